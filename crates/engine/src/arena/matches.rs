@@ -1,0 +1,110 @@
+//! A match: every opening played from both seats, on all threads.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use kboo_rules::{Game, Hole, Player as Seat, Position, Rules, Score};
+use rayon::prelude::*;
+
+use super::{Agent, Opening, Player};
+use crate::Result;
+use crate::random::derive_seed;
+
+/// One of a match's two players, whichever seat they have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// The player named first, whose results a match reports.
+    First,
+    /// The other.
+    Second,
+}
+
+/// The plan of a match. Games `2n` and `2n + 1` share opening `n`, with the seats swapped.
+#[derive(Clone, Copy, Debug)]
+pub struct Match<'a> {
+    /// The game played.
+    pub rules: &'a Rules,
+    /// The first player and the second.
+    pub players: [&'a Player; 2],
+    /// Used in order, and again from the first if there are too few. There must be one.
+    pub openings: &'a [Opening],
+    /// How many games to play.
+    pub games: usize,
+    /// Without limits of time, the same seed gives the same games on any number of threads.
+    pub seed: u64,
+}
+
+/// A finished game of a match.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MatchGame {
+    /// Where the first player sat.
+    pub first_seat: Seat,
+    /// The position before the opening's moves.
+    pub start: Position,
+    /// All moves, the opening's included.
+    pub moves: Vec<Hole>,
+    /// How it ended.
+    pub score: Score,
+    /// The simulations, or nodes, that both players spent.
+    pub nodes: u64,
+}
+
+impl MatchGame {
+    /// Who sat in a seat.
+    pub fn side(&self, seat: Seat) -> Side {
+        if seat == self.first_seat { Side::First } else { Side::Second }
+    }
+
+    /// The first player's points: 1 for a win and a half for a draw.
+    pub fn points(&self) -> f64 {
+        f64::from(self.score.margin(self.first_seat).signum() + 1) / 2.0
+    }
+}
+
+impl Match<'_> {
+    /// Plays on the current thread pool and gives the games in order. `go_on` sees each as it ends;
+    /// once it says no, only the games under way are finished.
+    pub fn play(&self, go_on: impl Fn(&MatchGame) -> bool + Sync) -> Result<Vec<MatchGame>> {
+        let next = AtomicUsize::new(0);
+        let worker = |_| {
+            let seat = |player| Agent::new(player, &Game::new(self.rules), 0);
+            let mut agents = [seat(self.players[0])?, seat(self.players[1])?];
+            let mut played = Vec::new();
+            loop {
+                let number = next.fetch_add(1, Ordering::Relaxed);
+                if number >= self.games {
+                    return Ok(played);
+                }
+                let game = self.play_game(number, &mut agents)?;
+                if !go_on(&game) {
+                    next.fetch_max(self.games, Ordering::Relaxed);
+                }
+                played.push((number, game));
+            }
+        };
+        let workers = rayon::current_num_threads().min(self.games);
+        let played: Vec<Vec<(usize, MatchGame)>> =
+            (0..workers).into_par_iter().map(worker).collect::<Result<_>>()?;
+        let mut played: Vec<_> = played.into_iter().flatten().collect();
+        played.sort_by_key(|&(number, _)| number);
+        Ok(played.into_iter().map(|(_, game)| game).collect())
+    }
+
+    fn play_game(&self, number: usize, agents: &mut [Agent; 2]) -> Result<MatchGame> {
+        let Opening { start, mut moves } = self.openings[number / 2 % self.openings.len()].clone();
+        let mut game = Game::from_position(self.rules, start);
+        moves.iter().try_for_each(|&hole| game.play(hole))?;
+        for (agent, side) in agents.iter_mut().zip(0..) {
+            agent.restart(&game, derive_seed(self.seed, "match", &[number as u64, side]));
+        }
+        let (first_seat, mut nodes) = (Seat::BOTH[number % 2], 0);
+        while let Some(analysis) = agents[usize::from(game.mover() != first_seat)].think() {
+            let best = analysis.best();
+            game.play(best.hole)?;
+            agents.iter_mut().try_for_each(|agent| agent.advance(best.action))?;
+            moves.push(best.hole);
+            nodes += analysis.nodes;
+        }
+        let score = game.score().expect("an agent thinks unless the game is over");
+        Ok(MatchGame { first_seat, start, moves, score, nodes })
+    }
+}

@@ -1,0 +1,15 @@
+//! Players, the matches between them, and what their results mean.
+
+mod agent;
+mod matches;
+mod openings;
+mod player;
+mod rating;
+mod tally;
+
+pub use agent::Agent;
+pub use matches::{Match, MatchGame, Side};
+pub use openings::{Opening, parse_openings, random_openings};
+pub use player::{MAX_MILLISECONDS, Player};
+pub use rating::{Pairing, Rating, fit_ratings};
+pub use tally::{Summary, summarise};

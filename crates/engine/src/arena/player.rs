@@ -1,0 +1,172 @@
+//! A player as the user names it: a kind, then settings after commas.
+
+use std::fmt;
+use std::path::Path;
+use std::time::Duration;
+
+use kboo_input::{Setting, excerpt, parse_override, suggestion};
+use kboo_rules::Rules;
+
+use crate::net::{Checkpoint, Network};
+use crate::search::{Limit, MAX_DEPTH, MAX_NODES, Rollouts, SearchOptions};
+use crate::{Error, Result};
+
+/// The longest that a player may think about a move: a day.
+pub const MAX_MILLISECONDS: u64 = 86_400_000;
+
+const KINDS: [&str; 5] = ["human", "random", "greedy", "alphabeta", "rollouts"];
+const DEFAULT_DEPTH: u8 = 8;
+const DEFAULT_ROLLOUTS: u64 = 1000;
+const DEFAULT_SIMULATIONS: u64 = 10_000;
+
+#[derive(Clone, Debug)]
+pub(super) enum Kind {
+    Human,
+    Random,
+    Greedy,
+    AlphaBeta,
+    Rollouts,
+    Network(Network),
+}
+
+/// A way of choosing moves. It holds no game: [`Agent`](super::Agent)s made from it do.
+#[derive(Clone, Debug)]
+pub struct Player {
+    name: String,
+    pub(super) kind: Kind,
+    pub(super) depth: Option<u8>,
+    pub(super) options: SearchOptions,
+    nodes: Option<u64>,
+    milliseconds: Option<u64>,
+}
+
+impl Player {
+    /// Reads `greedy`, `alphabeta,depth=8`, `checkpoints/kboo,nodes=200` and the like.
+    pub fn parse(text: &str) -> Result<Self> {
+        let name = text.trim();
+        // A path may hold commas, so the settings are only the trailing parts that are no part of one.
+        let is_path = |end: &usize| Path::new(name[..*end].trim()).exists();
+        let ends = || name.match_indices(',').map(|(at, _)| at).chain([name.len()]);
+        let first_end = ends().next().unwrap_or_default();
+        let word = name[..first_end].trim().to_lowercase();
+        let end = if KINDS.contains(&word.as_str()) {
+            first_end
+        } else {
+            ends().rfind(is_path).unwrap_or(first_end)
+        };
+        let place = format!("player `{}`", excerpt(name));
+        let parts = name[end..].split(',').filter(|part| !part.trim().is_empty());
+        let settings = parts.map(|part| parse_override(part, &place)).collect::<Result<Vec<_>, _>>()?;
+        let kind = match word.as_str() {
+            "human" => Kind::Human,
+            "random" => Kind::Random,
+            "greedy" => Kind::Greedy,
+            "alphabeta" => Kind::AlphaBeta,
+            "rollouts" => Kind::Rollouts,
+            _ => Kind::Network(load_network(name[..end].trim(), &settings)?),
+        };
+        let mut player = Self::new(name, kind);
+        settings.iter().try_for_each(|setting| player.set(setting))?;
+        Ok(player)
+    }
+
+    /// A network that adds `nodes` simulations for each move.
+    pub fn with_network(name: &str, network: Network, nodes: u64) -> Self {
+        Self { nodes: Some(nodes), ..Self::new(name, Kind::Network(network)) }
+    }
+
+    fn new(name: &str, kind: Kind) -> Self {
+        let options = if matches!(kind, Kind::Rollouts) {
+            Rollouts::search_options()
+        } else {
+            SearchOptions::default()
+        };
+        Self { name: name.to_owned(), kind, depth: None, options, nodes: None, milliseconds: None }
+    }
+
+    fn set(&mut self, setting: &Setting) -> Result<()> {
+        let known: &[&str] = match self.kind {
+            Kind::Human | Kind::Random | Kind::Greedy => &[],
+            Kind::AlphaBeta => &["depth", "nodes", "ms"],
+            Kind::Rollouts => &["nodes", "ms", "exploration"],
+            Kind::Network(_) => &["nodes", "ms", "exploration", "iteration"],
+        };
+        match setting.key.as_str() {
+            key if !known.contains(&key) => return Err(setting.unknown(known).into()),
+            "depth" => self.depth = Some(setting.integer(1..=MAX_DEPTH)?),
+            "nodes" => self.nodes = Some(setting.integer(0..=MAX_NODES)?),
+            "ms" => self.milliseconds = Some(setting.integer(1..=MAX_MILLISECONDS)?),
+            "exploration" => self.options = self.options.exploration(setting.number(0.0..=100.0)? as f32),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Whether a person chooses its moves.
+    pub fn is_human(&self) -> bool {
+        matches!(self.kind, Kind::Human)
+    }
+
+    /// The rules that it is tied to, if it is a network.
+    pub fn rules(&self) -> Option<&Rules> {
+        if let Kind::Network(network) = &self.kind { Some(network.rules()) } else { None }
+    }
+
+    /// Refuses rules that it cannot play by.
+    pub fn check_rules(&self, rules: &Rules) -> Result<()> {
+        match self.rules() {
+            Some(own) if own != rules => Err(Error::Input(format!(
+                "the network `{self}` was trained for {own}, but the game is {rules}"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// The limit that its settings ask for, or its kind's default.
+    pub(super) fn limit(&self) -> Limit {
+        let default = match self.kind {
+            Kind::Rollouts => DEFAULT_ROLLOUTS,
+            Kind::Network(_) => DEFAULT_SIMULATIONS,
+            _ => MAX_NODES,
+        };
+        match self.milliseconds {
+            Some(ms) => {
+                Limit::default().nodes(self.nodes.unwrap_or(MAX_NODES)).time(Duration::from_millis(ms))
+            }
+            None => Limit::default().nodes(self.nodes.unwrap_or(default)),
+        }
+    }
+
+    /// The depth at which alpha-beta stops under the player's own limit.
+    pub(super) fn own_depth(&self) -> u8 {
+        let bounded = self.nodes.is_some() || self.milliseconds.is_some();
+        self.depth.unwrap_or(if bounded { MAX_DEPTH } else { DEFAULT_DEPTH })
+    }
+}
+
+fn load_network(path: &str, settings: &[Setting]) -> Result<Network> {
+    if !Path::new(path).exists() {
+        let advice = if path.contains(['/', '\\', '.']) {
+            String::new()
+        } else {
+            format!("; {}", suggestion(path, &KINDS))
+        };
+        let path = excerpt(path);
+        return Err(Error::Input(format!(
+            "`{path}` is no kind of player, checkpoint file or run folder{advice}"
+        )));
+    }
+    let checkpoint = match settings.iter().rfind(|setting| setting.key == "iteration") {
+        Some(setting) => {
+            Checkpoint::load_iteration(Path::new(path), setting.integer(0..=u64::from(u32::MAX))?)?
+        }
+        None => Checkpoint::load(Path::new(path))?,
+    };
+    Ok(Network::new(&checkpoint.weights))
+}
+
+impl fmt::Display for Player {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.name)
+    }
+}

@@ -1,0 +1,98 @@
+//! The checkpoint file: a network, with all that is needed to play it.
+
+use std::path::{Path, PathBuf};
+
+use kboo_env::Encoder;
+use kboo_rules::Rules;
+
+use super::{MAX_HIDDEN_LAYERS, MAX_WIDTH, TensorFile, Weights};
+use crate::{Error, Result};
+
+const FORMAT: &str = "kboo checkpoint";
+const VERSION: u32 = 1;
+
+/// The newest network of a run folder.
+pub const LATEST_FILE: &str = "latest.safetensors";
+/// Where a run folder keeps its earlier networks.
+pub const HISTORY_FOLDER: &str = "history";
+
+/// Where the run in `folder` keeps the network of an iteration.
+pub fn history_file(folder: &Path, iteration: u64) -> PathBuf {
+    folder.join(HISTORY_FOLDER).join(format!("{iteration:06}.safetensors"))
+}
+
+/// A network and how far its run had come.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Checkpoint {
+    /// The network.
+    pub weights: Weights,
+    /// The iterations that trained it.
+    pub iteration: u64,
+}
+
+impl Checkpoint {
+    /// The file's bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let Weights { rules, layers } = &self.weights;
+        let mut file = TensorFile::new(FORMAT, VERSION);
+        file.set("rules", rules.to_toml());
+        file.set("encoding", Encoder::VERSION);
+        file.set("shape", format!("{:?}", Weights::widths(rules, &self.weights.hidden())));
+        file.set("iteration", self.iteration);
+        file.set_layers(layers);
+        file.into_bytes()
+    }
+
+    /// Reads a checkpoint file, or the newest network of a run folder.
+    pub fn load(path: &Path) -> Result<Self> {
+        let file = if path.is_dir() { path.join(LATEST_FILE) } else { path.to_owned() };
+        TensorFile::load(&file, FORMAT, VERSION, Self::from_file)
+    }
+
+    /// Reads the network that a run folder kept of an iteration.
+    pub fn load_iteration(folder: &Path, iteration: u64) -> Result<Self> {
+        let file = history_file(folder, iteration);
+        if file.exists() {
+            return Self::load(&file);
+        }
+        let latest = Self::load(folder)?;
+        if latest.iteration == iteration {
+            return Ok(latest);
+        }
+        let files = std::fs::read_dir(folder.join(HISTORY_FOLDER)).into_iter().flatten().flatten();
+        let mut kept: Vec<u64> =
+            files.filter_map(|file| file.path().file_stem()?.to_str()?.parse().ok()).collect();
+        kept.push(latest.iteration);
+        kept.sort_by_key(|&kept| (kept.abs_diff(iteration), kept));
+        kept.dedup();
+        kept.truncate(5);
+        kept.sort_unstable();
+        let folder = folder.display();
+        Err(Error::Input(format!(
+            "{folder} has no network of iteration {iteration}; the nearest kept are {kept:?}"
+        )))
+    }
+
+    fn from_file(file: TensorFile) -> Result<Self, String> {
+        let rules = Rules::from_toml(&file.get::<String>("rules")?).map_err(|error| error.to_string())?;
+        let encoding: u32 = file.get("encoding")?;
+        if encoding != Encoder::VERSION {
+            return Err(format!(
+                "it has encoding {encoding}, and this version knows only {}",
+                Encoder::VERSION
+            ));
+        }
+        let shape: Vec<usize> = serde_json::from_str(&file.get::<String>("shape")?).unwrap_or_default();
+        let hidden = shape.get(1..shape.len().saturating_sub(1)).unwrap_or_default();
+        let within_limits = (1..=MAX_HIDDEN_LAYERS).contains(&hidden.len())
+            && hidden.iter().all(|width| (1..=MAX_WIDTH).contains(width));
+        if !within_limits || shape != Weights::widths(&rules, hidden) {
+            return Err(format!("its shape is not that of a network for {rules}"));
+        }
+        let weights = Weights { layers: file.layers(&shape)?, rules };
+        if !weights.is_finite() {
+            return Err("some of its weights are not numbers".to_owned());
+        }
+        Ok(Self { weights, iteration: file.get("iteration")? })
+    }
+}

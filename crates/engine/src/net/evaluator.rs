@@ -1,0 +1,86 @@
+//! A network ready to play, and the evaluator through which a search asks it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use kboo_env::{Encoder, Features};
+use kboo_rules::{Rules, State};
+
+use super::cache::Cache;
+use super::kernel::Kernel;
+use super::quantised::Quantised;
+use super::{Checkpoint, Simd, Weights};
+use crate::search::{Evaluator, exp};
+use crate::{Error, Result};
+
+/// A trained network, ready to play. Clones share its weights.
+#[derive(Clone, Debug)]
+pub struct Network {
+    encoder: Encoder,
+    quantised: Arc<Quantised>,
+}
+
+impl Network {
+    /// Reads a checkpoint file, or the newest network of a run folder.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(Self::new(&Checkpoint::load(path.as_ref())?.weights))
+    }
+
+    /// Prepares weights for play. Internal to kboo.
+    #[doc(hidden)]
+    pub fn new(weights: &Weights) -> Self {
+        let encoder = Encoder::new(&weights.rules);
+        Self { quantised: Arc::new(Quantised::new(weights, &encoder)), encoder }
+    }
+
+    /// The game that it plays.
+    pub fn rules(&self) -> &Rules {
+        self.encoder.rules()
+    }
+
+    /// An evaluator for one thread, for states of [`Network::rules`].
+    pub fn evaluator(&self) -> NetworkEvaluator {
+        self.evaluator_with(Simd::best())
+    }
+
+    /// An evaluator that uses a given variant of the kernel. Internal to kboo.
+    #[doc(hidden)]
+    pub fn evaluator_with(&self, simd: Simd) -> NetworkEvaluator {
+        NetworkEvaluator {
+            kernel: Kernel::new(&self.quantised, simd),
+            cache: Cache::new(self.rules().action_count() + 1),
+            features: Features::default(),
+            network: self.clone(),
+        }
+    }
+}
+
+/// Evaluates positions with a [`Network`], and remembers recent answers.
+#[derive(Clone, Debug)]
+pub struct NetworkEvaluator {
+    network: Network,
+    kernel: Kernel,
+    cache: Cache,
+    features: Features,
+}
+
+impl Evaluator for NetworkEvaluator {
+    #[inline]
+    fn evaluate(&mut self, state: &State, logits: &mut [f32]) -> f32 {
+        let actions = logits.len();
+        let outputs = self.cache.get(state, |outputs| {
+            self.network.encoder.encode(state, &mut self.features);
+            let head = self.kernel.forward(&self.network.quantised, &self.features);
+            outputs.copy_from_slice(&head[..=actions]);
+            outputs[actions] = tanh(head[actions]);
+        });
+        logits.copy_from_slice(&outputs[..actions]);
+        outputs[actions]
+    }
+}
+
+#[inline]
+fn tanh(x: f32) -> f32 {
+    let small = exp(-2.0 * x.abs());
+    ((1.0 - small) / (1.0 + small)).copysign(x)
+}

@@ -1,0 +1,16 @@
+//! The network as it is stored and played. Training it is the business of `kboo-train`.
+
+mod cache;
+mod checkpoint;
+mod evaluator;
+mod kernel;
+mod lanes;
+mod quantised;
+mod tensor_file;
+mod weights;
+
+pub use checkpoint::{Checkpoint, HISTORY_FOLDER, LATEST_FILE, history_file};
+pub use evaluator::{Network, NetworkEvaluator};
+pub use lanes::Simd;
+pub use tensor_file::TensorFile;
+pub use weights::{Layer, MAX_HIDDEN_LAYERS, MAX_WIDTH, Weights};

@@ -1,0 +1,21 @@
+//! The searches: AlphaZero's over any evaluator, and the plain ones that it is measured against.
+
+mod alphabeta;
+mod analysis;
+mod edges;
+mod evaluator;
+mod limit;
+mod mcts;
+mod rollouts;
+mod tree;
+mod value;
+
+pub use alphabeta::{AlphaBeta, MAX_DEPTH};
+pub use analysis::{Analysis, MoveAnalysis};
+pub(crate) use edges::exp;
+pub use edges::{MAX_ACTIONS, Policy};
+pub use evaluator::Evaluator;
+pub use limit::{Limit, MAX_NODES};
+pub use mcts::{Search, SearchOptions, sample_action};
+pub use rollouts::Rollouts;
+pub use value::{caught_lead, margin_value, score_value};

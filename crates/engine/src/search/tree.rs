@@ -1,0 +1,140 @@
+//! The search tree: flat arrays that are reused from move to move and never outgrow their bound.
+
+use kboo_rules::State;
+
+use super::edges::{Edges, LANES, Link, Policy, push_edges};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Node {
+    pub state: State,
+    /// The evaluator's value for the mover.
+    pub value: f32,
+    /// A bit for each legal action whose value is not yet exact.
+    pub unproven: u32,
+}
+
+/// One action of one node.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Edge {
+    pub action: usize,
+    pub prior: f32,
+    pub value: f32,
+    pub visits: i32,
+    pub link: Link,
+}
+
+/// A child always stands after its parent, which lets [`Tree::compact`] work in one pass.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Tree {
+    pub nodes: Vec<Node>,
+    /// Each node's position key, apart so that a search for repetitions reads little memory.
+    pub keys: Vec<u64>,
+    pub edges: Vec<Edges>,
+    /// How many [`Edges`] each node has.
+    pub vectors: usize,
+    /// While compacting: for each node that stays, its parent's new number and its action there.
+    parents: Vec<Option<(u32, u8)>>,
+}
+
+impl Tree {
+    /// Empties the tree for a game of this many actions.
+    pub fn clear(&mut self, actions: usize) {
+        self.vectors = actions.div_ceil(LANES);
+        self.truncate(0);
+    }
+
+    fn truncate(&mut self, nodes: usize) {
+        self.nodes.truncate(nodes);
+        self.keys.truncate(nodes);
+        self.edges.truncate(nodes * self.vectors);
+    }
+
+    /// The memory that a node takes.
+    pub fn node_bytes(&self) -> usize {
+        size_of::<(Node, u64, Option<(u32, u8)>)>() + self.vectors * size_of::<Edges>()
+    }
+
+    /// Adds a node whose untried actions are valued at `guess`, and gives its number.
+    #[inline]
+    pub fn push(&mut self, state: &State, value: f32, logits: &Policy, guess: f32) -> usize {
+        let legal = state.legal().bits();
+        push_edges(&mut self.edges, &logits.as_chunks().0[..self.vectors], legal, guess);
+        self.keys.push(state.position().key());
+        self.nodes.push(Node { state: *state, value, unproven: legal });
+        self.nodes.len() - 1
+    }
+
+    #[inline]
+    pub fn edges_of(&self, node: usize) -> &[Edges] {
+        &self.edges[node * self.vectors..][..self.vectors]
+    }
+
+    /// The vector that holds an action of a node, and the action's lane in it.
+    #[inline]
+    pub fn lane_mut(&mut self, node: usize, action: usize) -> (&mut Edges, usize) {
+        (&mut self.edges[node * self.vectors + action / LANES], action % LANES)
+    }
+
+    #[inline]
+    pub fn edge(&self, node: usize, action: usize) -> Edge {
+        let (edges, lane) = (&self.edges[node * self.vectors + action / LANES], action % LANES);
+        let Edges { priors, values, visits, links } = edges;
+        Edge { action, prior: priors[lane], value: values[lane], visits: visits[lane], link: links[lane] }
+    }
+
+    /// The edges of a node's legal actions.
+    pub fn legal_edges(&self, node: usize) -> impl Iterator<Item = Edge> + Clone + '_ {
+        self.nodes[node].state.legal().map(move |action| self.edge(node, action))
+    }
+
+    /// The edge to play: the most visited, unless exact values show another to be better.
+    pub fn best_edge(&self, node: usize) -> Edge {
+        let edges = self.legal_edges(node);
+        let by_visits = |a: &Edge, b: &Edge| {
+            a.visits.cmp(&b.visits).then(a.value.total_cmp(&b.value)).then(a.prior.total_cmp(&b.prior))
+        };
+        let by_value = |a: &Edge, b: &Edge| a.value.total_cmp(&b.value).then(by_visits(a, b));
+        let proven = edges.clone().filter(|edge| edge.link.is_proven()).max_by(by_value);
+        let open = edges.filter(|edge| !edge.link.is_proven()).max_by(by_visits);
+        match (proven, open) {
+            // A proven win is never given up for a hope that the search has looked at less.
+            (Some(proven), Some(open)) if proven.value > 0.0 && proven.visits > open.visits => proven,
+            (Some(proven), Some(open)) if open.value > proven.value => open,
+            _ => proven.or(open).expect("a node has a legal action"),
+        }
+    }
+
+    /// Keeps the subtree of `root`, which becomes node 0, less what lies behind edges of fewer than
+    /// `least_visits`. Those edges keep their counts and values.
+    pub fn compact(&mut self, root: usize, least_visits: i32) {
+        self.parents.clear();
+        self.parents.resize(self.nodes.len() - root, None);
+        let mut kept = 0;
+        for old in root..self.nodes.len() {
+            match self.parents[old - root] {
+                Some((parent, action)) => self.relink(parent as usize, action.into(), Some(kept)),
+                None if old == root => {}
+                None => continue,
+            }
+            (self.nodes[kept], self.keys[kept]) = (self.nodes[old], self.keys[old]);
+            self.edges.copy_within(old * self.vectors..(old + 1) * self.vectors, kept * self.vectors);
+            for action in self.nodes[kept].state.legal() {
+                let edge = self.edge(kept, action);
+                match edge.link.node() {
+                    Some(child) if edge.visits >= least_visits => {
+                        self.parents[child - root] = Some((kept as u32, action as u8));
+                    }
+                    Some(_) => self.relink(kept, action, None),
+                    None => {}
+                }
+            }
+            kept += 1;
+        }
+        self.truncate(kept);
+    }
+
+    fn relink(&mut self, node: usize, action: usize, child: Option<usize>) {
+        let (edges, lane) = self.lane_mut(node, action);
+        edges.links[lane] = edges.links[lane].moved(child);
+    }
+}

@@ -1,0 +1,273 @@
+//! The one encoder: a state as sparse features, seen from the mover's side.
+
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use kboo_rules::{Capture, Player, Rules, State};
+
+/// More than any state has: 42 counts, 30 wegs, 7 other fields, and the bits of all excesses.
+const MAX_FEATURES: usize = 160;
+/// The moves left before the move limit are shown exactly up to this many, and then by doublings.
+const EXACT_MOVES_LEFT: usize = 16;
+
+/// Turns states into observations whose entries are all 0 or 1.
+///
+/// An observation is a row of [`Field`]s. A number is one-hot up to a cap, and what exceeds the cap
+/// follows in binary, so no two counts look alike. Swapping the seats gives the same observation.
+///
+/// ```
+/// use kboo_env::{Encoder, Rules};
+/// use kboo_rules::Game;
+///
+/// let rules = Rules::default();
+/// let encoder = Encoder::new(&rules);
+/// let first = &encoder.fields()[0];
+/// assert_eq!(first.name, "hole 0");
+/// // The mover's first hole holds four seeds.
+/// assert!(encoder.features(Game::new(&rules).state()).contains(&(first.range.start as u16 + 4)));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Encoder(Arc<Layout>);
+
+/// A run of entries of which at most one is 1: a number's levels in rising order, or a single flag.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Field {
+    /// What it shows. Holes are counted from the mover's first.
+    pub name: String,
+    /// Where it lies in the observation.
+    pub range: Range<usize>,
+}
+
+/// The places of the ones in an observation.
+#[derive(Clone, Debug)]
+pub struct Features {
+    places: [u16; MAX_FEATURES],
+    len: usize,
+}
+
+impl Features {
+    #[inline]
+    fn push(&mut self, place: u16) {
+        self.places[self.len] = place;
+        self.len += 1;
+    }
+}
+
+impl Default for Features {
+    fn default() -> Self {
+        Self { places: [0; MAX_FEATURES], len: 0 }
+    }
+}
+
+impl Deref for Features {
+    type Target = [u16];
+
+    #[inline]
+    fn deref(&self) -> &[u16] {
+        &self.places[..self.len]
+    }
+}
+
+/// Where one number lies: `cap + 1` levels, then a flag for each bit of its excess.
+#[derive(Clone, Copy, Debug)]
+struct Counter {
+    start: u16,
+    cap: u16,
+}
+
+impl Counter {
+    #[inline]
+    fn push(self, number: u16, features: &mut Features) {
+        features.push(self.start + number.min(self.cap));
+        if number > self.cap {
+            self.push_excess(number, features);
+        }
+    }
+
+    #[cold]
+    fn push_excess(self, number: u16, features: &mut Features) {
+        let excess = number.saturating_sub(self.cap);
+        for bit in (0..16).filter(|bit| excess >> bit & 1 == 1) {
+            features.push(self.start + self.cap + 1 + bit);
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Rounds {
+    holes_owned: Counter,
+    round: Counter,
+    opens_next: u16,
+    /// The mover's lead from earlier rounds, then the opponent's.
+    leads: [Counter; 2],
+}
+
+#[derive(Debug)]
+struct Layout {
+    rules: Rules,
+    fields: Vec<Field>,
+    holes: Vec<Counter>,
+    banks: Option<[Counter; 2]>,
+    first_weg: Option<u16>,
+    rounds: Option<Rounds>,
+    moves_left: Option<Counter>,
+}
+
+#[derive(Default)]
+struct Fields(Vec<Field>);
+
+impl Fields {
+    fn add(&mut self, name: String, entries: usize) -> u16 {
+        let start = self.0.last().map_or(0, |field| field.range.end);
+        self.0.push(Field { name, range: start..start + entries });
+        start as u16
+    }
+
+    fn counter(&mut self, name: &str, cap: usize, most: usize) -> Counter {
+        let cap = cap.min(most);
+        let start = self.add(name.to_owned(), cap + 1);
+        for bit in 0..usize::BITS - (most - cap).leading_zeros() {
+            self.add(format!("{name} excess {}", 1 << bit), 1);
+        }
+        Counter { start, cap: cap as u16 }
+    }
+
+    fn small(&mut self, name: &str, most: usize) -> Counter {
+        self.counter(name, most, most)
+    }
+}
+
+impl Encoder {
+    /// Names the layout. It changes only if some state would be encoded differently.
+    pub const VERSION: u32 = 1;
+
+    /// The encoder for a game.
+    pub fn new(rules: &Rules) -> Self {
+        let (options, total, hole_count) = (rules.options(), rules.total_seeds(), rules.hole_count());
+        let mut fields = Fields::default();
+        let hole_cap = (5 * usize::from(options.seeds)).max(15);
+        let holes =
+            (0..hole_count).map(|hole| fields.counter(&format!("hole {hole}"), hole_cap, total)).collect();
+        let banks = (options.capture != Capture::Steal).then(|| {
+            ["mover's bank", "opponent's bank"].map(|name| fields.counter(name, total / 2 + 9, total))
+        });
+        let first_weg = (options.capture == Capture::Weg).then(|| {
+            (0..hole_count).map(|hole| fields.add(format!("weg {hole}"), 1)).fold(u16::MAX, u16::min)
+        });
+        let rounds = (options.rounds > 1).then(|| {
+            let earlier = usize::from(options.rounds - 1);
+            Rounds {
+                holes_owned: fields.small("mover's holes", hole_count - 1),
+                round: fields.small("rounds played", earlier),
+                opens_next: fields.add("mover opens the next round".to_owned(), 1),
+                leads: ["mover's lead", "opponent's lead"]
+                    .map(|name| fields.counter(name, total, earlier * total)),
+            }
+        });
+        let moves_left =
+            (options.move_limit > 0).then(|| fields.small("moves left", coarse(options.move_limit).into()));
+        Self(Arc::new(Layout {
+            rules: rules.clone(),
+            fields: fields.0,
+            holes,
+            banks,
+            first_weg,
+            rounds,
+            moves_left,
+        }))
+    }
+
+    /// The rules whose states it encodes.
+    #[inline]
+    pub fn rules(&self) -> &Rules {
+        &self.0.rules
+    }
+
+    /// The length of an observation.
+    pub fn size(&self) -> usize {
+        self.0.fields.last().map_or(0, |field| field.range.end)
+    }
+
+    /// The observation's fields, in order and without gaps.
+    pub fn fields(&self) -> &[Field] {
+        &self.0.fields
+    }
+
+    /// The places of the ones in a state's observation.
+    pub fn features(&self, state: &State) -> Features {
+        let mut features = Features::default();
+        self.encode(state, &mut features);
+        features
+    }
+
+    /// A state's observation.
+    pub fn observation(&self, state: &State) -> ndarray::Array1<f32> {
+        let mut observation = ndarray::Array1::zeros(self.size());
+        self.features(state).iter().for_each(|&place| observation[usize::from(place)] = 1.0);
+        observation
+    }
+
+    /// [`Encoder::features`], written into a buffer that the caller reuses.
+    #[inline(always)]
+    pub fn encode(&self, state: &State, features: &mut Features) {
+        let layout = &*self.0;
+        let (position, mover) = (state.position(), state.mover());
+        let (seeds, half) = (position.seeds(), layout.holes.len() / 2);
+        let [near, far] = [mover, mover.opponent()].map(|player| &seeds[half * player as usize..][..half]);
+
+        // Holes lie at even steps, so their places need no look-up and only one rare branch.
+        let (cap, step) = (layout.holes[0].cap, layout.holes[1].start);
+        let (near_places, far_places) = features.places[..2 * half].split_at_mut(half);
+        let (mut start, mut fullest) = (0, 0);
+        for hole in 0..half {
+            let (ours, theirs) = (u16::from(near[hole]), u16::from(far[hole]));
+            near_places[hole] = start + ours.min(cap);
+            far_places[hole] = start + step * half as u16 + theirs.min(cap);
+            fullest = fullest.max(ours).max(theirs);
+            start += step;
+        }
+        features.len = 2 * half;
+        if fullest > cap {
+            for (counter, &seeds) in layout.holes.iter().zip(near.iter().chain(far)) {
+                counter.push_excess(seeds.into(), features);
+            }
+        }
+        if let Some([ours, theirs]) = layout.banks {
+            ours.push(position.bank(mover).into(), features);
+            theirs.push(position.bank(mover.opponent()).into(), features);
+        }
+        if layout.first_weg.is_some() || layout.rounds.is_some() || layout.moves_left.is_some() {
+            self.encode_round(state, features);
+        }
+    }
+
+    fn encode_round(&self, state: &State, features: &mut Features) {
+        let (layout, position, mover) = (&*self.0, state.position(), state.mover());
+        let (options, holes) = (layout.rules.options(), layout.holes.len());
+        if let Some(first) = layout.first_weg {
+            for hole in layout.rules.holes().filter(|&hole| position.is_weg(hole)) {
+                features.push(first + ((hole.index() + holes / 2 * mover as usize) % holes) as u16);
+            }
+        }
+        if let Some(rounds) = &layout.rounds {
+            rounds.holes_owned.push(position.holes_owned(mover) as u16, features);
+            rounds.round.push(u16::from(position.round()) - 1, features);
+            let next_opener = Player::BOTH[usize::from(position.round() % 2)];
+            if position.round() < options.rounds && mover == next_opener {
+                features.push(rounds.opens_next);
+            }
+            let (ours, theirs) = (position.earlier_sum(mover), position.earlier_sum(mover.opponent()));
+            rounds.leads[0].push(ours.saturating_sub(theirs), features);
+            rounds.leads[1].push(theirs.saturating_sub(ours), features);
+        }
+        if let Some(moves_left) = layout.moves_left {
+            moves_left.push(coarse(options.move_limit - state.moves_counted()), features);
+        }
+    }
+}
+
+fn coarse(moves: u16) -> u16 {
+    let exact = EXACT_MOVES_LEFT as u16;
+    if moves <= exact { moves } else { exact + 1 + (moves / exact).ilog2() as u16 }
+}

@@ -1,0 +1,84 @@
+//! Files to text, whatever encoding and line ends they were saved with.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use crate::InputError;
+
+const MEGABYTE: u64 = 1 << 20;
+
+/// Decodes UTF-8, UTF-16 or Latin-1, drops byte-order marks and ends every line with `\n`.
+pub fn decode(bytes: &[u8]) -> String {
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or(match bytes {
+        [1..=255, 0, ..] => (UTF_16LE, 0),
+        [0, 1..=255, ..] => (UTF_16BE, 0),
+        _ => (UTF_8, 0),
+    });
+    let body = &bytes[mark..];
+    let text = if encoding == UTF_8 {
+        decode_utf8_or_latin1(body)
+    } else {
+        encoding.decode_without_bom_handling(body).0.into_owned()
+    };
+    // Joined files have a mark in the middle, and old Windows tools end a file with Ctrl-Z.
+    text.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', "")
+}
+
+/// A UTF-8 file that was later edited as Latin-1 holds both, so each stray byte is judged alone.
+fn decode_utf8_or_latin1(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
+    }
+    text
+}
+
+/// Reads a whole file of at most `megabytes`.
+pub fn read_bytes(path: &Path, megabytes: u64) -> Result<Vec<u8>, InputError> {
+    let limit = megabytes * MEGABYTE;
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|cause| InputError(format!("cannot read {}: {cause}", path.display())))?;
+    if bytes.len() as u64 > limit {
+        let path = path.display();
+        return Err(InputError(format!("{path} is larger than the limit of {megabytes} MB")));
+    }
+    Ok(bytes)
+}
+
+/// Reads and [`decode`]s a text file of at most `megabytes`.
+pub fn read_text(path: &Path, megabytes: u64) -> Result<String, InputError> {
+    let text = decode(&read_bytes(path, megabytes)?);
+    if text.contains('\0') {
+        return Err(InputError(format!("{} is not a text file", path.display())));
+    }
+    Ok(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_saved_form_gives_the_same_text() {
+        let clean = "a = 1 # café\nb = 2\n";
+        let utf16 = |order: fn(u16) -> [u8; 2], mark: &str| -> Vec<u8> {
+            format!("{mark}{clean}").encode_utf16().flat_map(order).collect()
+        };
+        for bytes in [
+            b"\xef\xbb\xbfa = 1 # caf\xc3\xa9\r\nb = 2\r\n".to_vec(),
+            b"a = 1 # caf\xe9\rb = 2\r\x1a".to_vec(),
+            utf16(u16::to_le_bytes, "\u{feff}"),
+            utf16(u16::to_be_bytes, "\u{feff}"),
+            utf16(u16::to_le_bytes, ""),
+            utf16(u16::to_be_bytes, ""),
+        ] {
+            assert_eq!(decode(&bytes), clean);
+        }
+    }
+}

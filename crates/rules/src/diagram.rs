@@ -1,0 +1,68 @@
+//! Any board drawn as text, from South's seat.
+
+use std::fmt;
+
+use crate::{Capture, Game, Hole, Player};
+
+impl fmt::Display for Game {
+    /// Draws the board. Each row's letters stand on the side of the nearer player.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let options = self.rules().options();
+        let rows = usize::from(options.rows);
+        writeln!(f, "{}", self.seat_line(Player::North))?;
+        for row in (0..rows).rev() {
+            let mut holes: Vec<Hole> =
+                self.rules().holes().filter(|&hole| self.rules().place(hole).0 == row).collect();
+            holes.sort_by_key(|&hole| self.rules().place(hole).1);
+            let letters: String = holes.iter().map(|hole| format!("    {hole} ")).collect();
+            let seeds: String = holes.iter().map(|&hole| self.cell(hole)).collect();
+            let (letters, seeds) = (letters.trim_end(), seeds.trim_end());
+            if 2 * row + 1 >= rows {
+                writeln!(f, "{letters}\n{seeds}")?;
+            } else {
+                writeln!(f, "{seeds}\n{letters}")?;
+            }
+            if rows == 4 && row == 2 {
+                writeln!(f, " {}", "-".repeat(6 * holes.len() - 1))?;
+            }
+        }
+        write!(f, "{}", self.seat_line(Player::South))?;
+        if self.position().wegs != 0 {
+            write!(f, "\n[ ] is a weg: its seeds count for the player who does not own the hole")?;
+        }
+        if options.rounds > 1 {
+            write!(f, "\nRound {} of {}", self.position().round, options.rounds)?;
+        }
+        Ok(())
+    }
+}
+
+impl Game {
+    fn cell(&self, hole: Hole) -> String {
+        let seeds = self.position().seeds()[hole.index()];
+        let seeds = if seeds == 0 { ".".to_owned() } else { seeds.to_string() };
+        if self.position().is_weg(hole) { format!(" [{seeds:>3}]") } else { format!(" ({seeds:>3})") }
+    }
+
+    fn seat_line(&self, player: Player) -> String {
+        let (options, position) = (self.rules().options(), self.position());
+        let mut line = if options.capture == Capture::Steal {
+            format!("{player}: {} seeds", position.count(player))
+        } else {
+            format!("{player}: bank {}", position.bank(player))
+        };
+        if position.round > 1 {
+            line += &format!(", earlier rounds {}", position.earlier_sum(player));
+        }
+        if position.south_holes != position.half {
+            line += ", owns ";
+            line.extend(
+                self.rules().holes().filter(|&hole| position.owner(hole) == player).map(Hole::letter),
+            );
+        }
+        if player == self.mover() && !self.is_over() {
+            line += "   <- to move";
+        }
+        line
+    }
+}

@@ -1,0 +1,230 @@
+//! A game in progress: a state, and the history that the repetition rule needs.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasherDefault, Hasher};
+
+use crate::notation::TurnWriter;
+use crate::turn::Watcher;
+use crate::{Error, Hole, Player, Position, Rules, Score, State, Turn};
+
+/// A game in progress. It prints as a diagram of the board.
+///
+/// ```
+/// use kboo_rules::{Game, Rules};
+///
+/// let mut game = Game::new(&Rules::preset("kalah")?);
+/// game.play_moves("CF")?; // C ends in the bank, so South moves again
+/// assert_eq!(game.legal_letters(), "abcdef");
+/// assert!(game.play_moves("A").is_err());
+/// # Ok::<(), kboo_rules::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Game {
+    rules: Rules,
+    state: State,
+    /// The positions since the last catch: no earlier one can come again.
+    seen: HashSet<Position, BuildHasherDefault<KeyHasher>>,
+}
+
+impl Game {
+    /// A game at the start.
+    pub fn new(rules: &Rules) -> Self {
+        Self::from_position(rules, rules.start())
+    }
+
+    /// A game at a position of these rules, with no history. It may be over at once.
+    pub fn from_position(rules: &Rules, position: Position) -> Self {
+        let state = rules.begin(position);
+        Self { rules: rules.clone(), state, seen: HashSet::from_iter([state.position]) }
+    }
+
+    /// Starts again from a position of these rules, keeping the memory that is already allocated.
+    pub fn restart(&mut self, position: Position) {
+        self.state = self.rules.begin(position);
+        self.forget();
+    }
+
+    fn forget(&mut self) {
+        self.seen.clear();
+        self.seen.insert(self.state.position);
+    }
+
+    /// The rules that it is played by.
+    #[inline]
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// Where it stands.
+    #[inline]
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// The seeds, banks and owners.
+    #[inline]
+    pub fn position(&self) -> &Position {
+        &self.state.position
+    }
+
+    /// The position as text.
+    pub fn position_text(&self) -> String {
+        self.rules.position_text(self.position())
+    }
+
+    /// Whose turn it is.
+    #[inline]
+    pub fn mover(&self) -> Player {
+        self.state.mover()
+    }
+
+    /// Whether the rules have ended the game.
+    #[inline]
+    pub fn is_over(&self) -> bool {
+        self.state.is_over()
+    }
+
+    /// The score, once the game is over.
+    #[inline]
+    pub fn score(&self) -> Option<Score> {
+        self.state.score()
+    }
+
+    /// Whether coming to `position` would be a repetition.
+    #[inline]
+    pub fn has_seen(&self, position: &Position) -> bool {
+        position.same_era(self.position()) && self.seen.contains(position)
+    }
+
+    /// The holes that may be lifted, in hole order.
+    pub fn legal_moves(&self) -> impl Iterator<Item = Hole> + '_ {
+        self.rules.holes().filter(|&hole| self.action_of(hole).is_some())
+    }
+
+    /// The letters of the legal moves, in hole order.
+    pub fn legal_letters(&self) -> String {
+        self.legal_moves().map(Hole::letter).collect()
+    }
+
+    /// The mover's action that lifts a hole, if that is legal.
+    pub fn action_of(&self, hole: Hole) -> Option<usize> {
+        self.rules.action_of(self.mover(), hole).filter(|&action| self.state.legal.contains(action))
+    }
+
+    /// Makes a move. An illegal one is an error and changes nothing.
+    pub fn play(&mut self, hole: Hole) -> Result<(), Error> {
+        self.play_action(self.checked(hole)?)
+    }
+
+    /// Makes a move, and tells what happened in it, lap by lap.
+    pub fn play_turn(&mut self, hole: Hole) -> Result<Turn, Error> {
+        let action = self.checked(hole)?;
+        let mut writer = TurnWriter::new(&self.rules, self.mover());
+        self.advance(action, &mut writer);
+        Ok(writer.finish())
+    }
+
+    /// Makes a move given as an action. An illegal one is an error and changes nothing.
+    #[inline]
+    pub fn play_action(&mut self, action: usize) -> Result<(), Error> {
+        if !self.state.legal.contains(action) {
+            return Err(self.illegal_action(action));
+        }
+        self.advance(action, &mut ());
+        Ok(())
+    }
+
+    /// Makes the moves of a text such as `CfA`, in which spaces and commas are skipped.
+    /// If one is illegal, none is made.
+    pub fn play_moves(&mut self, letters: &str) -> Result<Vec<Hole>, Error> {
+        let mut game = self.clone();
+        let letters = letters.chars().filter(|&letter| !letter.is_whitespace() && letter != ',');
+        let play = |(at, letter): (usize, char)| {
+            let played = game.parse_legal(letter).and_then(|hole| game.play(hole).map(|()| hole));
+            played.map_err(|error| Error::Move(format!("move {}: {error}", at + 1)))
+        };
+        let moves = letters.enumerate().map(play).collect::<Result<_, _>>()?;
+        *self = game;
+        Ok(moves)
+    }
+
+    /// The legal move that has this letter.
+    pub fn parse_legal(&self, letter: char) -> Result<Hole, Error> {
+        let hole = self.rules.parse_move(letter).ok().filter(|&hole| self.action_of(hole).is_some());
+        hole.ok_or_else(|| self.illegal(format!("`{}`", letter.escape_debug())))
+    }
+
+    /// The number of move sequences of length `depth` from here. A game that ends sooner adds nothing.
+    pub fn perft(&self, depth: u32) -> u64 {
+        if depth == 0 { 1 } else { self.count_leaves(&self.state, depth, &mut Vec::new()) }
+    }
+
+    fn count_leaves(&self, state: &State, depth: u32, path: &mut Vec<Position>) -> u64 {
+        if depth == 1 {
+            return state.legal.len() as u64;
+        }
+        let below = |action| {
+            let repeats = |position: &Position| path.contains(position) || self.has_seen(position);
+            let next = self.rules.after_unchecked(state, action, repeats);
+            path.push(next.position);
+            let leaves = self.count_leaves(&next, depth - 1, path);
+            path.pop();
+            leaves
+        };
+        state.legal.map(below).sum()
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, action: usize, watcher: &mut impl Watcher) {
+        let (round, seen) = (self.state.position.round, &mut self.seen);
+        self.rules.advance(&mut self.state, action, watcher, |position, reversible| {
+            if !reversible {
+                seen.clear();
+            }
+            !seen.insert(*position)
+        });
+        if self.state.position.round != round {
+            self.forget();
+        }
+    }
+
+    fn checked(&self, hole: Hole) -> Result<usize, Error> {
+        self.action_of(hole).ok_or_else(|| self.illegal(format!("`{hole}`")))
+    }
+
+    #[cold]
+    fn illegal_action(&self, action: usize) -> Error {
+        let refusal = self.illegal(format!("action {action}"));
+        let legal: Vec<usize> = self.state.legal.collect();
+        if legal.is_empty() { refusal } else { Error::Move(format!("{refusal}, the actions {legal:?}")) }
+    }
+
+    fn illegal(&self, what: String) -> Error {
+        Error::Move(if self.is_over() {
+            format!("{what} is illegal: the game is over")
+        } else {
+            let (position, mover, legal) = (self.position_text(), self.mover(), self.legal_letters());
+            format!("{what} is illegal in {position}; {mover}'s legal moves are {legal}")
+        })
+    }
+}
+
+/// Passes on [`Position::key`], which is already well mixed.
+#[derive(Clone, Copy, Default)]
+struct KeyHasher(u64);
+
+impl Hasher for KeyHasher {
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("a position hashes as one u64");
+    }
+
+    #[inline]
+    fn write_u64(&mut self, key: u64) {
+        self.0 = key;
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}

@@ -1,0 +1,42 @@
+//! The rules of Kboo and its mancala family: rule tables, positions, moves, notation and records.
+//!
+//! [`Rules`] is a checked table of [`Options`]. A [`Game`] plays by it and remembers what the
+//! repetition rule needs.
+//!
+//! ```
+//! use kboo_rules::{Game, Rules};
+//!
+//! let rules = Rules::preset("kboo")?;
+//! let position = rules.parse_position("4-4-4-4-5-3-4-2-1-2-4-4-4-3-S")?;
+//! let mut game = Game::from_position(&rules, position);
+//! let turn = game.play_turn(rules.parse_move('E')?)?;
+//! assert_eq!(turn.to_string(), "E5>d +3d +2c +3b");
+//! assert_eq!(game.position_text(), "4-4-4-4-0-4-5-0-0-0-4-4-12-3-N");
+//! # Ok::<(), kboo_rules::Error>(())
+//! ```
+
+mod board;
+mod describe;
+mod diagram;
+mod error;
+mod game;
+mod notation;
+mod options;
+mod position;
+mod position_text;
+mod presets;
+mod record;
+mod round;
+mod rules;
+mod sowing;
+mod state;
+mod turn;
+
+pub use error::Error;
+pub use game::Game;
+pub use notation::{Event, Lap, Turn};
+pub use options::{Capture, End, LastSeed, Options, Repetition};
+pub use position::{Hole, Player, Position};
+pub use record::Record;
+pub use rules::Rules;
+pub use state::{Actions, Ending, Score, State};

@@ -1,0 +1,105 @@
+//! Positions and moves as text: `4-4-4-4-4-4-4-4-4-4-4-4-0-0-S` and `E`.
+
+use std::ops::RangeInclusive;
+
+use kboo_input::excerpt;
+
+use crate::{Capture, Error, Hole, Player, Position, Rules};
+
+impl Rules {
+    /// The hole that has this letter. Whether lifting it is legal depends on the position.
+    pub fn parse_move(&self, letter: char) -> Result<Hole, Error> {
+        self.holes().find(|hole| hole.letter() == letter).ok_or_else(|| {
+            let letters: String = self.holes().map(Hole::letter).collect();
+            Error::Move(format!("`{}` is none of the holes {letters}", letter.escape_debug()))
+        })
+    }
+
+    /// Writes the counts in hole order, both banks and the mover; then, where the rules have them,
+    /// the round, South's holes, both earlier sums, and the wegs.
+    pub fn position_text(&self, position: &Position) -> String {
+        let banks = Player::BOTH.map(|player| position.bank(player));
+        let mut fields: Vec<String> = position.seeds().iter().chain(&banks).map(u8::to_string).collect();
+        fields.push(["S", "N"][position.mover as usize].to_owned());
+        if self.options().rounds > 1 {
+            fields.extend([position.round, position.south_holes].map(|field| field.to_string()));
+            fields.extend(position.earlier.map(|sum| sum.to_string()));
+        }
+        if self.options().capture == Capture::Weg {
+            let wegs: String = self.holes().filter(|&hole| position.is_weg(hole)).map(Hole::letter).collect();
+            fields.push(if wegs.is_empty() { "_".to_owned() } else { wegs });
+        }
+        fields.join("-")
+    }
+
+    /// Reads what [`Rules::position_text`] writes. The position need not be reachable.
+    pub fn parse_position(&self, text: &str) -> Result<Position, Error> {
+        self.read_fields(text)
+            .map_err(|cause| Error::Position(format!("position `{}`: {cause}", excerpt(text.trim()))))
+    }
+
+    fn read_fields(&self, text: &str) -> Result<Position, String> {
+        let mut position = self.start();
+        let example = self.position_text(&position);
+        let (found, wanted) = (text.split('-').count(), example.split('-').count());
+        if found != wanted {
+            return Err(format!(
+                "it has {found} fields, but a position of {self} has {wanted}, as in {example}"
+            ));
+        }
+        let mut fields = text.split('-').map(str::trim);
+        let mut next = || fields.next().unwrap_or_default();
+        let total = self.total_seeds();
+        for hole in self.holes() {
+            position.cells[hole.index()] = number(next(), &format!("hole {hole}"), 0..=total)? as u8;
+        }
+        for player in Player::BOTH {
+            position.cells[player.bank()] = number(next(), &format!("{player}'s bank"), 0..=total)? as u8;
+        }
+        let seeds: usize = position.cells.iter().map(|&seeds| usize::from(seeds)).sum();
+        if seeds > total {
+            return Err(format!("it holds {seeds} seeds, but the game has only {total}"));
+        }
+        position.mover = match next() {
+            "S" | "s" => Player::South,
+            "N" | "n" => Player::North,
+            other => return Err(format!("the mover must be S or N, not `{}`", excerpt(other))),
+        };
+        if self.options().rounds > 1 {
+            position.round = number(next(), "the round", 1..=self.options().rounds.into())? as u8;
+            position.south_holes =
+                number(next(), "the number of South's holes", 1..=self.hole_count() - 1)? as u8;
+            let mut left = usize::from(position.round - 1) * total;
+            for player in Player::BOTH {
+                let sum = number(next(), &format!("{player}'s sum from earlier rounds"), 0..=left)?;
+                position.earlier[player as usize] = sum as u16;
+                left -= sum;
+            }
+        }
+        if self.options().capture == Capture::Weg {
+            position.wegs = self.read_wegs(next())?;
+        }
+        Ok(position)
+    }
+
+    fn read_wegs(&self, field: &str) -> Result<u32, String> {
+        match field {
+            "_" => Ok(0),
+            "" => Err("the last field must be the wegs' letters, or _ for none".to_owned()),
+            letters => letters.chars().try_fold(0u32, |wegs, letter| {
+                let hole = self.parse_move(letter).map_err(|error| format!("the weg {error}"))?;
+                if wegs >> hole.index() != 0 {
+                    return Err("the wegs must stand once each, in hole order".to_owned());
+                }
+                Ok(wegs | 1 << hole.index())
+            }),
+        }
+    }
+}
+
+fn number(field: &str, name: &str, range: RangeInclusive<usize>) -> Result<usize, String> {
+    let digits = field.bytes().all(|byte| byte.is_ascii_digit());
+    field.parse().ok().filter(|number| digits && range.contains(number)).ok_or_else(|| {
+        format!("{name} must be a number from {} to {}, not `{}`", range.start(), range.end(), excerpt(field))
+    })
+}

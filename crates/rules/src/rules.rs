@@ -1,0 +1,186 @@
+//! A checked rule table, and the ways to make and name one.
+
+use std::fmt;
+use std::sync::Arc;
+
+use kboo_input::{Setting, excerpt, parse_override, parse_settings, suggestion};
+use toml::{Table, Value};
+
+use crate::board::Board;
+use crate::error::bad_rules;
+use crate::presets::{self, PRESETS, Preset};
+use crate::sowing::SowingTable;
+use crate::{Error, Options};
+
+/// The rules of one game of the family. Clones share their tables and cost next to nothing.
+///
+/// Two values are equal if they describe the same game, whichever preset they started from.
+///
+/// ```
+/// use kboo_rules::Rules;
+///
+/// let small = Rules::from_toml("preset = 'kalah' \n houses = 3 \n seeds = 2")?;
+/// assert_eq!(small.to_string(), "kalah { houses = 3, seeds = 2 }");
+/// assert_eq!(small.hole_count(), 6);
+/// # Ok::<(), kboo_rules::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Rules(pub(crate) Arc<Compiled>);
+
+/// The options, with what is worked out from them once.
+pub(crate) struct Compiled {
+    preset: &'static Preset,
+    pub options: Options,
+    pub board: Board,
+    pub sowing: SowingTable,
+    /// Bit `n` is set if a chain catches a hole of `n` seeds.
+    pub chain_counts: u16,
+}
+
+impl Rules {
+    /// The names that [`Rules::preset`] knows.
+    pub fn preset_names() -> impl Iterator<Item = &'static str> {
+        PRESETS.iter().map(|preset| preset.name)
+    }
+
+    /// The named rule table, in any letter case.
+    pub fn preset(name: &str) -> Result<Self, Error> {
+        Self::with_changes(find_preset(name)?, "", &[])
+    }
+
+    /// Reads a flat TOML table: `preset` (default `kboo`), and any options that override it.
+    pub fn from_toml(text: &str) -> Result<Self, Error> {
+        Self::from_settings("", &parse_settings(text, "rules").map_err(bad_rules)?)
+    }
+
+    /// Builds rules from settings whose keys start with `prefix`; later ones win. Internal to kboo.
+    #[doc(hidden)]
+    pub fn from_settings(prefix: &str, settings: &[Setting]) -> Result<Self, Error> {
+        let mut preset = &PRESETS[0];
+        for setting in settings.iter().filter(|setting| setting.key.strip_prefix(prefix) == Some("preset")) {
+            preset = find_preset(&setting.text().map_err(bad_rules)?)
+                .map_err(|error| Error::Rules(format!("{}: {error}", setting.place)))?;
+        }
+        Self::with_changes(preset, prefix, settings)
+    }
+
+    /// Every key of a rule table, after `prefix`. Internal to kboo.
+    #[doc(hidden)]
+    pub fn keys(prefix: &str) -> Vec<String> {
+        let options = Options::base().table().into_iter().map(|(key, _)| key);
+        options.chain(["preset".to_owned()]).map(|key| format!("{prefix}{key}")).collect()
+    }
+
+    fn with_changes(preset: &'static Preset, prefix: &str, settings: &[Setting]) -> Result<Self, Error> {
+        let start = options_of(preset);
+        let mut options = start.clone();
+        for setting in settings {
+            let key = setting.key.strip_prefix(prefix).unwrap_or_default();
+            if key != "preset" && !options.set(key, setting).map_err(bad_rules)? {
+                return Err(bad_rules(setting.unknown(&Self::keys(prefix))));
+            }
+        }
+        if let Some((keys, why)) = options.conflict() {
+            let table = options.table();
+            let with_place = |key: &&str| {
+                let name = format!("{prefix}{key}");
+                let given = settings.iter().rfind(|setting| setting.key == name);
+                let place = given.map_or(format!("preset {}", preset.name), |given| given.place.clone());
+                format!("`{name} = {}` ({place})", table[*key])
+            };
+            let keys: Vec<String> = keys.iter().map(with_place).collect();
+            return Err(Error::Rules(format!("{} do not go together: {why}", keys.join(" and "))));
+        }
+        options.reset_ignored(&start);
+        let board = Board::new(&options);
+        let sowing = SowingTable::new(&options, &board);
+        let chain_counts = options.counts.iter().fold(0, |mask, count| mask | 1 << count);
+        Ok(Self(Arc::new(Compiled { preset, options, board, sowing, chain_counts })))
+    }
+
+    /// Every option's value.
+    #[inline]
+    pub fn options(&self) -> &Options {
+        &self.0.options
+    }
+
+    /// The preset that this table started from.
+    pub fn preset_name(&self) -> &'static str {
+        self.0.preset.name
+    }
+
+    /// How many holes the board has.
+    #[inline]
+    pub fn hole_count(&self) -> usize {
+        2 * self.0.board.half
+    }
+
+    /// How many seeds a round starts with.
+    pub fn total_seeds(&self) -> usize {
+        self.options().total_seeds()
+    }
+
+    /// The whole table as TOML that [`Rules::from_toml`] reads back.
+    pub fn to_toml(&self) -> String {
+        format!("preset = \"{}\"\n{}", self.preset_name(), self.options().table())
+    }
+
+    /// The options that differ from the preset's as a TOML inline table, if any do.
+    pub(crate) fn overrides(&self) -> Option<String> {
+        let start: Table = options_of(self.0.preset).table();
+        let text = |(key, value): (String, Value)| format!("{key} = {value}").replace('"', "'");
+        let changed = self.options().table().into_iter().filter(|(key, value)| start[key] != *value);
+        let entries: Vec<String> = changed.map(text).collect();
+        (!entries.is_empty()).then(|| format!("{{ {} }}", entries.join(", ")))
+    }
+}
+
+fn find_preset(name: &str) -> Result<&'static Preset, Error> {
+    presets::find(name).ok_or_else(|| {
+        let names: Vec<&str> = Rules::preset_names().collect();
+        Error::Rules(format!("unknown game `{}`; {}", excerpt(name), suggestion(name, &names)))
+    })
+}
+
+fn options_of(preset: &Preset) -> Options {
+    let mut options = Options::base();
+    for change in preset.changes {
+        let applied =
+            parse_override(change, preset.name).and_then(|change| options.set(&change.key, &change));
+        assert_eq!(applied, Ok(true), "presets hold only valid options");
+    }
+    options
+}
+
+impl Default for Rules {
+    /// Kboo.
+    fn default() -> Self {
+        Self::from_settings("", &[]).expect("the base table is a valid game")
+    }
+}
+
+impl PartialEq for Rules {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || {
+            let mut theirs = other.options().clone();
+            theirs.reset_ignored(self.options());
+            theirs == *self.options()
+        }
+    }
+}
+
+impl Eq for Rules {}
+
+impl fmt::Display for Rules {
+    /// The preset's name, then any overrides: `kalah { houses = 3 }`.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.preset_name())?;
+        self.overrides().map_or(Ok(()), |overrides| write!(f, " {overrides}"))
+    }
+}
+
+impl fmt::Debug for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Rules({self})")
+    }
+}
