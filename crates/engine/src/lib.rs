@@ -8,5 +8,7 @@ pub mod files;
 pub mod net;
 pub mod random;
 pub mod search;
+mod threads;
 
 pub use error::{Error, Result};
+pub use threads::thread_pool;

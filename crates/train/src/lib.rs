@@ -1,1 +1,19 @@
-//! x
+//! Training: self-play, the replay buffer, the learner, the rating ladder and the run folder.
+//!
+//! This crate is internal to `kboo`: only what that crate exports is kept stable.
+
+pub mod bench;
+mod config;
+mod folder;
+mod ladder;
+mod learner;
+mod metrics;
+mod replay;
+mod run;
+mod selfplay;
+mod snapshot;
+mod training;
+
+pub use config::{Config, MAX_THREADS, read_settings};
+pub use metrics::Metrics;
+pub use run::{Outcome, Run};

@@ -6,10 +6,12 @@ mod openings;
 mod player;
 mod rating;
 mod tally;
+mod tournament;
 
 pub use agent::Agent;
 pub use matches::{Match, MatchGame, Side};
 pub use openings::{Opening, parse_openings, random_openings};
 pub use player::{MAX_MILLISECONDS, Player};
-pub use rating::{Pairing, Rating, fit_ratings};
+pub use rating::{Pairing, Rating, Zero, fit_ratings};
 pub use tally::{Summary, summarise};
+pub use tournament::{Standing, Tournament};

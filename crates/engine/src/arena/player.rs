@@ -107,6 +107,11 @@ impl Player {
         matches!(self.kind, Kind::Human)
     }
 
+    /// Whether it looks more than one move ahead.
+    pub fn searches(&self) -> bool {
+        !matches!(self.kind, Kind::Human | Kind::Random | Kind::Greedy)
+    }
+
     /// The rules that it is tied to, if it is a network.
     pub fn rules(&self) -> Option<&Rules> {
         if let Kind::Network(network) = &self.kind { Some(network.rules()) } else { None }

@@ -22,14 +22,23 @@ pub struct Pairing {
 /// A player's place on the scale.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rating {
-    /// Elo above player 0.
+    /// Elo above the scale's zero.
     pub elo: f64,
     /// Half the width of its 95% interval.
     pub error: f64,
 }
 
-/// The most likely ratings of `players` players, whom the pairings must connect. Player 0 has Elo 0.
-pub fn fit_ratings(players: usize, pairings: &[Pairing]) -> Vec<Rating> {
+/// Where a scale has its zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Zero {
+    /// At player 0.
+    First,
+    /// At the mean of all players.
+    Mean,
+}
+
+/// The most likely ratings of `players` players, whom the pairings must connect.
+pub fn fit_ratings(players: usize, pairings: &[Pairing], zero: Zero) -> Vec<Rating> {
     let mut strengths = vec![0f64; players];
     let mut curvature = Cholesky(Vec::new());
     // Newton's method on a concave likelihood; a cap on each step keeps it from overshooting.
@@ -56,9 +65,11 @@ pub fn fit_ratings(players: usize, pairings: &[Pairing]) -> Vec<Rating> {
         }
     }
     let rating = |player: usize| {
-        let unit = (0..players).map(|other| f64::from(u8::from(other == player))).collect();
-        let error = if player == 0 { 0.0 } else { Z95 * curvature.solve(unit)[player].sqrt() };
-        Rating { elo: ELO_PER_LOGIT * (strengths[player] - strengths[0]), error: ELO_PER_LOGIT * error }
+        let in_zero = |other| if zero == Zero::Mean { 1.0 / players as f64 } else { f64::from(other == 0) };
+        let contrast: Vec<f64> =
+            (0..players).map(|other| f64::from(other == player) - in_zero(other)).collect();
+        let error = Z95 * dot(&contrast, &curvature.solve(contrast.clone())).sqrt();
+        Rating { elo: ELO_PER_LOGIT * dot(&contrast, &strengths), error: ELO_PER_LOGIT * error }
     };
     (0..players).map(rating).collect()
 }
@@ -102,7 +113,7 @@ mod tests {
     #[test]
     fn a_ladder_adds_up_and_its_errors_grow() {
         let rung = |at: usize| Pairing { players: [at + 1, at], points: 7597.0, games: 10_000.0 };
-        let ratings = fit_ratings(21, &(0..20).map(rung).collect::<Vec<_>>());
+        let ratings = fit_ratings(21, &(0..20).map(rung).collect::<Vec<_>>(), Zero::First);
         assert!((ratings[20].elo - 4000.0).abs() < 2.0, "a score of 0.7597 is 200 Elo: {ratings:?}");
         let one_rung = Z95 * ELO_PER_LOGIT / (10_000.0f64 * 0.7597 * 0.2403).sqrt();
         assert!((ratings[16].error / one_rung - 4.0).abs() < 0.01);
@@ -110,7 +121,8 @@ mod tests {
 
     #[test]
     fn a_clean_sweep_is_finite() {
-        let ratings = fit_ratings(2, &[Pairing { players: [0, 1], points: 100.0, games: 100.0 }]);
+        let ratings =
+            fit_ratings(2, &[Pairing { players: [0, 1], points: 100.0, games: 100.0 }], Zero::First);
         assert!((-1100.0..-900.0).contains(&ratings[1].elo));
     }
 }

@@ -39,7 +39,7 @@ impl Checkpoint {
         file.set("encoding", Encoder::VERSION);
         file.set("shape", format!("{:?}", Weights::widths(rules, &self.weights.hidden())));
         file.set("iteration", self.iteration);
-        file.set_layers(layers);
+        file.set_layers("layers", layers);
         file.into_bytes()
     }
 
@@ -89,7 +89,7 @@ impl Checkpoint {
         if !within_limits || shape != Weights::widths(&rules, hidden) {
             return Err(format!("its shape is not that of a network for {rules}"));
         }
-        let weights = Weights { layers: file.layers(&shape)?, rules };
+        let weights = Weights { layers: file.layers("layers", &shape)?, rules };
         if !weights.is_finite() {
             return Err("some of its weights are not numbers".to_owned());
         }

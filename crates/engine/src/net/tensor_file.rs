@@ -59,12 +59,12 @@ impl TensorFile {
         Ok(&self.tensor(name)?.data)
     }
 
-    /// Adds `layers.N.weight` and `layers.N.bias` for each layer.
-    pub fn set_layers(&mut self, layers: &[Layer]) {
+    /// Adds `NAME.N.weight` and `NAME.N.bias` for each layer.
+    pub fn set_layers(&mut self, name: &str, layers: &[Layer]) {
         for (at, layer) in layers.iter().enumerate() {
             let mut set = |part: &str, shape: Vec<usize>, numbers: &[f32]| {
                 let data = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
-                self.tensors.insert(format!("layers.{at}.{part}"), Tensor { dtype: Dtype::F32, shape, data });
+                self.tensors.insert(format!("{name}.{at}.{part}"), Tensor { dtype: Dtype::F32, shape, data });
             };
             set("weight", vec![layer.inputs(), layer.outputs()], &layer.weight);
             set("bias", vec![layer.outputs()], &layer.bias);
@@ -72,10 +72,10 @@ impl TensorFile {
     }
 
     /// Reads the layers of a network of these `widths`.
-    pub fn layers(&self, widths: &[usize]) -> Result<Vec<Layer>, String> {
+    pub fn layers(&self, name: &str, widths: &[usize]) -> Result<Vec<Layer>, String> {
         let layer = |(at, shape): (usize, &[usize])| {
-            let weight = self.floats(&format!("layers.{at}.weight"), shape)?;
-            Ok(Layer { weight, bias: self.floats(&format!("layers.{at}.bias"), &shape[1..])? })
+            let weight = self.floats(&format!("{name}.{at}.weight"), shape)?;
+            Ok(Layer { weight, bias: self.floats(&format!("{name}.{at}.bias"), &shape[1..])? })
         };
         widths.windows(2).enumerate().map(layer).collect()
     }

@@ -1,2 +1,73 @@
-//! x
-fn main() {}
+//! `kboo`: plays, analyses and measures.
+
+mod analyze;
+mod bench;
+#[path = "../common/mod.rs"]
+mod common;
+mod contest;
+mod engine;
+mod games;
+mod options;
+mod play;
+mod records;
+mod replay;
+mod telling;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use kboo_engine::{Result, thread_pool};
+
+use crate::options::Shared;
+
+const PLAYERS: &str = "\
+Players (a kind, then settings after commas):
+  human  random  greedy  alphabeta,depth=8  rollouts,nodes=1000
+  PATH, a checkpoint or a run folder: checkpoints/kboo,nodes=200  checkpoints/kboo,iteration=100
+  Those that search take nodes=N (simulations a move) and ms=N.
+
+Example:
+  kboo play --opponent checkpoints/kboo";
+
+/// Plays, analyses and measures Kboo and its mancala family.
+#[derive(Parser)]
+#[command(name = "kboo", version, after_help = PLAYERS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Play(play::Arguments),
+    #[command(alias = "analyse")]
+    Analyze(analyze::Arguments),
+    Match(contest::MatchArguments),
+    Tournament(contest::TournamentArguments),
+    Engine(engine::Arguments),
+    Replay(replay::Arguments),
+    Perft(replay::PerftArguments),
+    Games(games::Arguments),
+    Bench(bench::Arguments),
+}
+
+fn main() -> ExitCode {
+    common::exit_status(run(&Arguments::parse()))
+}
+
+fn run(Arguments { command, shared }: &Arguments) -> Result<()> {
+    let pool = || thread_pool(shared.threads());
+    match command {
+        Command::Play(arguments) => play::run(arguments, shared),
+        Command::Analyze(arguments) => analyze::run(arguments, shared),
+        Command::Match(arguments) => pool()?.install(|| contest::run_match(arguments, shared)),
+        Command::Tournament(arguments) => pool()?.install(|| contest::run_tournament(arguments, shared)),
+        Command::Engine(arguments) => engine::run(arguments, shared),
+        Command::Replay(arguments) => replay::run(arguments, shared),
+        Command::Perft(arguments) => replay::run_perft(arguments, shared),
+        Command::Games(arguments) => games::run(arguments, shared),
+        Command::Bench(arguments) => pool()?.install(|| bench::run(arguments, shared)),
+    }
+}

@@ -1,0 +1,66 @@
+//! What both programs share: the allocator, output, progress bars and the exit status.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use kboo_engine::{Error, Result};
+use serde::Serialize;
+
+// The learner makes and drops many tensors a step, which the system allocator hands back to the kernel.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Reports a failure, and gives the exit status: 0 done, 2 bad input, 1 anything else.
+pub fn exit_status(result: Result<()>) -> ExitCode {
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    log(format_args!("error: {error}"));
+    ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+}
+
+/// Writes a line of results. If nobody reads them any more, the program ends quietly.
+pub fn say(text: impl Display) {
+    match io::stdout().lock().write_all(format!("{text}\n").as_bytes()) {
+        Ok(()) => {}
+        Err(cause) if cause.kind() == ErrorKind::BrokenPipe => std::process::exit(0),
+        Err(cause) => {
+            log(format_args!("error: cannot write the output: {cause}"));
+            std::process::exit(1);
+        }
+    }
+}
+
+/// Writes the result as one JSON value.
+pub fn say_json(value: impl Serialize) {
+    say(serde_json::to_string(&value).expect("results are plain data"));
+}
+
+/// Writes a line to standard error.
+pub fn log(text: impl Display) {
+    // There is nowhere left to report a failure to report.
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+/// A bar on standard error, hidden unless that is a terminal, that `rest` follows on its line.
+pub fn progress_bar(length: u64, rest: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{{bar:12}} {rest}")).expect("the template is valid");
+    ProgressBar::new(length).with_style(style)
+}
+
+/// A bar that counts games.
+pub fn games_bar(games: usize) -> ProgressBar {
+    progress_bar(games as u64, "{pos}/{len} games, {eta} left {wide_msg}")
+}
+
+/// `text` as one word of a shell command.
+pub fn quoted(text: impl Display) -> String {
+    let text = text.to_string();
+    if text.chars().all(|c| c.is_alphanumeric() || "/._-=,:+".contains(c) || (cfg!(windows) && c == '\\')) {
+        text
+    } else if cfg!(windows) {
+        format!("\"{text}\"")
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}

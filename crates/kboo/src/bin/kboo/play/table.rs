@@ -1,0 +1,146 @@
+//! The game that a person sits at: its moves, the opponent, and the file that keeps it.
+
+use std::path::Path;
+
+use kboo_engine::arena::{Agent, Player};
+use kboo_engine::{Error, Result};
+use kboo_rules::{Game, Hole, Player as Seat, Record};
+
+use crate::common::say;
+use crate::options::DEFAULT_PLAYER;
+use crate::records::RecordFile;
+use crate::telling::play_and_tell;
+
+pub struct Table {
+    /// The game as it was when the person sat down, with its tags.
+    first: Record,
+    moves: Vec<Hole>,
+    game: Game,
+    seat: Seat,
+    opponent: Player,
+    /// The opponent, unless that is a second person.
+    agent: Option<Agent>,
+    file: Option<RecordFile>,
+    seed: u64,
+}
+
+impl Table {
+    pub fn new(
+        first: Record,
+        seat: Seat,
+        opponent: Player,
+        file: Option<RecordFile>,
+        seed: u64,
+    ) -> Result<Self> {
+        let game = first.game();
+        let agent = (!opponent.is_human()).then(|| Agent::new(&opponent, &game, seed)).transpose()?;
+        Ok(Self { moves: first.moves().to_vec(), first, game, seat, opponent, agent, file, seed })
+    }
+
+    pub fn introduction(&self) -> String {
+        match self.agent {
+            Some(_) => format!("You play {} as {} against {}.", self.game.rules(), self.seat, self.opponent),
+            None => format!("Two people play {}.", self.game.rules()),
+        }
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    pub fn moves(&self) -> &[Hole] {
+        &self.moves
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_ref().map(RecordFile::path)
+    }
+
+    /// Makes a legal move, saves it and tells what it did.
+    pub fn play(&mut self, hole: Hole) -> Result<()> {
+        if let Some((agent, action)) = self.agent.as_mut().zip(self.game.action_of(hole)) {
+            agent.advance(action)?;
+        }
+        let told = play_and_tell(&mut self.game, hole);
+        self.moves.push(hole);
+        self.save_or_warn();
+        say(told);
+        Ok(())
+    }
+
+    /// Plays the opponent's moves until it is a person's turn or the game is over.
+    pub fn let_opponent_move(&mut self) -> Result<()> {
+        while self.game.mover() != self.seat
+            && let Some(analysis) = self.agent.as_mut().and_then(Agent::think)
+        {
+            self.play(analysis.best().hole)?;
+        }
+        Ok(())
+    }
+
+    /// The opponent's advice if it searches, else the default player's.
+    pub fn hint(&self) -> Result<String> {
+        let adviser =
+            if self.opponent.searches() { self.opponent.clone() } else { Player::parse(DEFAULT_PLAYER)? };
+        let analysis = Agent::new(&adviser, &self.game, self.seed)?.think().expect("the game is live");
+        let best = analysis.best();
+        Ok(format!("Hint: {} (value {:+.2}, from -1 lost to +1 won)", best.hole, best.value))
+    }
+
+    /// Takes back a person's last move and all after it. Says whether there was one.
+    pub fn undo(&mut self) -> Result<bool> {
+        let (mut game, mut last) = (self.first.game_after(0), None);
+        for (at, &hole) in self.moves.iter().enumerate() {
+            if self.agent.is_none() || game.mover() == self.seat {
+                last = Some(at);
+            }
+            game.play(hole)?;
+        }
+        let Some(last) = last else {
+            say("There is no move of yours to take back.");
+            return Ok(false);
+        };
+        say(format_args!("Took back {}.", self.moves[last]));
+        self.moves.truncate(last);
+        self.game = self.record()?.game();
+        if let Some(agent) = &mut self.agent {
+            agent.restart(&self.game, self.seed);
+        }
+        self.save_or_warn();
+        Ok(true)
+    }
+
+    /// Saves the game in `path`, now and from now on.
+    pub fn save_as(&mut self, path: &Path) -> Result<String> {
+        let is_named = !path.as_os_str().is_empty();
+        if is_named && self.file() != Some(path) {
+            self.file = Some(RecordFile::open(path, self.game.rules())?);
+        }
+        self.save()?;
+        let path = self.file().ok_or_else(|| Error::Input("name a file, as in `save my.ogn`".to_owned()))?;
+        Ok(format!("Saved in {}, now and after every move.", path.display()))
+    }
+
+    /// Writes the game to its file, if it has one.
+    pub fn save(&mut self) -> Result<()> {
+        let record = self.record()?;
+        self.file.as_mut().map_or(Ok(()), |file| file.write(&[record]))
+    }
+
+    /// A failed save must not end the game: the person can still name another file.
+    fn save_or_warn(&mut self) {
+        if let Err(error) = self.save() {
+            say(format_args!("Not saved: {error}"));
+        }
+    }
+
+    fn record(&self) -> Result<Record> {
+        let mut record = Record::new(self.first.rules(), self.first.start(), self.moves.clone())?;
+        self.first.tags().try_for_each(|(name, value)| record.set_tag(name, value))?;
+        for seat in Seat::BOTH {
+            let name = if seat == self.seat { "human".to_owned() } else { self.opponent.to_string() };
+            record.set_tag(&seat.to_string(), &name)?;
+        }
+        Ok(record)
+    }
+}

@@ -1,0 +1,66 @@
+//! Turns and results in words.
+
+use kboo_rules::{Event, Game, Hole, Lap, Player, Turn};
+
+/// A longer turn is shown by this many laps at its start and at its end.
+const LAPS_AT_EACH_END: usize = 3;
+
+/// A turn in full notation, less the middle of a long one.
+pub fn brief(turn: &Turn) -> String {
+    let words = |laps: &[Lap]| laps.iter().map(Lap::to_string).collect::<Vec<_>>().join(" ");
+    match turn.laps.len().checked_sub(2 * LAPS_AT_EACH_END) {
+        Some(hidden @ 2..) => {
+            let (first, last) = (&turn.laps[..LAPS_AT_EACH_END], &turn.laps[LAPS_AT_EACH_END + hidden..]);
+            format!("{} ... {hidden} more laps ... {}", words(first), words(last))
+        }
+        _ => turn.to_string(),
+    }
+}
+
+/// Makes a legal move, and tells what it did.
+pub fn play_and_tell(game: &mut Game, hole: Hole) -> String {
+    let before = *game.position();
+    let turn = game.play_turn(hole).expect("the move is legal");
+    let (mover, mut given, mut wegs) = (turn.mover, 0, String::new());
+    for event in turn.events() {
+        match event {
+            Event::Given(seeds, _) => given += u32::from(seeds),
+            Event::Weg(hole) => wegs.push(hole.letter()),
+            _ => {}
+        }
+    }
+    let mut text = format!("{mover} plays {hole}");
+    if turn.taken() > 0 {
+        text += &format!(" and catches {}", turn.taken());
+    }
+    if given > 0 {
+        text += &format!(", giving {} {given}", mover.opponent());
+    }
+    if !wegs.is_empty() {
+        text += &format!(", making {wegs} a weg");
+    }
+    text += &format!(": {}", brief(&turn));
+    let now = game.position();
+    if now.round() != before.round() {
+        let [south, north] = Player::BOTH.map(|player| now.earlier_sum(player) - before.earlier_sum(player));
+        text += &format!("\nRound {} ends {south}-{north}, and the holes are filled again.", before.round());
+    } else if now.mover() == mover && !game.is_over() {
+        text += &format!("\n{mover} moves again.");
+    }
+    text
+}
+
+/// How a game ended, or whose move it is.
+pub fn standing(game: &Game) -> String {
+    let Some((score, ending)) = game.score().zip(game.state().ending()) else {
+        return format!("{} to move: {}", game.mover(), game.legal_letters());
+    };
+    let result = score.winner().map_or("A draw".to_owned(), |winner| format!("{winner} wins"));
+    let [south, north] = Player::BOTH.map(|player| score.points(player));
+    format!("Game over: {ending}. {result}: South {south}, North {north}.")
+}
+
+/// Moves as text such as `CfA`.
+pub fn letters(moves: &[Hole]) -> String {
+    moves.iter().map(|hole| hole.letter()).collect()
+}

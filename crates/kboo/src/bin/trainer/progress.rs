@@ -1,0 +1,63 @@
+//! A run's progress: a bar on a terminal, and a line now and then elsewhere.
+
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+use kboo_train::{Config, Metrics};
+
+use crate::common::{log, progress_bar};
+
+const TICKS: u64 = 1000;
+const LOG_EVERY: Duration = Duration::from_secs(10);
+
+pub struct Progress<'a> {
+    config: &'a Config,
+    bar: ProgressBar,
+    /// Where this start began, from which speeds are judged.
+    first: Metrics,
+    elo: Option<f64>,
+    logged: Option<Instant>,
+}
+
+impl<'a> Progress<'a> {
+    pub fn new(config: &'a Config, first: &Metrics) -> Self {
+        Self {
+            config,
+            bar: progress_bar(TICKS, "{wide_msg}"),
+            first: first.clone(),
+            elo: first.elo,
+            logged: None,
+        }
+    }
+
+    pub fn show(&mut self, metrics: &Metrics) {
+        self.elo = metrics.elo.or(self.elo);
+        let (done, seconds) = (self.config.progress(metrics).min(1.0), metrics.seconds - self.first.seconds);
+        let left = (seconds * (1.0 - done) / (done - self.config.progress(&self.first))).ceil() as u64;
+        let message = format!(
+            "{}:{:02} left  {:.0} games/s  policy {:.3}  value {:.3}  Elo {}",
+            left / 60,
+            left % 60,
+            (metrics.games - self.first.games) as f64 / seconds,
+            metrics.loss_policy,
+            metrics.loss_value,
+            self.elo.map_or("-".to_owned(), |elo| format!("{elo:.0}")),
+        );
+        if !self.bar.is_hidden() {
+            self.bar.set_position((done * TICKS as f64) as u64);
+            self.bar.set_message(message);
+        } else if done == 1.0 || self.logged.is_none_or(|logged| logged.elapsed() >= LOG_EVERY) {
+            log(format_args!("iteration {}  {message}", metrics.iteration));
+            self.logged = Some(Instant::now());
+        }
+    }
+}
+
+impl Drop for Progress<'_> {
+    fn drop(&mut self) {
+        if self.elo.is_some() && !self.bar.message().is_empty() {
+            self.bar.abandon();
+            log("");
+        }
+    }
+}

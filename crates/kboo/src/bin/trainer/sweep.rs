@@ -1,0 +1,153 @@
+//! `--sweep`: each setting trained with several seeds, and all the runs played against each other.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use kboo_engine::arena::{Player, Standing, Tournament, random_openings};
+use kboo_engine::{Error, Result, thread_pool};
+use kboo_input::excerpt;
+use kboo_train::{Config, Outcome};
+use serde::Serialize;
+
+use crate::common::{games_bar, log, say, say_json};
+
+const MAX_RUNS: usize = 200;
+/// Student's t for a 95% interval with 1, 2, … degrees of freedom; beyond these, about 2.2.
+const T95: [f64; 9] = [12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26];
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "Sweeps")]
+pub struct Arguments {
+    /// Trains each value, then rates them by a tournament; several sweeps give every combination
+    #[arg(long = "sweep", value_name = "KEY=A,B")]
+    sweeps: Vec<String>,
+    /// The runs of each value, with seeds counting up from run.seed
+    #[arg(long, value_name = "N", default_value_t = 3, requires = "sweeps")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=100))]
+    seeds: u16,
+    /// The games between each two runs
+    #[arg(long, value_name = "N", default_value_t = 200, requires = "sweeps")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    games: u32,
+    /// How long the runs think in those games: nodes=N, or ms=N to count a network's speed too
+    #[arg(long, value_name = "LIMIT", default_value = "nodes=200", requires = "sweeps")]
+    think: String,
+}
+
+impl Arguments {
+    pub fn is_asked(&self) -> bool {
+        !self.sweeps.is_empty()
+    }
+}
+
+#[derive(Serialize)]
+struct Row {
+    player: String,
+    elo: f64,
+    elo_low: f64,
+    elo_high: f64,
+    /// Each seed's Elo.
+    seeds: Vec<f64>,
+}
+
+pub fn run(all: &crate::Arguments, base: &Config, stop: &AtomicBool) -> Result<()> {
+    let Arguments { sweeps, seeds, games, think } = &all.sweep;
+    Player::parse(&format!("rollouts,{think}"))
+        .map_err(|_| Error::Input(format!("--think must be nodes=N or ms=N, not `{}`", excerpt(think))))?;
+    let settings = combinations(sweeps, (*seeds).into())?;
+    let mut configs = Vec::new();
+    for setting in &settings {
+        let mut config = Config::load(&all.config, &[&all.overrides[..], setting].concat())?;
+        if config.rules != base.rules {
+            return Err(Error::Input(format!(
+                "--sweep {}: runs of other rules cannot play each other",
+                setting.join(" ")
+            )));
+        }
+        let name = setting.join("+").replace(|c: char| !c.is_alphanumeric() && !"._-=+".contains(c), "_");
+        for _ in 0..*seeds {
+            config.run.dir = base.run.dir.join(&name).join(format!("seed-{}", config.run.seed));
+            if configs.iter().any(|other: &Config| other.run.dir == config.run.dir) {
+                return Err(Error::Input(format!("--sweep: {} stands twice", setting.join(" "))));
+            }
+            configs.push(config.clone());
+            config.run.seed = (config.run.seed + 1) & i64::MAX as u64;
+        }
+    }
+    let mut players = Vec::new();
+    for (config, number) in configs.iter().zip(1..) {
+        log(format_args!("Run {number} of {}:", configs.len()));
+        if crate::train(config.clone(), stop)?.0 == Outcome::Stopped {
+            log(format_args!("Stopped and saved. Go on: {}", crate::same_command()));
+            return Ok(());
+        }
+        players.push(Player::parse(&format!("{},{think}", config.run.dir.display()))?);
+    }
+
+    // Nothing is left to save, so from here the first Ctrl-C acts as the second.
+    stop.store(true, Ordering::Relaxed);
+    let (rules, games, seed) = (&base.rules, *games as usize, base.run.seed);
+    let openings = &random_openings(rules, games.div_ceil(2), seed);
+    let tournament = Tournament { rules, players: &players, openings, games, seed };
+    let bar = games_bar(tournament.total_games());
+    let standings = thread_pool(base.run.threads)?.install(|| tournament.play(|_| bar.inc(1)))?;
+    bar.finish_and_clear();
+    let mut rows = summarise(&settings, &standings);
+    rows.sort_by(|a, b| b.elo.total_cmp(&a.elo));
+    if all.json {
+        say_json(rows);
+        return Ok(());
+    }
+    say(format_args!("{:>5}  {:>14}  setting (each seed's Elo)", "Elo", "95% interval"));
+    for Row { player, elo, elo_low, elo_high, seeds } in rows {
+        say(format_args!("{elo:+5.0}  {elo_low:+5.0} to {elo_high:+5.0}  {player} {seeds:+.0?}"));
+    }
+    Ok(())
+}
+
+/// Every choice of one value from each sweep, as overrides.
+fn combinations(sweeps: &[String], seeds: usize) -> Result<Vec<Vec<String>>> {
+    let mut settings = vec![Vec::new()];
+    for sweep in sweeps {
+        let fault = |cause: &str| Error::Input(format!("--sweep {}: {cause}", excerpt(sweep)));
+        let (key, values) = sweep.split_once('=').ok_or_else(|| fault("it is not of the form KEY=A,B"))?;
+        let mut depth = 0;
+        let is_outside_lists = |c: char| {
+            depth += i32::from(c == '[') - i32::from(c == ']');
+            c == ',' && depth == 0
+        };
+        let overrides: Vec<String> =
+            values.split(is_outside_lists).map(|value| format!("{}={}", key.trim(), value.trim())).collect();
+        if overrides.len() < 2 {
+            return Err(fault("it needs two or more values"));
+        }
+        if settings.len() * overrides.len() * seeds > MAX_RUNS {
+            return Err(fault(&format!("a sweep has at most {MAX_RUNS} runs")));
+        }
+        let extended = |start: &Vec<String>| {
+            overrides.iter().map(|last| [start, &[last.clone()][..]].concat()).collect::<Vec<_>>()
+        };
+        settings = settings.iter().flat_map(extended).collect();
+    }
+    Ok(settings)
+}
+
+/// Each setting's mean Elo. Its interval is that of the games, or if wider, that of the spread
+/// between seeds, pooled over all settings.
+fn summarise(settings: &[Vec<String>], standings: &[Standing]) -> Vec<Row> {
+    let seeds = standings.len() / settings.len();
+    let mean = |runs: &[Standing]| runs.iter().map(|run| run.rating.elo).sum::<f64>() / seeds as f64;
+    let squares =
+        |runs: &[Standing]| runs.iter().map(|run| (run.rating.elo - mean(runs)).powi(2)).sum::<f64>();
+    let of_seeds = (standings.len() - settings.len()).checked_sub(1).map_or(0.0, |at| {
+        let variance = standings.chunks(seeds).map(squares).sum::<f64>() / (at + 1) as f64;
+        T95.get(at).unwrap_or(&2.2) * (variance / seeds as f64).sqrt()
+    });
+    let row = |(setting, runs): (&Vec<String>, &[Standing])| {
+        let of_games = runs.iter().map(|run| run.rating.error.powi(2)).sum::<f64>().sqrt() / seeds as f64;
+        let (elo, error) = (mean(runs), of_games.max(of_seeds));
+        let seeds = runs.iter().map(|run| run.rating.elo).collect();
+        Row { player: setting.join(" "), elo, elo_low: elo - error, elo_high: elo + error, seeds }
+    };
+    settings.iter().zip(standings.chunks(seeds)).map(row).collect()
+}

@@ -1,0 +1,156 @@
+//! The run folder. Renaming a state file into `state/` commits an iteration; all else follows from it.
+
+mod curves;
+mod journal;
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use kboo_engine::files::{PARTIAL, write_atomically};
+use kboo_engine::net::{Checkpoint, HISTORY_FOLDER, LATEST_FILE, history_file};
+use kboo_engine::{Error, Result};
+
+pub(crate) use self::journal::Journal;
+use crate::snapshot::{Snapshot, Span, games_bytes, games_name};
+
+const STATE_FOLDER: &str = "state";
+const CONFIG_FILE: &str = "config.toml";
+const LOCK_FILE: &str = "lock";
+
+/// A run folder that this process alone may write.
+pub(crate) struct Folder {
+    path: PathBuf,
+    /// The newest commit: its iteration and its files of games. It is the next one's fallback.
+    committed: Option<(u64, Vec<Span>)>,
+    _lock: File,
+}
+
+impl Folder {
+    /// Whether a run has been started in `path`.
+    pub fn exists(path: &Path) -> bool {
+        path.join(STATE_FOLDER).exists()
+    }
+
+    /// Takes the folder, and gives its newest state that is whole, if it has any.
+    pub fn open(path: &Path, notify: &impl Fn(&str)) -> Result<(Self, Option<Snapshot>)> {
+        let states = path.join(STATE_FOLDER);
+        if path.is_file() {
+            return Err(Error::Input(format!(
+                "`run.dir` must be a folder, but {} is a file",
+                path.display()
+            )));
+        }
+        let ours = [LATEST_FILE, CONFIG_FILE, HISTORY_FOLDER, journal::FILE, curves::FOLDER];
+        let in_the_way = ours.into_iter().find(|name| path.join(name).exists());
+        if let Some(name) = in_the_way.filter(|_| numbered(&states).is_empty()) {
+            return Err(Error::Input(format!(
+                "{} holds `{name}` but no state to resume from, so it is left as it is; choose another `run.dir`",
+                path.display()
+            )));
+        }
+        fs::create_dir_all(&states).map_err(Error::writing(&states))?;
+        let lock_path = states.join(LOCK_FILE);
+        let lock =
+            File::options().create(true).append(true).open(&lock_path).map_err(Error::writing(&lock_path))?;
+        // A file system that has no locks is no reason not to train.
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            return Err(Error::Input(format!("another trainer is running in {}", path.display())));
+        }
+        let mut folder = Self { path: path.to_owned(), committed: None, _lock: lock };
+        let mut damage = None;
+        for (iteration, file) in numbered(&states).into_iter().rev() {
+            match Snapshot::load(&file) {
+                Ok(snapshot) => {
+                    if let Some(damage) = damage {
+                        notify(&format!("{damage}\nFalling back to iteration {iteration}."));
+                    }
+                    folder.committed = Some((iteration, snapshot.spans.clone()));
+                    return Ok((folder, Some(snapshot)));
+                }
+                Err(error) => damage = damage.or(Some(error)),
+            }
+        }
+        damage.map_or(Ok((folder, None)), Err)
+    }
+
+    /// Removes the networks that a killed start kept after its last commit.
+    pub fn forget_after(&self, iteration: u64) -> Result<()> {
+        let later = numbered(&self.path.join(HISTORY_FOLDER)).into_iter().filter(|kept| kept.0 > iteration);
+        later.map(|(_, file)| fs::remove_file(&file).map_err(Error::writing(&file))).collect()
+    }
+
+    pub fn keep_in_history(&self, checkpoint: &Checkpoint) -> Result<()> {
+        let history = self.path.join(HISTORY_FOLDER);
+        fs::create_dir_all(&history).map_err(Error::writing(&history))?;
+        write_atomically(&history_file(&self.path, checkpoint.iteration), &checkpoint.to_bytes())
+    }
+
+    /// Writes the games that are not yet on disk, then the state, then what follows from it.
+    pub fn commit(&mut self, snapshot: &mut Snapshot) -> Result<()> {
+        let (states, training) = (self.path.join(STATE_FOLDER), &snapshot.training);
+        let chunks = || training.replay.chunks().chain(&training.ahead);
+        let oldest = chunks().next().map_or(0, |chunk| chunk.iteration);
+        snapshot.spans.retain(|&(_, last)| last >= oldest);
+        let saved = snapshot.spans.last().map_or(0, |&(_, last)| last);
+        let unsaved: Vec<_> = chunks().filter(|chunk| chunk.iteration > saved).collect();
+        if let Some((first, last)) = unsaved.first().zip(unsaved.last()) {
+            let span = (first.iteration, last.iteration);
+            write_atomically(&states.join(games_name(span)), &games_bytes(&unsaved))?;
+            snapshot.spans.push(span);
+        }
+        let iteration = training.metrics.iteration;
+        write_atomically(&states.join(state_name(iteration)), &snapshot.to_bytes())?;
+        self.publish(snapshot)?;
+        let newest = (iteration, snapshot.spans.clone());
+        match self.committed.replace(newest.clone()) {
+            Some(fallback) if fallback.0 != iteration => self.sweep(&[fallback, newest]),
+            _ => Ok(()),
+        }
+    }
+
+    /// Brings `latest.safetensors` and `config.toml` up to a committed state, if they are not.
+    pub fn publish(&self, snapshot: &Snapshot) -> Result<()> {
+        let changes: String = snapshot.changes.iter().map(|change| format!("# {change}\n")).collect();
+        let config = format!(
+            "# Every setting in force. The trainer writes this file.\n{changes}\n{}",
+            snapshot.config.to_toml()
+        );
+        for (name, bytes) in
+            [(LATEST_FILE, snapshot.training.checkpoint().to_bytes()), (CONFIG_FILE, config.into_bytes())]
+        {
+            let path = self.path.join(name);
+            if fs::read(&path).ok().as_ref() != Some(&bytes) {
+                write_atomically(&path, &bytes)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes the states and games that none of these commits needs.
+    fn sweep(&self, commits: &[(u64, Vec<Span>)]) -> Result<()> {
+        let names = |(iteration, spans): &(u64, Vec<Span>)| -> Vec<String> {
+            spans.iter().copied().map(games_name).chain([state_name(*iteration)]).collect()
+        };
+        let needed: std::collections::HashSet<String> = commits.iter().flat_map(names).collect();
+        for entry in fs::read_dir(self.path.join(STATE_FOLDER)).into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if name.trim_end_matches(PARTIAL).ends_with(".safetensors") && !needed.contains(&name) {
+                fs::remove_file(entry.path()).map_err(Error::writing(&entry.path()))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn state_name(iteration: u64) -> String {
+    format!("{iteration:06}.safetensors")
+}
+
+/// The files of a folder that are named by an iteration, in rising order.
+fn numbered(folder: &Path) -> Vec<(u64, PathBuf)> {
+    let number = |path: &Path| path.file_name()?.to_str()?.strip_suffix(".safetensors")?.parse().ok();
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut files: Vec<(u64, PathBuf)> = paths.filter_map(|path| Some((number(&path)?, path))).collect();
+    files.sort();
+    files
+}

@@ -1,0 +1,134 @@
+//! A run: its folder opened or resumed, and iterations until its limit.
+
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use kboo_engine::{Error, Result, thread_pool};
+
+use crate::folder::{Folder, Journal};
+use crate::snapshot::Snapshot;
+use crate::training::Training;
+use crate::{Config, Metrics};
+
+/// A commit waits this many times as long as the last one took, so saving costs about 1% of the time.
+const COMMIT_SPACING: u32 = 100;
+/// But no longer than this, however slow the disk.
+const LONGEST_UNSAVED: Duration = Duration::from_secs(10);
+
+/// How a start of a run ended. All of its finished iterations are saved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// It reached its limit.
+    Finished,
+    /// It was asked to stop.
+    Stopped,
+}
+
+/// A run whose folder this process holds.
+pub struct Run {
+    folder: Folder,
+    snapshot: Snapshot,
+}
+
+impl Run {
+    /// Starts the run in `run.dir`, or resumes the one that is there. `notify` gets what the user
+    /// should know: a damaged state, and settings that have changed.
+    pub fn open(config: Config, notify: impl Fn(&str)) -> Result<Self> {
+        let fresh = || {
+            let training = Training::new(&config)?;
+            Ok::<_, Error>(Snapshot {
+                config: config.clone(),
+                changes: Vec::new(),
+                training,
+                spans: Vec::new(),
+            })
+        };
+        if !Folder::exists(&config.run.dir) {
+            // A run that cannot start leaves no folder behind.
+            fresh()?;
+        }
+        let (folder, stored) = Folder::open(&config.run.dir, &notify)?;
+        let Some(mut snapshot) = stored else { return Ok(Self { folder, snapshot: fresh()? }) };
+        check_same_network(&snapshot.config, &config)?;
+        folder.publish(&snapshot)?;
+        let iteration = snapshot.training.metrics.iteration;
+        if config.progress(&snapshot.training.metrics) < 1.0 {
+            for change in config.changes_since(&snapshot.config) {
+                notify(&format!("Changed {change}"));
+                snapshot.changes.push(format!("From iteration {}, {change}", iteration + 1));
+            }
+        }
+        snapshot.config = Config { rules: snapshot.config.rules, ..config };
+        Ok(Self { folder, snapshot })
+    }
+
+    /// The settings in force.
+    pub fn config(&self) -> &Config {
+        &self.snapshot.config
+    }
+
+    /// The last iteration's measurements.
+    pub fn metrics(&self) -> &Metrics {
+        &self.snapshot.training.metrics
+    }
+
+    /// Whether it has reached its limit.
+    pub fn is_finished(&self) -> bool {
+        self.config().progress(self.metrics()) >= 1.0
+    }
+
+    /// Trains until the limit, or until `stop` is set. `report` sees each iteration as it ends.
+    pub fn train(&mut self, stop: &AtomicBool, mut report: impl FnMut(&Metrics)) -> Result<Outcome> {
+        if self.is_finished() {
+            return Ok(Outcome::Finished);
+        }
+        let config = self.config().clone();
+        let pool = thread_pool(config.run.threads)?;
+        let (started, earlier) = (Instant::now(), self.metrics().seconds);
+        let clock = || earlier + started.elapsed().as_secs_f64();
+        self.folder.commit(&mut self.snapshot)?;
+        self.folder.forget_after(self.metrics().iteration)?;
+        let mut journal = Journal::open(&config.run.dir, self.metrics().iteration)?;
+        let mut commit_at = Instant::now();
+        loop {
+            let next = pool.install(|| self.snapshot.training.next(&config, &clock, stop));
+            let Ok(Some(training)) = next else {
+                self.commit(&journal)?;
+                return next.map(|_| Outcome::Stopped);
+            };
+            if training.metrics.iteration.checked_rem(config.run.history_every) == Some(0) {
+                self.folder.keep_in_history(&training.checkpoint())?;
+            }
+            journal.append(&training.metrics)?;
+            self.snapshot.training = training;
+            if self.is_finished() || Instant::now() >= commit_at {
+                let began = Instant::now();
+                self.commit(&journal)?;
+                commit_at = began + (began.elapsed() * COMMIT_SPACING).min(LONGEST_UNSAVED);
+            }
+            report(self.metrics());
+            if self.is_finished() {
+                return Ok(Outcome::Finished);
+            }
+        }
+    }
+
+    fn commit(&mut self, journal: &Journal) -> Result<()> {
+        journal.sync()?;
+        self.folder.commit(&mut self.snapshot)
+    }
+}
+
+fn check_same_network(stored: &Config, asked: &Config) -> Result<()> {
+    let (held, wanted) = if stored.rules != asked.rules {
+        (stored.rules.to_string(), asked.rules.to_string())
+    } else if stored.network != asked.network {
+        (format!("`network.hidden = {:?}`", stored.network.hidden), format!("{:?}", asked.network.hidden))
+    } else {
+        return Ok(());
+    };
+    Err(Error::Input(format!(
+        "{} holds a run of {held}, but the config asks for {wanted}; choose another `run.dir`",
+        asked.run.dir.display()
+    )))
+}

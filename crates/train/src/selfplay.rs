@@ -1,0 +1,160 @@
+//! Self-play: a pure function from settings, weights, a seed and game numbers to games.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use kboo_engine::net::{Network, NetworkEvaluator};
+use kboo_engine::random::{Generator, derive};
+use kboo_engine::search::{Limit, MAX_ACTIONS, Policy, Search, SearchOptions, sample_action, score_value};
+use kboo_env::Env;
+use kboo_rules::Player;
+use rand::RngExt;
+use rand::seq::IteratorRandom;
+use rayon::prelude::*;
+
+use crate::config::SelfPlaySettings;
+
+/// A finished game from the start, with what it teaches.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct PlayedGame {
+    /// Every move. The last `values.len()` are learned from; those before are the random opening.
+    pub actions: Vec<u8>,
+    /// For each move learned from, each action's share of the policy target, in 255ths of the largest.
+    pub policies: Vec<u8>,
+    /// For each move learned from, the value target of its mover.
+    pub values: Vec<f32>,
+    pub simulations: u64,
+}
+
+/// Plays an iteration's games on the current thread pool, and gives them in order.
+/// Gives `None` if `stop` was set first.
+pub(crate) fn play_games(
+    settings: &SelfPlaySettings,
+    network: &Network,
+    seed: u64,
+    iteration: u64,
+    stop: &AtomicBool,
+) -> Option<Vec<PlayedGame>> {
+    let next = AtomicUsize::new(0);
+    let work = |_| {
+        let (mut worker, mut games) = (None, Vec::new());
+        loop {
+            let number = next.fetch_add(1, Ordering::Relaxed);
+            if number >= settings.games {
+                return Some(games);
+            }
+            let worker = worker.get_or_insert_with(|| Worker::new(settings, network));
+            games.push((
+                number,
+                worker.play(&mut derive(seed, "self-play", &[iteration, number as u64]), stop)?,
+            ));
+        }
+    };
+    let games: Vec<_> = (0..rayon::current_num_threads()).into_par_iter().map(work).collect::<Option<_>>()?;
+    let mut games: Vec<_> = games.into_iter().flatten().collect();
+    games.sort_by_key(|&(number, _)| number);
+    Some(games.into_iter().map(|(_, game)| game).collect())
+}
+
+/// What one thread reuses from game to game.
+struct Worker<'a> {
+    settings: &'a SelfPlaySettings,
+    env: Env,
+    search: Search,
+    evaluator: NetworkEvaluator,
+}
+
+impl<'a> Worker<'a> {
+    fn new(settings: &'a SelfPlaySettings, network: &Network) -> Self {
+        let env = Env::new(network.rules());
+        let options = SearchOptions::default().exploration(settings.exploration as f32);
+        Self { settings, search: Search::new(env.game(), options), env, evaluator: network.evaluator() }
+    }
+
+    fn play(&mut self, rng: &mut Generator, stop: &AtomicBool) -> Option<PlayedGame> {
+        let mut game = PlayedGame { actions: self.open(rng), ..PlayedGame::default() };
+        self.search.restart(self.env.game());
+        let rules = self.env.game().rules().clone();
+        let mut verdicts = Vec::new();
+        while !self.env.game().is_over() {
+            if stop.load(Ordering::Relaxed) {
+                return None;
+            }
+            let (policy, value) = self.think(rng, &mut game.simulations);
+            let action = match value {
+                Some(_) if verdicts.len() >= self.settings.sampled_moves => self.search.sample(0.0, rng)?,
+                _ => sample_action(&policy, self.settings.temperature as f32, rng),
+            };
+            let scale = f32::from(u8::MAX) / policy.iter().copied().fold(0.0, f32::max);
+            game.policies
+                .extend(policy[..rules.action_count()].iter().map(|share| (share * scale + 0.5) as u8));
+            game.actions.push(action as u8);
+            verdicts.push((self.env.mover(), value));
+            self.env.step(action).expect("the search chooses a legal action");
+            self.search.advance(action).expect("the search follows the same game");
+        }
+        let result = score_value(&rules, self.env.game().score()?, Player::South);
+        game.values = value_targets(&verdicts, result, self.settings.lambda as f32);
+        Some(game)
+    }
+
+    /// Starts a game with some random moves, none of which ends it.
+    fn open(&mut self, rng: &mut Generator) -> Vec<u8> {
+        self.env.reset(None);
+        let mut actions = Vec::new();
+        for _ in 0..rng.random_range(0..=self.settings.opening_moves) {
+            let game = self.env.game();
+            let Some(action) = game.state().legal().choose(rng) else { break };
+            if game
+                .rules()
+                .after_unchecked(game.state(), action, |position| game.has_seen(position))
+                .is_over()
+            {
+                break;
+            }
+            self.env.step(action).expect("the action is legal");
+            actions.push(action as u8);
+        }
+        actions
+    }
+
+    /// The policy target and the search's value. A forced move is not searched, and has no value.
+    fn think(&mut self, rng: &mut Generator, simulations: &mut u64) -> (Policy, Option<f32>) {
+        let (settings, legal) = (self.settings, self.env.legal_actions());
+        if legal.len() == 1 {
+            let forced: [f32; MAX_ACTIONS] = std::array::from_fn(|action| f32::from(legal.contains(action)));
+            return (forced, None);
+        }
+        let (noise, concentration) = (settings.noise as f32, settings.noise_concentration as f32);
+        self.search.add_noise(&mut self.evaluator, noise, concentration, rng);
+        *simulations += self.search.grow(&mut self.evaluator, &Limit::default().nodes(settings.simulations));
+        (self.search.policy(), self.search.value())
+    }
+}
+
+/// The λ-return of each move for its mover, from the searches' values and South's result.
+fn value_targets(verdicts: &[(Player, Option<f32>)], south_result: f32, lambda: f32) -> Vec<f32> {
+    let mut for_south = south_result;
+    let mut targets = vec![0.0; verdicts.len()];
+    for (target, &(mover, value)) in targets.iter_mut().zip(verdicts).rev() {
+        let sign = if mover == Player::South { 1.0 } else { -1.0 };
+        let later = sign * for_south;
+        *target = value.map_or(later, |value| lambda * later + (1.0 - lambda) * value);
+        for_south = sign * *target;
+    }
+    targets
+}
+
+#[cfg(test)]
+mod tests {
+    use kboo_rules::Player::{North, South};
+
+    use super::*;
+
+    #[test]
+    fn the_targets_sign_follows_the_mover_not_the_depth() {
+        let verdicts = [(South, Some(0.5)), (South, None), (North, Some(0.0)), (North, Some(-0.5))];
+        assert_eq!(value_targets(&verdicts, 1.0, 1.0), [1.0, 1.0, -1.0, -1.0]);
+        assert_eq!(value_targets(&verdicts, 1.0, 0.5), [0.4375, 0.375, -0.375, -0.75]);
+        assert_eq!(value_targets(&verdicts, 0.0, 1.0), [0.0; 4], "a draw is 0 for both sides");
+    }
+}

@@ -1,0 +1,162 @@
+//! A run's state as files: one that commits an iteration, and the files of games that it names.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use kboo_engine::Result;
+use kboo_engine::net::{TensorFile, Weights};
+use kboo_env::Encoder;
+use kboo_rules::Rules;
+use serde::{Deserialize, Serialize};
+
+use crate::ladder::{Ladder, Results};
+use crate::learner::{Learner, Moments};
+use crate::replay::{Chunk, Replay};
+use crate::selfplay::PlayedGame;
+use crate::training::Training;
+use crate::{Config, Metrics};
+
+const STATE: &str = "kboo training state";
+const GAMES: &str = "kboo file of games";
+const VERSION: u32 = 1;
+
+/// The first and last iteration whose games a file holds.
+pub(crate) type Span = (u64, u64);
+
+pub(crate) fn games_name((first, last): Span) -> String {
+    format!("games-{first:06}-{last:06}.safetensors")
+}
+
+/// A run as it is committed.
+#[derive(Clone)]
+pub(crate) struct Snapshot {
+    pub config: Config,
+    /// The settings changed on resuming, each with its iteration.
+    pub changes: Vec<String>,
+    pub training: Training,
+    /// The files that hold the games of the replay buffer and those played ahead, in order.
+    pub spans: Vec<Span>,
+}
+
+/// What a state file holds besides its tensors.
+#[derive(Serialize, Deserialize)]
+struct Header {
+    changes: Vec<String>,
+    metrics: Metrics,
+    ladder: Results,
+    optimiser_steps: usize,
+    spans: Vec<Span>,
+    /// The oldest iteration in the replay buffer.
+    oldest: u64,
+}
+
+impl Snapshot {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let Training { learner, replay, ladder, metrics, .. } = &self.training;
+        let moments = learner.moments();
+        let header = Header {
+            changes: self.changes.clone(),
+            metrics: metrics.clone(),
+            ladder: ladder.results.clone(),
+            optimiser_steps: moments.as_ref().map_or(0, |moments| moments.steps),
+            spans: self.spans.clone(),
+            oldest: replay.chunks().next().map_or(0, |chunk| chunk.iteration),
+        };
+        let mut file = TensorFile::new(STATE, VERSION);
+        file.set("config", self.config.to_toml());
+        file.set_bytes("header", serde_json::to_vec(&header).expect("the header is plain data"));
+        file.set_layers("layers", &learner.layers());
+        for (at, means) in moments.iter().flat_map(|moments| &moments.means).enumerate() {
+            file.set_layers(&format!("moments.{at}"), means);
+        }
+        for (at, rung) in ladder.rungs.iter().enumerate() {
+            file.set_layers(&format!("rungs.{at}"), &rung.layers);
+        }
+        file.into_bytes()
+    }
+
+    /// Reads a state file and the files of games beside it.
+    pub fn load(path: &Path) -> Result<Self> {
+        let (mut snapshot, oldest) = TensorFile::load(path, STATE, VERSION, Self::from_file)?;
+        let (rules, training) = (&snapshot.config.rules, &mut snapshot.training);
+        for &span in &snapshot.spans {
+            let path = path.with_file_name(games_name(span));
+            for chunk in TensorFile::load(&path, GAMES, VERSION, |file| read_games(&file, rules, span))? {
+                if chunk.iteration > training.metrics.iteration {
+                    training.ahead = Some(Arc::new(chunk));
+                } else if chunk.iteration >= oldest {
+                    training.replay.push(Arc::new(chunk));
+                }
+            }
+        }
+        Ok(snapshot)
+    }
+
+    fn from_file(file: TensorFile) -> Result<(Self, u64), String> {
+        let config = Config::from_toml(&file.get::<String>("config")?).map_err(|error| error.to_string())?;
+        let header: Header =
+            serde_json::from_slice(file.bytes("header")?).map_err(|error| error.to_string())?;
+        let rules = &config.rules;
+        let widths = Weights::widths(rules, &config.network.hidden);
+        let layers = |name: &str| file.layers(name, &widths);
+        let moments = match header.optimiser_steps {
+            0 => None,
+            steps => Some(Moments { steps, means: [layers("moments.0")?, layers("moments.1")?] }),
+        };
+        let rung = |at| Ok(Weights { rules: rules.clone(), layers: layers(&format!("rungs.{at}"))? });
+        let rungs = (0..header.ladder.rungs.len()).map(rung).collect::<Result<_, String>>()?;
+        let training = Training {
+            learner: Learner::new(&Encoder::new(rules), &layers("layers")?, moments.as_ref()),
+            replay: Replay::default(),
+            ahead: None,
+            ladder: Ladder { results: header.ladder, rungs },
+            metrics: header.metrics,
+        };
+        Ok((Self { config, changes: header.changes, training, spans: header.spans }, header.oldest))
+    }
+}
+
+/// The file of these chunks' games. Each iteration is a tensor of bytes, named by its number, in
+/// which a game is its counts of moves, targets and simulations, then its actions, policies and values.
+pub(crate) fn games_bytes(chunks: &[&Arc<Chunk>]) -> Vec<u8> {
+    let mut file = TensorFile::new(GAMES, VERSION);
+    for chunk in chunks {
+        let mut bytes = Vec::new();
+        for PlayedGame { actions, policies, values, simulations } in &chunk.games {
+            bytes.extend(
+                [actions.len() as u64, values.len() as u64, *simulations]
+                    .map(u64::to_le_bytes)
+                    .as_flattened(),
+            );
+            bytes.extend(actions);
+            bytes.extend(policies);
+            bytes.extend(values.iter().flat_map(|value| value.to_le_bytes()));
+        }
+        file.set_bytes(&chunk.iteration.to_string(), bytes);
+    }
+    file.into_bytes()
+}
+
+fn read_games(file: &TensorFile, rules: &Rules, (first, last): Span) -> Result<Vec<Chunk>, String> {
+    let chunk = |iteration: u64| {
+        let (mut bytes, mut games) = (file.bytes(&iteration.to_string())?, Vec::new());
+        while !bytes.is_empty() {
+            games.push(read_game(&mut bytes, rules.action_count()).ok_or("a game is cut short")?);
+        }
+        Chunk::new(rules, iteration, games)
+    };
+    (first..=last).map(chunk).collect()
+}
+
+fn read_game(bytes: &mut &[u8], action_count: usize) -> Option<PlayedGame> {
+    let mut take =
+        |count: u64, size: usize| bytes.split_off(..usize::try_from(count).ok()?.checked_mul(size)?);
+    let mut number = || Some(u64::from_le_bytes(take(1, 8)?.try_into().ok()?));
+    let (moves, targets, simulations) = (number()?, number()?, number()?);
+    Some(PlayedGame {
+        actions: take(moves, 1)?.to_vec(),
+        policies: take(targets, action_count)?.to_vec(),
+        values: take(targets, 4)?.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
+        simulations,
+    })
+}
