@@ -1,0 +1,92 @@
+//! Game records: written by `play` and `match`, read by `replay`, `analyze` and `play`.
+
+mod support;
+
+use kboo::Rules;
+use kboo::rules::Record;
+use support::{Sandbox, assert_has, saved_forms};
+
+const RECORD: &str = r#"[Variant "kalah"]
+[Rules "{ houses = 3, seeds = 2 }"]
+[South "Café \"one\""]
+[North "human"]
+[Result "8-4"]
+
+1. C b 2. c A 3. C B {into the bank} 4. a A+3 5. c 8-4
+"#;
+
+#[test]
+fn a_record_is_written_as_it_was_read() {
+    let record = &Record::parse_all(RECORD, &Rules::default()).unwrap()[0];
+    assert_eq!(record.tag("south"), Some("Café \"one\""));
+    assert_eq!(record.to_string(), RECORD.replace(" {into the bank}", "").replace("\n\n", "\n[Format \"1\"]\n\n"));
+}
+
+#[test]
+fn a_record_works_however_it_was_saved() {
+    let sandbox = Sandbox::new();
+    for form in saved_forms(&RECORD.replace(". ", ".").replace("kalah", "Kalah")) {
+        sandbox.write("game.ogn", form);
+        assert_eq!(sandbox.run("kboo replay game.ogn --json").json()["score"], serde_json::json!([8, 4]));
+    }
+    sandbox.write("game.ogn", "[Variant \"Oware Abapa\"]\n\n1. F a *");
+    sandbox.run("kboo replay game.ogn").says(&["Game 1: oware", "South  F4>d"]);
+}
+
+#[test]
+fn a_faulty_record_names_the_game_and_the_move() {
+    let sandbox = Sandbox::new();
+    for (second, parts) in [
+        (RECORD.replace("2. c A", "2. c C"), &["game.ogn", "game 2", "line 15", "move 4", "`C`", "AB"][..]),
+        (RECORD.replace("\"8-4\"", "\"4-8\""), &["game 2", "4-8", "8-4"]),
+        (RECORD.replace("houses", "house"), &["game 2", "`rules.houses`"]),
+        (RECORD.replace("bank}", "bank"), &["game 2", "comment"]),
+    ] {
+        sandbox.write("game.ogn", format!("{RECORD}\n{second}"));
+        sandbox.run("kboo replay game.ogn").refuses(parts);
+    }
+    sandbox.write("game.ogn", RECORD);
+    sandbox.run("kboo replay game.ogn --game oware").refuses(&["kalah", "oware"]);
+    sandbox.run("kboo replay game.ogn --number 2").refuses(&["--number 2"]);
+}
+
+#[test]
+fn replay_steps_both_ways_and_analyze_judges_each_turn() {
+    let sandbox = Sandbox::new();
+    sandbox.write("game.ogn", RECORD);
+    let out = sandbox.pipe("\n\nb\n8\nq\n", "kboo replay game.ogn --step").says(&["A1>B +2b +1B"]).out;
+    let shown: Vec<&str> = out.lines().filter_map(|line| line.strip_prefix("Move ")?.split(' ').next()).collect();
+    assert_eq!(shown, ["0", "1", "2", "1", "8"]);
+
+    let review = sandbox.run("kboo analyze game.ogn --json").json();
+    assert_eq!((review["turns"].as_array().unwrap().len(), &review["turns"][7]["played"]["move"]), (9, &"A".into()));
+    assert_eq!(sandbox.run("kboo analyze game.ogn --at 0 --json").json()["moves"].as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn a_match_adds_its_games_to_a_file_and_loses_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("games.ogn", RECORD);
+    let result = sandbox.run("kboo match greedy random --game gabata-houses --games 6 --save games.ogn --json").json();
+    let text = sandbox.text("games.ogn");
+    assert!(text.starts_with(RECORD));
+    let records = Record::parse_all(&text, &Rules::default()).unwrap();
+    let greedy_won = |record: &&Record| {
+        record.game().score().unwrap().winner().is_some_and(|winner| record.tag(&winner.to_string()) == Some("greedy"))
+    };
+    assert_eq!((records.len(), &records.iter().filter(greedy_won).count().into()), (7, &result["wins"]));
+
+    sandbox.write("notes.txt", "these are my notes");
+    sandbox.run("kboo match greedy random --save notes.txt").refuses(&["notes.txt"]);
+    assert_eq!(sandbox.text("notes.txt"), "these are my notes");
+}
+
+#[test]
+fn a_saved_game_is_resumed_with_its_seat_and_opponent() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("a\n", "kboo play --game oware --opponent greedy --as north --save my.ogn").says(&["--resume my.ogn"]);
+    sandbox.pipe("b\nquit\n", "kboo play --resume my.ogn --save my.ogn").says(&["oware as North against greedy"]);
+    let games = &sandbox.run("kboo replay my.ogn --json").json()["games"];
+    assert_eq!((games.as_array().unwrap().len(), games[0]["moves"].as_str().unwrap().len()), (1, 5));
+    assert_has(&sandbox.text("my.ogn"), &["[South \"greedy\"]", "[Result \"*\"]"]);
+}
