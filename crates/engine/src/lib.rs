@@ -1,4 +1,4 @@
-//! What plays: networks and their SIMD inference, the searches, players, matches and ratings.
+//! What plays: networks and their SIMD inference, the searches, the solver, players, matches and ratings.
 //!
 //! This crate is internal to `kboo`: only what that crate exports is kept stable.
 
@@ -8,7 +8,8 @@ pub mod files;
 pub mod net;
 pub mod random;
 pub mod search;
+pub mod solve;
 mod threads;
 
 pub use error::{Error, Result};
-pub use threads::thread_pool;
+pub use threads::{MAX_THREADS, all_cores, thread_pool};

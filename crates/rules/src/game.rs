@@ -1,8 +1,6 @@
 //! A game in progress: a state, and the history that the repetition rule needs.
 
-use std::collections::HashSet;
-use std::hash::{BuildHasherDefault, Hasher};
-
+use crate::history::History;
 use crate::notation::TurnWriter;
 use crate::turn::Watcher;
 use crate::{Error, Hole, Player, Position, Rules, Score, State, Turn};
@@ -23,7 +21,7 @@ pub struct Game {
     rules: Rules,
     state: State,
     /// The positions since the last catch: no earlier one can come again.
-    seen: HashSet<Position, BuildHasherDefault<KeyHasher>>,
+    seen: History,
 }
 
 impl Game {
@@ -34,8 +32,9 @@ impl Game {
 
     /// A game at a position of these rules, with no history. It may be over at once.
     pub fn from_position(rules: &Rules, position: Position) -> Self {
-        let state = rules.begin(position);
-        Self { rules: rules.clone(), state, seen: HashSet::from_iter([state.position]) }
+        let mut game = Self { rules: rules.clone(), state: rules.begin(position), seen: History::default() };
+        game.forget();
+        game
     }
 
     /// Starts again from a position of these rules, keeping the memory that is already allocated.
@@ -46,7 +45,7 @@ impl Game {
 
     fn forget(&mut self) {
         self.seen.clear();
-        self.seen.insert(self.state.position);
+        self.seen.insert(&self.state.position);
     }
 
     /// The rules that it is played by.
@@ -94,6 +93,12 @@ impl Game {
     #[inline]
     pub fn has_seen(&self, position: &Position) -> bool {
         position.same_era(self.position()) && self.seen.contains(position)
+    }
+
+    /// The positions that could come again, this one included, in no order. Internal to kboo.
+    #[doc(hidden)]
+    pub fn seen(&self) -> impl Iterator<Item = &Position> {
+        self.seen.iter()
     }
 
     /// The holes that may be lifted, in hole order.
@@ -181,7 +186,7 @@ impl Game {
             if !reversible {
                 seen.clear();
             }
-            !seen.insert(*position)
+            !seen.insert(position)
         });
         if self.state.position.round != round {
             self.forget();
@@ -206,25 +211,5 @@ impl Game {
             let (position, mover, legal) = (self.position_text(), self.mover(), self.legal_letters());
             format!("{what} is illegal in {position}; {mover}'s legal moves are {legal}")
         })
-    }
-}
-
-/// Passes on [`Position::key`], which is already well mixed.
-#[derive(Clone, Copy, Default)]
-struct KeyHasher(u64);
-
-impl Hasher for KeyHasher {
-    fn write(&mut self, _: &[u8]) {
-        unreachable!("a position hashes as one u64");
-    }
-
-    #[inline]
-    fn write_u64(&mut self, key: u64) {
-        self.0 = key;
-    }
-
-    #[inline]
-    fn finish(&self) -> u64 {
-        self.0
     }
 }

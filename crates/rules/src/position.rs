@@ -98,6 +98,22 @@ impl Position {
         &self.cells[..2 * usize::from(self.half)]
     }
 
+    /// The seeds in all holes together.
+    #[inline]
+    pub fn seeds_on_board(&self) -> usize {
+        // No sum of holes reaches 256, so no byte carries into the next.
+        let words = self.cells[..MAX_HOLES].as_chunks().0.iter().map(|&word| u64::from_le_bytes(word));
+        (words.sum::<u64>().wrapping_mul(u64::from_le_bytes([1; 8])) >> 56) as usize
+    }
+
+    /// The same board with empty banks. Internal to kboo.
+    #[doc(hidden)]
+    #[inline]
+    pub fn without_banks(mut self) -> Self {
+        self.cells[MAX_HOLES..].fill(0);
+        self
+    }
+
     /// The seeds in a player's bank.
     #[inline]
     pub fn bank(&self, player: Player) -> u8 {
@@ -158,8 +174,10 @@ impl Position {
 
     /// Whether play from `earlier` to here did nothing that cannot be undone. Banks, wegs and the
     /// round only ever grow, so a position can repeat only those since the last such change.
+    /// Internal to kboo.
+    #[doc(hidden)]
     #[inline]
-    pub(crate) fn same_era(&self, earlier: &Self) -> bool {
+    pub fn same_era(&self, earlier: &Self) -> bool {
         let era = |position: &Self| {
             (Player::BOTH.map(|player| position.bank(player)), position.wegs, position.round)
         };

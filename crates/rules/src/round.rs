@@ -17,8 +17,10 @@ impl Rules {
         Position { cells, wegs: 0, earlier: [0; 2], mover: Player::South, round: 1, south_holes: half, half }
     }
 
-    /// The state of a game that starts at `position` with no history.
-    pub(crate) fn begin(&self, position: Position) -> State {
+    /// The state of a game that starts at `position` with no history. Internal to kboo.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn begin(&self, position: Position) -> State {
         let mut state = State { position, legal: Actions(0), clock: 0, score: Score([0; 2]), ending: None };
         self.settle(&mut state, |_| false);
         state

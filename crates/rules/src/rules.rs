@@ -120,6 +120,14 @@ impl Rules {
         self.options().total_seeds()
     }
 
+    /// Whether both would be the same game if they started with as many seeds. Internal to kboo.
+    #[doc(hidden)]
+    pub fn differs_only_in_seeds(&self, other: &Self) -> bool {
+        let mut theirs = Options { seeds: self.options().seeds, ..other.options().clone() };
+        theirs.reset_ignored(self.options());
+        theirs == *self.options()
+    }
+
     /// The whole table as TOML that [`Rules::from_toml`] reads back.
     pub fn to_toml(&self) -> String {
         format!("preset = \"{}\"\n{}", self.preset_name(), self.options().table())
@@ -161,11 +169,7 @@ impl Default for Rules {
 
 impl PartialEq for Rules {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || {
-            let mut theirs = other.options().clone();
-            theirs.reset_ignored(self.options());
-            theirs == *self.options()
-        }
+        Arc::ptr_eq(&self.0, &other.0) || (self.options().seeds == other.options().seeds && self.differs_only_in_seeds(other))
     }
 }
 

@@ -173,6 +173,12 @@ impl State {
         self.clock
     }
 
+    /// [`Position::key`], with the moves counted mixed in.
+    #[inline]
+    pub fn key(&self) -> u64 {
+        self.position.key() ^ u64::from(self.clock).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+
     /// Whether the rules have ended the game.
     #[inline]
     pub fn is_over(&self) -> bool {

@@ -46,6 +46,15 @@ pub(crate) fn play<W: Watcher>(rules: &Compiled, position: &mut Position, origin
     position.mover = if last == Some(mover.bank()) { mover } else { mover.opponent() };
 }
 
+/// Whether the mover catches anything by a lap that has left `sown` and ended in `last`.
+/// What [`Capture::Fours`] catches on the way is not seen.
+#[inline(always)]
+pub(crate) fn ends_in_catch(rules: &Compiled, sown: &Position, last: usize) -> bool {
+    let mut position = *sown;
+    Sower { rules, position: &mut position, mover: sown.mover, watcher: &mut () }.after_lap(Some(last));
+    !position.same_era(sown)
+}
+
 struct Sower<'a, W> {
     rules: &'a Compiled,
     position: &'a mut Position,
@@ -200,7 +209,7 @@ impl<W: Watcher> Sower<'_, W> {
     /// Gives a four to `player`, and says whether they got the last seeds with it.
     fn catch_four(&mut self, player: Player, hole: usize, hand: u8) -> bool {
         self.catch(player, hole);
-        let sweep = self.position.cells[..MAX_HOLES].iter().sum::<u8>() + hand <= 4;
+        let sweep = self.position.seeds_on_board() + usize::from(hand) <= 4;
         if sweep {
             (0..2 * self.rules.board.half).for_each(|hole| self.catch(player, hole));
             self.position.cells[player.bank()] += hand;

@@ -55,14 +55,14 @@ pub fn measure(rules: &Rules, seed: u64, time: Duration, stage: impl Fn(&str)) -
     stage("training a network");
     let mut training = Training::new(&config)?;
     for _ in 0..TRAINING_ITERATIONS {
-        training = training.next(&config, &|| 0.0, &go_on)?.expect("nothing stops it");
+        training = training.next(&config, None, &|| 0.0, &go_on)?.expect("nothing stops it");
     }
 
     stage("self-play");
     let network = Network::new(&training.learner.weights());
     config.selfplay.games = GAMES_PER_THREAD * threads;
     let selfplay_sims_per_s = speed(time, |round| {
-        let games = play_games(&config.selfplay, &network, seed, TRAINING_ITERATIONS + 1 + round, &go_on);
+        let games = play_games(&config.selfplay, &network, None, seed, TRAINING_ITERATIONS + 1 + round, &go_on);
         games.iter().flatten().map(|game| game.simulations).sum()
     });
 

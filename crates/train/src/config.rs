@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use kboo_engine::net::{MAX_HIDDEN_LAYERS, MAX_WIDTH};
-use kboo_engine::{Error, Result};
+use kboo_engine::{Error, MAX_THREADS, Result, all_cores};
 use kboo_input::{InputError, Setting, parse_override, parse_settings, read_text};
 use kboo_rules::Rules;
 use serde::Serialize;
@@ -11,8 +11,6 @@ use toml::Table;
 
 use crate::Metrics;
 
-/// The most threads that any command starts.
-pub const MAX_THREADS: usize = 1024;
 const MAX_FILE_MEGABYTES: u64 = 1;
 const GAME: &str = "game.";
 
@@ -73,6 +71,10 @@ settings! { given;
         threads: usize = all_cores() => given.integer(1..=MAX_THREADS)?,
         /// The iterations between two networks kept in the history; 0 keeps none.
         history_every: u64 = 100 => given.integer(0..=100_000_000)?,
+        /// A file of endgame tables for self-play.
+        tables: Option<PathBuf> = None => Some(given.text()?.into()),
+        /// Without such a file, the run builds tables of up to this many boards; 0 builds none.
+        table_boards: u64 = 0 => given.integer(0..=1_000_000_000)?,
         /// A checkpoint whose weights a new run starts from.
         init_from: Option<PathBuf> = None => Some(given.text()?.into()),
     }
@@ -87,6 +89,12 @@ settings! { given;
         games: usize = 50 => given.integer(1..=20_000)?,
         /// Simulations added for each move.
         simulations: u64 = 64 => given.integer(1..=1_000_000)?,
+        /// x
+        gumbel: bool = false => given.flag()?,
+        /// x
+        gumbel_scale: f64 = 0.2 => given.number(0.0..=100.0)?,
+        /// x
+        fpu: f64 = 0.1 => given.number(-1.0..=1.0)?,
         /// PUCT's constant.
         exploration: f64 = 1.25 => given.number(0.0..=100.0)?,
         /// The share of the root's priors that is Dirichlet noise.
@@ -117,6 +125,8 @@ settings! { given;
         reuse: f64 = 3.0 => given.number(0.01..=1000.0)?,
         /// AdamW's rate at the start. It falls linearly until the run's limit.
         learning_rate: f64 = 0.002 => given.number(0.0..=1e30)?,
+        /// The loss for each unit of hidden activation. Play skips units at 0, so this buys speed.
+        sparsity: f64 = 0.0 => given.number(0.0..=100.0)?,
         /// AdamW's decay.
         weight_decay: f64 = 0.01 => given.number(0.0..=10.0)?,
         /// The weight of the value loss against the policy loss.
@@ -129,10 +139,6 @@ settings! { given;
         /// Simulations for each move of a rating game.
         simulations: u64 = 16 => given.integer(1..=1_000_000)?,
     }
-}
-
-fn all_cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS)
 }
 
 /// Reads the settings of a config file.

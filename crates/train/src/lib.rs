@@ -4,6 +4,7 @@
 
 pub mod bench;
 mod config;
+mod endgames;
 mod folder;
 mod ladder;
 mod learner;
@@ -14,6 +15,6 @@ mod selfplay;
 mod snapshot;
 mod training;
 
-pub use config::{Config, MAX_THREADS, read_settings};
+pub use config::{Config, read_settings};
 pub use metrics::Metrics;
 pub use run::{Outcome, Run};

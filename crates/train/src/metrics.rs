@@ -49,6 +49,12 @@ pub struct Metrics {
     /// Half the width of its 95% interval.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub elo_error: Option<f64>,
+    /// With tables: the share of a fixed sample in which the bare policy keeps the best result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub truth_policy: Option<f64>,
+    /// And the value's mean distance from the exact one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub truth_value_error: Option<f64>,
     /// When the iteration ended, in seconds since 1970.
     pub wall_time: f64,
     /// The version of this line's format.
@@ -70,6 +76,8 @@ impl Metrics {
             ("speed/games_per_s", self.games_per_s),
             ("speed/simulations_per_s", self.simulations_per_s),
         ];
-        always.into_iter().chain(self.elo.map(|elo| ("eval/elo", elo)))
+        let sometimes =
+            [("eval/elo", self.elo), ("truth/policy", self.truth_policy), ("truth/value_error", self.truth_value_error)];
+        always.into_iter().chain(sometimes.into_iter().filter_map(|(tag, value)| Some((tag, value?))))
     }
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use kboo_engine::{Error, Result, thread_pool};
 
+use crate::endgames::Endgames;
 use crate::folder::{Folder, Journal};
 use crate::snapshot::Snapshot;
 use crate::training::Training;
@@ -28,12 +29,14 @@ pub enum Outcome {
 pub struct Run {
     folder: Folder,
     snapshot: Snapshot,
+    endgames: Option<Endgames>,
 }
 
 impl Run {
     /// Starts the run in `run.dir`, or resumes the one that is there. `notify` gets what the user
     /// should know: a damaged state, and settings that have changed.
     pub fn open(config: Config, notify: impl Fn(&str)) -> Result<Self> {
+        let endgames = Endgames::given(&config)?;
         let fresh = || {
             let training = Training::new(&config)?;
             Ok::<_, Error>(Snapshot {
@@ -48,7 +51,7 @@ impl Run {
             fresh()?;
         }
         let (folder, stored) = Folder::open(&config.run.dir, &notify)?;
-        let Some(mut snapshot) = stored else { return Ok(Self { folder, snapshot: fresh()? }) };
+        let Some(mut snapshot) = stored else { return Ok(Self { folder, snapshot: fresh()?, endgames }) };
         check_same_network(&snapshot.config, &config)?;
         folder.publish(&snapshot)?;
         let iteration = snapshot.training.metrics.iteration;
@@ -59,7 +62,7 @@ impl Run {
             }
         }
         snapshot.config = Config { rules: snapshot.config.rules, ..config };
-        Ok(Self { folder, snapshot })
+        Ok(Self { folder, snapshot, endgames })
     }
 
     /// The settings in force.
@@ -89,9 +92,12 @@ impl Run {
         self.folder.commit(&mut self.snapshot)?;
         self.folder.forget_after(self.metrics().iteration)?;
         let mut journal = Journal::open(&config.run.dir, self.metrics().iteration)?;
+        if self.endgames.is_none() {
+            self.endgames = pool.install(|| Endgames::build(&config, stop));
+        }
         let mut commit_at = Instant::now();
         loop {
-            let next = pool.install(|| self.snapshot.training.next(&config, &clock, stop));
+            let next = pool.install(|| self.snapshot.training.next(&config, self.endgames.as_ref(), &clock, stop));
             let Ok(Some(training)) = next else {
                 self.commit(&journal)?;
                 return next.map(|_| Outcome::Stopped);

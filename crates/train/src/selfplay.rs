@@ -1,10 +1,12 @@
 //! Self-play: a pure function from settings, weights, a seed and game numbers to games.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use kboo_engine::net::{Network, NetworkEvaluator};
 use kboo_engine::random::{Generator, derive};
-use kboo_engine::search::{Limit, MAX_ACTIONS, Policy, Search, SearchOptions, sample_action, score_value};
+use kboo_engine::search::{Lesson, Limit, Policy, Search, SearchOptions, result_value, score_value};
+use kboo_engine::solve::Tables;
 use kboo_env::Env;
 use kboo_rules::Player;
 use rand::RngExt;
@@ -30,6 +32,7 @@ pub(crate) struct PlayedGame {
 pub(crate) fn play_games(
     settings: &SelfPlaySettings,
     network: &Network,
+    tables: Option<&Arc<Tables>>,
     seed: u64,
     iteration: u64,
     stop: &AtomicBool,
@@ -42,7 +45,7 @@ pub(crate) fn play_games(
             if number >= settings.games {
                 return Some(games);
             }
-            let worker = worker.get_or_insert_with(|| Worker::new(settings, network));
+            let worker = worker.get_or_insert_with(|| Worker::new(settings, network, tables));
             games.push((
                 number,
                 worker.play(&mut derive(seed, "self-play", &[iteration, number as u64]), stop)?,
@@ -58,16 +61,18 @@ pub(crate) fn play_games(
 /// What one thread reuses from game to game.
 struct Worker<'a> {
     settings: &'a SelfPlaySettings,
+    tables: Option<&'a Arc<Tables>>,
     env: Env,
     search: Search,
     evaluator: NetworkEvaluator,
 }
 
 impl<'a> Worker<'a> {
-    fn new(settings: &'a SelfPlaySettings, network: &Network) -> Self {
+    fn new(settings: &'a SelfPlaySettings, network: &Network, tables: Option<&'a Arc<Tables>>) -> Self {
         let env = Env::new(network.rules());
-        let options = SearchOptions::default().exploration(settings.exploration as f32);
-        Self { settings, search: Search::new(env.game(), options), env, evaluator: network.evaluator() }
+        let options = SearchOptions::default().exploration(settings.exploration as f32).first_play_penalty(settings.fpu as f32);
+        let search = Search::new(env.game(), options).with_tables(tables.cloned());
+        Self { settings, tables, search, env, evaluator: network.evaluator() }
     }
 
     fn play(&mut self, rng: &mut Generator, stop: &AtomicBool) -> Option<PlayedGame> {
@@ -79,10 +84,13 @@ impl<'a> Worker<'a> {
             if stop.load(Ordering::Relaxed) {
                 return None;
             }
-            let (policy, value) = self.think(rng, &mut game.simulations);
-            let action = match value {
-                Some(_) if verdicts.len() >= self.settings.sampled_moves => self.search.sample(0.0, rng)?,
-                _ => sample_action(&policy, self.settings.temperature as f32, rng),
+            let legal = self.env.legal_actions();
+            let (action, policy, value) = if let Some(action) = legal.min().filter(|_| legal.len() == 1) {
+                (action, std::array::from_fn(|other| f32::from(other == action)), None)
+            } else {
+                let lesson = self.think(verdicts.len() < self.settings.sampled_moves, rng)?;
+                game.simulations += lesson.simulations;
+                (lesson.action, lesson.policy, Some(lesson.value))
             };
             let scale = f32::from(u8::MAX) / policy.iter().copied().fold(0.0, f32::max);
             game.policies
@@ -117,17 +125,22 @@ impl<'a> Worker<'a> {
         actions
     }
 
-    /// The policy target and the search's value. A forced move is not searched, and has no value.
-    fn think(&mut self, rng: &mut Generator, simulations: &mut u64) -> (Policy, Option<f32>) {
-        let (settings, legal) = (self.settings, self.env.legal_actions());
-        if legal.len() == 1 {
-            let forced: [f32; MAX_ACTIONS] = std::array::from_fn(|action| f32::from(legal.contains(action)));
-            return (forced, None);
+    /// Searches the position, or looks it up. Gives `None` if the game is over.
+    fn think(&mut self, sampled: bool, rng: &mut Generator) -> Option<Lesson> {
+        let Self { settings, search, evaluator, .. } = self;
+        if let Some(choices) = self.tables.and_then(|tables| tables.choices(search.game())) {
+            let (best, mut policy) = (choices[0], Policy::default());
+            choices.iter().filter(|choice| choice.margin == best.margin).for_each(|choice| policy[choice.action] = 1.0);
+            let value = result_value(search.game().rules(), best.margin);
+            return Some(Lesson { action: best.action, policy, value, simulations: 0 });
         }
-        let (noise, concentration) = (settings.noise as f32, settings.noise_concentration as f32);
-        self.search.add_noise(&mut self.evaluator, noise, concentration, rng);
-        *simulations += self.search.grow(&mut self.evaluator, &Limit::default().nodes(settings.simulations));
-        (self.search.policy(), self.search.value())
+        if settings.gumbel {
+            return search.gumbel(evaluator, settings.simulations, (settings.gumbel_scale as f32, f32::from(sampled)), rng);
+        }
+        search.add_noise(evaluator, settings.noise as f32, settings.noise_concentration as f32, rng);
+        let simulations = search.grow(evaluator, &Limit::default().nodes(settings.simulations));
+        let action = search.sample(if sampled { settings.temperature as f32 } else { 0.0 }, rng)?;
+        Some(Lesson { action, policy: search.policy(), value: search.value()?, simulations })
     }
 }
 

@@ -14,6 +14,7 @@ use kboo_env::Encoder;
 use kboo_rules::Player;
 
 use crate::Config;
+use crate::endgames::Endgames;
 use crate::ladder::{Candidate, Ladder};
 use crate::learner::Learner;
 use crate::metrics::{FORMAT, Metrics};
@@ -71,14 +72,16 @@ impl Training {
     pub fn next(
         &self,
         config: &Config,
+        endgames: Option<&Endgames>,
         clock: &(impl Fn() -> f64 + Sync),
         stop: &AtomicBool,
     ) -> Result<Option<Self>> {
         let (started, before) = (Instant::now(), &self.metrics);
         let (iteration, seed) = (before.iteration + 1, config.run.seed);
         let network = Network::new(&self.learner.weights());
+        let tables = endgames.map(|endgames| &endgames.tables);
         let play = |iteration| {
-            let games = play_games(&config.selfplay, &network, seed, iteration, stop)?;
+            let games = play_games(&config.selfplay, &network, tables, seed, iteration, stop)?;
             Some(Arc::new(Chunk::new(&config.rules, iteration, games).expect("self-play plays whole games")))
         };
         let Some(games) = self.ahead.clone().or_else(|| play(iteration)) else { return Ok(None) };
@@ -115,6 +118,7 @@ impl Training {
         (metrics.loss_policy, metrics.loss_value, metrics.policy_entropy) =
             (losses.policy, losses.value, losses.entropy);
         (metrics.learning_rate, metrics.replay_positions) = (rate, replay.positions());
+        (metrics.truth_policy, metrics.truth_value_error) = endgames.and_then(|endgames| endgames.truth(&Network::new(&weights))).unzip();
         metrics.samples += (steps * settings.batch) as u64;
         let played =
             || ahead.iter().chain(self.ahead.is_none().then_some(&games)).flat_map(|chunk| &chunk.games);

@@ -4,6 +4,7 @@ use kboo_rules::{Game, State};
 use rand::seq::SliceRandom;
 
 use super::Player;
+use super::outside::Outside;
 use super::player::Kind;
 use crate::net::NetworkEvaluator;
 use crate::random::{Generator, derive};
@@ -17,11 +18,13 @@ enum Mind {
     Random,
     Greedy,
     AlphaBeta(AlphaBeta),
-    Rollouts(Rollouts),
-    Network(Box<NetworkEvaluator>),
+    /// An evaluator for each thread.
+    Rollouts(Vec<Rollouts>),
+    Network(Vec<NetworkEvaluator>),
+    Outside(Outside),
 }
 
-/// One thread's instance of a [`Player`].
+/// An instance of a [`Player`].
 #[derive(Debug)]
 pub struct Agent {
     player: Player,
@@ -34,19 +37,27 @@ pub struct Agent {
 impl Agent {
     /// Seats a player at `game`. A person cannot be seated, nor a network for other rules.
     pub fn new(player: &Player, game: &Game, seed: u64) -> Result<Self> {
+        Self::with_threads(player, game, seed, 1)
+    }
+
+    /// Seats a player whose long tree searches run on this many threads, at least one.
+    pub fn with_threads(player: &Player, game: &Game, seed: u64, threads: usize) -> Result<Self> {
         player.check_rules(game.rules())?;
         let mind = match &player.kind {
             Kind::Human => return Err(Error::Input("`human` can play only in `kboo play`".to_owned())),
             Kind::Random => Mind::Random,
             Kind::Greedy => Mind::Greedy,
-            Kind::AlphaBeta => Mind::AlphaBeta(AlphaBeta::default()),
-            Kind::Rollouts => Mind::Rollouts(Rollouts::new(game.rules(), seed)),
-            Kind::Network(network) => Mind::Network(Box::new(network.evaluator())),
+            Kind::AlphaBeta => Mind::AlphaBeta(AlphaBeta::new(player.tables.clone())),
+            Kind::Rollouts => Mind::Rollouts(rollouts(game, seed, threads)),
+            Kind::Network(network) => Mind::Network((0..threads).map(|_| network.evaluator()).collect()),
+            Kind::Outside(program) => Mind::Outside(
+                Outside::new(program, game).map_err(|cause| Error::Input(format!("player `{player}`: {cause}")))?,
+            ),
         };
         Ok(Self {
             player: player.clone(),
             mind,
-            search: Search::new(game, player.options),
+            search: Search::new(game, player.options).with_tables(player.tables.clone()),
             rng: derive(seed, "agent", &[]),
         })
     }
@@ -57,7 +68,8 @@ impl Agent {
         self.rng = derive(seed, "agent", &[]);
         match &mut self.mind {
             Mind::AlphaBeta(search) => search.clear(),
-            Mind::Rollouts(rollouts) => *rollouts = Rollouts::new(game.rules(), seed),
+            Mind::Rollouts(evaluators) => *evaluators = rollouts(game, seed, evaluators.len()),
+            Mind::Outside(engine) => engine.restart(game),
             _ => {}
         }
     }
@@ -69,34 +81,48 @@ impl Agent {
 
     /// Follows a move by either player.
     pub fn advance(&mut self, action: usize) -> Result<()> {
-        Ok(self.search.advance(action)?)
+        let hole = self.game().rules().hole_of(self.game().mover(), action);
+        self.search.advance(action)?;
+        if let (Mind::Outside(engine), Some(hole)) = (&mut self.mind, hole) {
+            engine.advance(hole);
+        }
+        Ok(())
     }
 
     /// Thinks as long as its settings say. Gives `None` if the game is over.
-    pub fn think(&mut self) -> Option<Analysis> {
+    /// Only an outside engine can fail, and so forfeits.
+    pub fn think(&mut self) -> Result<Option<Analysis>> {
         self.think_with(|own| own)
     }
 
     /// Thinks under its own limit as `adjust` changes it.
-    pub fn think_with(&mut self, adjust: impl FnOnce(Limit) -> Limit) -> Option<Analysis> {
+    pub fn think_with(&mut self, adjust: impl FnOnce(Limit) -> Limit) -> Result<Option<Analysis>> {
         self.analyse(&adjust(self.player.limit()), self.player.own_depth())
     }
 
     /// Thinks under `limit` in place of its own, though no deeper than a `depth` that it was given.
-    pub fn think_until(&mut self, limit: &Limit) -> Option<Analysis> {
+    pub fn think_until(&mut self, limit: &Limit) -> Result<Option<Analysis>> {
         self.analyse(limit, self.player.depth.unwrap_or(MAX_DEPTH))
     }
 
-    fn analyse(&mut self, limit: &Limit, depth: u8) -> Option<Analysis> {
-        match &mut self.mind {
+    fn analyse(&mut self, limit: &Limit, depth: u8) -> Result<Option<Analysis>> {
+        let exact = self.player.tables.as_ref().and_then(|tables| tables.analyse(self.game()));
+        if exact.is_some() || self.game().is_over() {
+            return Ok(exact);
+        }
+        Ok(match &mut self.mind {
             Mind::Random => self.one_move_ahead(|_, _| 0.0),
             Mind::Greedy => self.one_move_ahead(|game, next| {
                 margin_value(game.rules(), caught_lead(game.rules(), next, game.mover()) as f32)
             }),
             Mind::AlphaBeta(search) => search.run(self.search.game(), depth, limit, &mut self.rng),
-            Mind::Rollouts(rollouts) => self.search.run(rollouts, limit),
-            Mind::Network(evaluator) => self.search.run(&mut **evaluator, limit),
-        }
+            Mind::Rollouts(evaluators) => self.search.run_on_threads(evaluators, limit),
+            Mind::Network(evaluators) => self.search.run_on_threads(evaluators, limit),
+            Mind::Outside(engine) => {
+                let forfeit = |cause| Error::Failed(format!("`{}` forfeits: {cause}", self.player));
+                Some(engine.think(self.search.game(), limit).map_err(forfeit)?)
+            }
+        })
     }
 
     /// Ranks the moves by the `value` of the state that each leads to, equal ones at random.
@@ -116,4 +142,8 @@ impl Agent {
         moves.sort_by(|a, b| b.value.total_cmp(&a.value));
         Some(Analysis { line: vec![moves.first()?.hole], nodes: moves.len() as u64, moves })
     }
+}
+
+fn rollouts(game: &Game, seed: u64, threads: usize) -> Vec<Rollouts> {
+    (0..threads as u64).map(|thread| Rollouts::new(game.rules(), seed.wrapping_add(thread))).collect()
 }

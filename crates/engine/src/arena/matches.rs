@@ -33,6 +33,15 @@ pub struct Match<'a> {
     pub seed: u64,
 }
 
+/// How a game of a match ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// By the rules.
+    Score(Score),
+    /// The outside engine in this seat lost by a fault, which the text tells.
+    Forfeit(Seat, String),
+}
+
 /// A finished game of a match.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MatchGame {
@@ -43,7 +52,7 @@ pub struct MatchGame {
     /// All moves, the opening's included.
     pub moves: Vec<Hole>,
     /// How it ended.
-    pub score: Score,
+    pub ending: Ending,
     /// The simulations, or nodes, that both players spent.
     pub nodes: u64,
 }
@@ -56,7 +65,10 @@ impl MatchGame {
 
     /// The first player's points: 1 for a win and a half for a draw.
     pub fn points(&self) -> f64 {
-        f64::from(self.score.margin(self.first_seat).signum() + 1) / 2.0
+        match &self.ending {
+            Ending::Score(score) => f64::from(score.margin(self.first_seat).signum() + 1) / 2.0,
+            Ending::Forfeit(seat, _) => f64::from(u8::from(*seat != self.first_seat)),
+        }
     }
 }
 
@@ -97,14 +109,18 @@ impl Match<'_> {
             agent.restart(&game, derive_seed(self.seed, "match", &[number as u64, side]));
         }
         let (first_seat, mut nodes) = (Seat::BOTH[number % 2], 0);
-        while let Some(analysis) = agents[usize::from(game.mover() != first_seat)].think() {
+        let ending = loop {
+            let analysis = match agents[usize::from(game.mover() != first_seat)].think() {
+                Ok(Some(analysis)) => analysis,
+                Ok(None) => break Ending::Score(game.score().expect("an agent thinks unless the game is over")),
+                Err(fault) => break Ending::Forfeit(game.mover(), fault.to_string()),
+            };
             let best = analysis.best();
             game.play(best.hole)?;
             agents.iter_mut().try_for_each(|agent| agent.advance(best.action))?;
             moves.push(best.hole);
             nodes += analysis.nodes;
-        }
-        let score = game.score().expect("an agent thinks unless the game is over");
-        Ok(MatchGame { first_seat, start, moves, score, nodes })
+        };
+        Ok(MatchGame { first_seat, start, moves, ending, nodes })
     }
 }

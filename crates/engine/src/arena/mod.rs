@@ -3,13 +3,14 @@
 mod agent;
 mod matches;
 mod openings;
+mod outside;
 mod player;
 mod rating;
 mod tally;
 mod tournament;
 
 pub use agent::Agent;
-pub use matches::{Match, MatchGame, Side};
+pub use matches::{Ending, Match, MatchGame, Side};
 pub use openings::{Opening, parse_openings, random_openings};
 pub use player::{MAX_MILLISECONDS, Player};
 pub use rating::{Pairing, Rating, Zero, fit_ratings};

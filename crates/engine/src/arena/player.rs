@@ -2,22 +2,28 @@
 
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use kboo_input::{Setting, excerpt, parse_override, suggestion};
 use kboo_rules::Rules;
 
+use super::outside::Program;
 use crate::net::{Checkpoint, Network};
 use crate::search::{Limit, MAX_DEPTH, MAX_NODES, Rollouts, SearchOptions};
+use crate::solve::Tables;
 use crate::{Error, Result};
 
 /// The longest that a player may think about a move: a day.
 pub const MAX_MILLISECONDS: u64 = 86_400_000;
 
-const KINDS: [&str; 5] = ["human", "random", "greedy", "alphabeta", "rollouts"];
+const KINDS: [&str; 6] = ["human", "random", "greedy", "alphabeta", "rollouts", "uci"];
+const UCI_KEYS: [&str; 4] = ["command", "nodes", "ms", "timeout"];
 const DEFAULT_DEPTH: u8 = 8;
 const DEFAULT_ROLLOUTS: u64 = 1000;
 const DEFAULT_SIMULATIONS: u64 = 10_000;
+const DEFAULT_UCI_MILLISECONDS: u64 = 100;
+const DEFAULT_PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug)]
 pub(super) enum Kind {
@@ -27,6 +33,7 @@ pub(super) enum Kind {
     AlphaBeta,
     Rollouts,
     Network(Network),
+    Outside(Program),
 }
 
 /// A way of choosing moves. It holds no game: [`Agent`](super::Agent)s made from it do.
@@ -36,6 +43,7 @@ pub struct Player {
     pub(super) kind: Kind,
     pub(super) depth: Option<u8>,
     pub(super) options: SearchOptions,
+    pub(super) tables: Option<Arc<Tables>>,
     nodes: Option<u64>,
     milliseconds: Option<u64>,
 }
@@ -55,14 +63,14 @@ impl Player {
             ends().rfind(is_path).unwrap_or(first_end)
         };
         let place = format!("player `{}`", excerpt(name));
-        let parts = name[end..].split(',').filter(|part| !part.trim().is_empty());
-        let settings = parts.map(|part| parse_override(part, &place)).collect::<Result<Vec<_>, _>>()?;
+        let settings = split_settings(&name[end..]).into_iter().map(|part| parse_override(&part, &place)).collect::<Result<Vec<_>, _>>()?;
         let kind = match word.as_str() {
             "human" => Kind::Human,
             "random" => Kind::Random,
             "greedy" => Kind::Greedy,
             "alphabeta" => Kind::AlphaBeta,
             "rollouts" => Kind::Rollouts,
+            "uci" => Kind::Outside(find_program(&settings, &place)?),
             _ => Kind::Network(load_network(name[..end].trim(), &settings)?),
         };
         let mut player = Self::new(name, kind);
@@ -81,22 +89,25 @@ impl Player {
         } else {
             SearchOptions::default()
         };
-        Self { name: name.to_owned(), kind, depth: None, options, nodes: None, milliseconds: None }
+        Self { name: name.to_owned(), kind, depth: None, options, tables: None, nodes: None, milliseconds: None }
     }
 
     fn set(&mut self, setting: &Setting) -> Result<()> {
         let known: &[&str] = match self.kind {
             Kind::Human | Kind::Random | Kind::Greedy => &[],
-            Kind::AlphaBeta => &["depth", "nodes", "ms"],
-            Kind::Rollouts => &["nodes", "ms", "exploration"],
-            Kind::Network(_) => &["nodes", "ms", "exploration", "iteration"],
+            Kind::AlphaBeta => &["depth", "nodes", "ms", "tables"],
+            Kind::Rollouts => &["nodes", "ms", "tables", "exploration"],
+            Kind::Network(_) => &["nodes", "ms", "tables", "exploration", "iteration", "fpu"],
+            Kind::Outside(_) => &UCI_KEYS,
         };
         match setting.key.as_str() {
             key if !known.contains(&key) => return Err(setting.unknown(known).into()),
             "depth" => self.depth = Some(setting.integer(1..=MAX_DEPTH)?),
             "nodes" => self.nodes = Some(setting.integer(0..=MAX_NODES)?),
             "ms" => self.milliseconds = Some(setting.integer(1..=MAX_MILLISECONDS)?),
+            "tables" => self.tables = Some(Arc::new(Tables::open(setting.text()?.as_ref())?)),
             "exploration" => self.options = self.options.exploration(setting.number(0.0..=100.0)? as f32),
+            "fpu" => self.options = self.options.first_play_penalty(setting.number(-2.0..=1.0)? as f32),
             _ => {}
         }
         Ok(())
@@ -112,7 +123,12 @@ impl Player {
         !matches!(self.kind, Kind::Human | Kind::Random | Kind::Greedy)
     }
 
-    /// The rules that it is tied to, if it is a network.
+    /// Whether `text` names a player that runs another program.
+    pub fn is_outside(text: &str) -> bool {
+        text.split(',').next().is_some_and(|kind| kind.trim().eq_ignore_ascii_case("uci"))
+    }
+
+    /// The rules of its network, if it has one.
     pub fn rules(&self) -> Option<&Rules> {
         if let Kind::Network(network) = &self.kind { Some(network.rules()) } else { None }
     }
@@ -123,7 +139,7 @@ impl Player {
             Some(own) if own != rules => Err(Error::Input(format!(
                 "the network `{self}` was trained for {own}, but the game is {rules}"
             ))),
-            _ => Ok(()),
+            _ => self.tables.iter().try_for_each(|tables| tables.check_rules(rules, &format!("of `{self}`"))),
         }
     }
 
@@ -134,7 +150,8 @@ impl Player {
             Kind::Network(_) => DEFAULT_SIMULATIONS,
             _ => MAX_NODES,
         };
-        match self.milliseconds {
+        let is_unbounded = matches!(self.kind, Kind::Outside(_)) && self.nodes.is_none();
+        match self.milliseconds.or(is_unbounded.then_some(DEFAULT_UCI_MILLISECONDS)) {
             Some(ms) => {
                 Limit::default().nodes(self.nodes.unwrap_or(MAX_NODES)).time(Duration::from_millis(ms))
             }
@@ -147,6 +164,31 @@ impl Player {
         let bounded = self.nodes.is_some() || self.milliseconds.is_some();
         self.depth.unwrap_or(if bounded { MAX_DEPTH } else { DEFAULT_DEPTH })
     }
+}
+
+/// The `KEY=VALUE` parts of a text. A command keeps its commas, up to the next setting of a `uci` player.
+fn split_settings(text: &str) -> Vec<String> {
+    let key = |part: &str| part.split('=').next().unwrap_or_default().trim().to_lowercase();
+    let mut parts: Vec<String> = Vec::new();
+    for part in text.split(',').filter(|part| !part.trim().is_empty()) {
+        match parts.last_mut() {
+            Some(last) if key(last) == "command" && !UCI_KEYS.contains(&key(part).as_str()) => last.extend([",", part]),
+            _ => parts.push(part.to_owned()),
+        }
+    }
+    parts
+}
+
+fn find_program(settings: &[Setting], place: &str) -> Result<Program> {
+    let find = |key| settings.iter().rfind(|setting| setting.key == key);
+    let command = find("command").ok_or_else(|| Error::Input(format!("{place} needs `command=PROGRAM`")))?;
+    let text = command.value.as_str().map_or_else(|| command.value.to_string(), str::to_owned);
+    let words = if Path::new(&text).is_file() { Some(vec![text]) } else { shlex::split(&text) };
+    let patience = find("timeout").map(|timeout| timeout.integer(1..=MAX_MILLISECONDS)).transpose()?;
+    Ok(Program {
+        words: words.filter(|words| !words.is_empty()).ok_or_else(|| command.refuse("a program and its arguments"))?,
+        patience: patience.map_or(DEFAULT_PATIENCE, Duration::from_millis),
+    })
 }
 
 fn load_network(path: &str, settings: &[Setting]) -> Result<Network> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::MatchGame;
+use super::{Ending, MatchGame};
 
 /// Standard errors on each side of a 95% interval.
 pub(super) const Z95: f64 = 1.96;
@@ -34,6 +34,8 @@ pub struct Summary {
     pub elo_high: f64,
     /// The games that differ in their start, their moves or who sat where.
     pub distinct_games: usize,
+    /// The games that an outside engine forfeited, on either side.
+    pub forfeits: usize,
 }
 
 /// Sums up one or more games, in the order that [`Match::play`](super::Match::play) gives them.
@@ -65,6 +67,7 @@ pub fn summarise(games: &[MatchGame]) -> Summary {
         elo_low: elo(score_low).min(elo(score)),
         elo_high: elo(score_high).max(elo(score)),
         distinct_games: games.iter().map(identity).collect::<HashSet<_>>().len(),
+        forfeits: games.iter().filter(|game| matches!(game.ending, Ending::Forfeit(..))).count(),
     }
 }
 

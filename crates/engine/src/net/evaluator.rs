@@ -6,11 +6,11 @@ use std::sync::Arc;
 use kboo_env::{Encoder, Features};
 use kboo_rules::{Rules, State};
 
-use super::cache::Cache;
+use super::cache::{Cache, Vector};
 use super::kernel::Kernel;
 use super::quantised::Quantised;
 use super::{Checkpoint, Simd, Weights};
-use crate::search::{Evaluator, exp};
+use crate::search::{Evaluator, Policy, exp};
 use crate::{Error, Result};
 
 /// A trained network, ready to play. Clones share its weights.
@@ -65,21 +65,33 @@ pub struct NetworkEvaluator {
 }
 
 impl Evaluator for NetworkEvaluator {
-    #[inline]
     fn evaluate(&mut self, state: &State, logits: &mut [f32]) -> f32 {
-        let actions = logits.len();
-        let outputs = self.cache.get(state, |outputs| {
+        let mut padded = Policy::default();
+        let value = self.evaluate_padded(state, &mut padded, logits.len());
+        logits.copy_from_slice(&padded[..logits.len()]);
+        value
+    }
+
+    #[inline(always)]
+    fn evaluate_padded(&mut self, state: &State, logits: &mut Policy, actions: usize) -> f32 {
+        let (outputs, is_known) = self.cache.slot(state);
+        if !is_known {
             self.network.encoder.encode(state, &mut self.features);
-            let head = self.kernel.forward(&self.network.quantised, &self.features);
-            outputs.copy_from_slice(&head[..=actions]);
-            outputs[actions] = tanh(head[actions]);
-        });
-        logits.copy_from_slice(&outputs[..actions]);
-        outputs[actions]
+            copy(self.kernel.forward(&self.network.quantised, &self.features).as_chunks().0, outputs);
+        }
+        copy(outputs, logits.as_chunks_mut().0);
+        tanh(outputs.as_flattened()[actions])
     }
 }
 
-#[inline]
+/// Copies as many vectors as both have. Most games have one, which needs no call.
+#[inline(always)]
+fn copy(from: &[Vector], to: &mut [Vector]) {
+    to[0] = from[0];
+    to.iter_mut().zip(from).skip(1).for_each(|(to, from)| *to = *from);
+}
+
+#[inline(always)]
 fn tanh(x: f32) -> f32 {
     let small = exp(-2.0 * x.abs());
     ((1.0 - small) / (1.0 + small)).copysign(x)

@@ -6,7 +6,7 @@
 use bytemuck::Zeroable;
 
 use super::lanes::{Lanes, Portable, Simd, Variant};
-use super::quantised::{BLOCK, Block, DenseLayer, FirstLayer, Floats, Quantised, SUMS, round};
+use super::quantised::{BLOCK, Block, DenseLayer, FirstLayer, Floats, Quantised, SUMS};
 
 /// The buffers of one thread's forward passes.
 #[derive(Clone, Debug)]
@@ -64,7 +64,7 @@ impl Kernel {
             }
             if at + 1 < net.dense.len() {
                 width = outputs.len() * SUMS / BLOCK;
-                step = rectify(outputs, &mut self.inputs[..width]);
+                step = rectify(lanes, outputs, &mut self.inputs[..width]);
             }
         }
     }
@@ -135,24 +135,12 @@ fn multiply<const N: usize, L: Lanes>(
 
 /// Applies the ReLU and scales by the power of two that just fits 15 bits. Gives the new step.
 #[inline(always)]
-fn rectify(floats: &[Floats], integers: &mut [Block]) -> f32 {
-    // As integers, positive floats keep their order and negative ones are negative.
-    let bits: &[[i32; BLOCK]] = bytemuck::cast_slice(floats);
-    let mut largest = [0; BLOCK];
-    for block in bits {
-        for lane in 0..BLOCK {
-            largest[lane] = largest[lane].max(block[lane]);
-        }
-    }
+fn rectify(lanes: impl Lanes, floats: &[Floats], integers: &mut [Block]) -> f32 {
     // The largest is below 2^(exponent - 126), so its product with `scale` is at most 2^14.
-    let exponent = (largest.into_iter().fold(0, i32::max) as u32 >> 23).max(64);
+    let exponent = (lanes.largest_bits(floats) >> 23).max(64);
     let (scale, step) = (f32::from_bits((267 - exponent) << 23), f32::from_bits((exponent - 13) << 23));
-    for (integers, bits) in integers.iter_mut().zip(bits) {
-        let mut block = [0; BLOCK];
-        for lane in 0..BLOCK {
-            block[lane] = round(f32::from_bits(bits[lane].max(0) as u32) * scale);
-        }
-        integers.0 = block;
+    for (integers, floats) in integers.iter_mut().zip(floats.as_chunks().0) {
+        *integers = lanes.rectify(floats, scale);
     }
     step
 }

@@ -1,8 +1,8 @@
-//! The two operations of the kernel that each instruction set spells its own way.
+//! The operations of the kernel that each instruction set spells its own way.
 
 use std::fmt;
 
-use super::quantised::{Block, SUMS};
+use super::quantised::{BLOCK, Block, Floats, SUMS, round};
 
 /// A variant of the kernel that this processor can run. All give exactly the same numbers.
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +36,16 @@ impl Simd {
     }
 }
 
+/// Runs `work`, and all that is inlined into it, compiled for AVX2 if the processor has that.
+#[inline(always)]
+pub(crate) fn with_wide_vectors<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = pulp::x86::V3::try_new() {
+        return avx2.vectorize(work);
+    }
+    work()
+}
+
 impl fmt::Display for Simd {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self.0 {
@@ -57,6 +67,22 @@ pub(super) trait Lanes: Copy {
 
     /// A bit for each pair of inputs, none of them negative, that is not all zero.
     fn live_pairs(self, inputs: &Block) -> u16;
+
+    /// The bits of the largest number, or of 0. As integers, positive floats keep their order.
+    #[inline(always)]
+    fn largest_bits(self, floats: &[Floats]) -> u32 {
+        bytemuck::cast_slice(floats).iter().copied().fold(0, i32::max) as u32
+    }
+
+    /// The numbers times `scale`, rounded, with 0 for negative ones. The results must fit 15 bits.
+    #[inline(always)]
+    fn rectify(self, floats: &[Floats; 2], scale: f32) -> Block {
+        let (bits, mut block) = (bytemuck::cast_ref::<_, [i32; BLOCK]>(floats), [0; BLOCK]);
+        for lane in 0..BLOCK {
+            block[lane] = round(f32::from_bits(bits[lane].max(0) as u32) * scale);
+        }
+        Block(block)
+    }
 }
 
 /// Plain Rust, which the compiler vectorises with what every processor of the target has.
@@ -84,12 +110,12 @@ impl Lanes for Portable {
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
-    use std::arch::x86_64::{__m256i, __m512i};
+    use std::arch::x86_64::{__m256, __m256i, __m512i};
 
     use bytemuck::cast;
     use pulp::x86::{V3, V4};
 
-    use super::{Block, Lanes};
+    use super::{Block, Floats, Lanes};
 
     impl Lanes for V3 {
         type Sums = [__m256i; 2];
@@ -110,6 +136,32 @@ mod x86 {
             let high = self.avx._mm256_movemask_ps(cast(self.avx2._mm256_cmpgt_epi32(high, zero)));
             (low | high << 8) as u16
         }
+
+        #[inline(always)]
+        fn largest_bits(self, floats: &[Floats]) -> u32 {
+            let mut largest = self.avx._mm256_setzero_si256();
+            for &floats in floats {
+                let [low, high]: [__m256i; 2] = cast(floats);
+                largest = self.avx2._mm256_max_epi32(largest, self.avx2._mm256_max_epi32(low, high));
+            }
+            let [low, high] = cast(largest);
+            let four = self.sse4_1._mm_max_epi32(low, high);
+            let two = self.sse4_1._mm_max_epi32(four, self.sse2._mm_shuffle_epi32::<0b1110>(four));
+            self.sse2._mm_cvtsi128_si32(self.sse4_1._mm_max_epi32(two, self.sse2._mm_shuffle_epi32::<1>(two))) as u32
+        }
+
+        #[inline(always)]
+        fn rectify(self, floats: &[Floats; 2], scale: f32) -> Block {
+            let (scale, mut block) = (self.avx._mm256_set1_ps(scale), [self.avx._mm256_setzero_si256(); 2]);
+            for (integers, &floats) in block.iter_mut().zip(floats) {
+                let [low, high]: [__m256; 2] = cast(floats);
+                let low = self.avx._mm256_cvtps_epi32(self.avx._mm256_mul_ps(low, scale));
+                let high = self.avx._mm256_cvtps_epi32(self.avx._mm256_mul_ps(high, scale));
+                // Packing turns negative numbers into 0, and interleaves the halves of its two inputs.
+                *integers = self.avx2._mm256_permute4x64_epi64::<0b1101_1000>(self.avx2._mm256_packus_epi32(low, high));
+            }
+            cast(block)
+        }
     }
 
     impl Lanes for V4 {
@@ -124,6 +176,16 @@ mod x86 {
         #[inline(always)]
         fn live_pairs(self, inputs: &Block) -> u16 {
             self.avx512f._mm512_test_epi32_mask(cast(*inputs), cast(*inputs))
+        }
+
+        #[inline(always)]
+        fn largest_bits(self, floats: &[Floats]) -> u32 {
+            V3::largest_bits(*self, floats)
+        }
+
+        #[inline(always)]
+        fn rectify(self, floats: &[Floats; 2], scale: f32) -> Block {
+            V3::rectify(*self, floats, scale)
         }
     }
 }

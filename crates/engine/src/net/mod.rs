@@ -12,5 +12,6 @@ mod weights;
 pub use checkpoint::{Checkpoint, HISTORY_FOLDER, LATEST_FILE, history_file};
 pub use evaluator::{Network, NetworkEvaluator};
 pub use lanes::Simd;
+pub(crate) use lanes::with_wide_vectors;
 pub use tensor_file::TensorFile;
 pub use weights::{Layer, MAX_HIDDEN_LAYERS, MAX_WIDTH, Weights};

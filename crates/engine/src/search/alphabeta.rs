@@ -1,11 +1,14 @@
 //! The classical baseline: iterative-deepening alpha-beta that counts seeds.
 
+use std::sync::Arc;
+
 use kboo_rules::{Game, Player, Position, Rules, State};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::limit::Budget;
 use super::{Analysis, Limit, MoveAnalysis, caught_lead, margin_value};
+use crate::solve::Tables;
 
 /// The deepest that it searches.
 pub const MAX_DEPTH: u8 = 100;
@@ -31,15 +34,15 @@ struct Entry {
 #[derive(Clone, Debug)]
 pub struct AlphaBeta {
     table: Vec<Entry>,
-}
-
-impl Default for AlphaBeta {
-    fn default() -> Self {
-        Self { table: vec![Entry::default(); TABLE_SLOTS] }
-    }
+    endgames: Option<Arc<Tables>>,
 }
 
 impl AlphaBeta {
+    /// A search that stops where it reaches `endgames`.
+    pub fn new(endgames: Option<Arc<Tables>>) -> Self {
+        Self { table: vec![Entry::default(); TABLE_SLOTS], endgames }
+    }
+
     /// Forgets earlier searches.
     pub fn clear(&mut self) {
         self.table.fill(Entry::default());
@@ -50,7 +53,7 @@ impl AlphaBeta {
     pub fn run(&mut self, game: &Game, depth: u8, limit: &Limit, rng: &mut impl Rng) -> Option<Analysis> {
         let (rules, state) = (game.rules(), game.state());
         let mut walk =
-            Walk { table: &mut self.table, game, budget: limit.start(), path: Vec::new(), nodes: 0 };
+            Walk { table: &mut self.table, endgames: self.endgames.as_deref(), game, budget: limit.start(), path: Vec::new(), nodes: 0 };
         // For each action: its score at the last depth completed, and all the nodes below it.
         let mut ranked: Vec<(usize, i32, u64)> = state.legal().map(|action| (action, 0, 0)).collect();
         ranked.shuffle(rng);
@@ -79,6 +82,7 @@ impl AlphaBeta {
 
 struct Walk<'a> {
     table: &'a mut [Entry],
+    endgames: Option<&'a Tables>,
     game: &'a Game,
     budget: Budget<'a>,
     path: Vec<Position>,
@@ -94,7 +98,10 @@ impl Walk<'_> {
         self.nodes += 1;
         let repeats = |position: &Position| self.path.contains(position) || self.game.has_seen(position);
         let next = self.game.rules().after_unchecked(state, action, repeats);
-        if depth == 0 || next.is_over() {
+        let exact = || self.endgames?.margin(next.position(), state.mover());
+        if let Some(margin) = next.score().map(|score| score.margin(state.mover())).or_else(exact) {
+            return Some(SEED * margin + WIN * margin.signum());
+        } else if depth == 0 {
             return Some(judge(self.game.rules(), &next, state.mover()));
         }
         self.path.push(*next.position());
@@ -136,7 +143,6 @@ impl Walk<'_> {
 }
 
 fn judge(rules: &Rules, state: &State, player: Player) -> i32 {
-    let lead = caught_lead(rules, state, player);
     let held = |player| i32::from(state.position().count(player) - state.position().secured(player));
-    SEED * lead + if state.is_over() { WIN * lead.signum() } else { held(player) - held(player.opponent()) }
+    SEED * caught_lead(rules, state, player) + held(player) - held(player.opponent())
 }

@@ -1,5 +1,8 @@
 //! A node's moves, eight to a vector, and the PUCT rule that picks among them.
 
+use bytemuck::cast;
+use wide::{f32x4, f32x8, i32x8};
+
 /// The most actions of any game, rounded up to whole vectors.
 pub const MAX_ACTIONS: usize = 32;
 pub(super) const LANES: usize = 8;
@@ -9,6 +12,8 @@ pub type Policy = [f32; MAX_ACTIONS];
 
 /// The value of an illegal action: no bonus lifts it to that of a legal one.
 const ILLEGAL: f32 = -2.0;
+const LANE_NUMBERS: i32x8 = i32x8::from_array([0, 1, 2, 3, 4, 5, 6, 7]);
+const LANE_BITS: i32x8 = i32x8::from_array([1, 2, 4, 8, 16, 32, 64, 128]);
 
 /// Where an edge leads: a node's number, and what is known without looking at the node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,80 +76,90 @@ pub(super) struct Edges {
     pub links: [Link; LANES],
 }
 
+impl Edges {
+    /// Counts a visit, and gives the action a new value. Whole vectors are written, because a vector
+    /// that is read soon after one of its lanes was written has to wait.
+    #[inline(always)]
+    pub fn visit(&mut self, lane: usize, value: f32) {
+        let chosen = LANE_NUMBERS.simd_eq(i32x8::splat(lane as i32));
+        self.visits = (i32x8::from_array(self.visits) - chosen).to_array();
+        self.values = cast::<_, f32x8>(chosen).bitselect(f32x8::splat(value), f32x8::from_array(self.values)).to_array();
+    }
+
+    /// The same edges, to nodes that have moved.
+    pub fn renumbered(&self, mut renumber: impl FnMut(usize) -> usize) -> Self {
+        Self { links: self.links.map(|link| link.moved(link.node().map(&mut renumber))), ..*self }
+    }
+}
+
 /// Appends the edges of a new node: softmax priors over the `legal` actions, each valued at `guess`.
-#[inline]
+#[inline(always)]
 pub(super) fn push_edges(edges: &mut Vec<Edges>, logits: &[[f32; LANES]], legal: u32, guess: f32) {
-    const LIMIT: f32 = 1e4;
-    let is_legal = |vector: usize, lane: usize| (legal >> (LANES * vector)) & (1 << lane) != 0;
-    // Written as comparisons, these also turn NaN into the lowest logit.
-    let tame = |logit: f32| if logit > -LIMIT { if logit < LIMIT { logit } else { LIMIT } } else { -LIMIT };
-    let greater = |a: f32, b: f32| if a > b { a } else { b };
-    let mut highest = [-LIMIT; LANES];
-    for (vector, logits) in logits.iter().enumerate() {
-        for lane in 0..LANES {
-            highest[lane] =
-                greater(highest[lane], if is_legal(vector, lane) { tame(logits[lane]) } else { -LIMIT });
-        }
+    let (lowest, highest) = (f32x8::splat(-1e4), f32x8::splat(1e4));
+    let is_legal = |vector: usize| -> f32x8 {
+        cast((i32x8::splat((legal >> (LANES * vector)) as i32) & LANE_BITS).simd_eq(LANE_BITS))
+    };
+    // The comparison also turns NaN into the lowest logit.
+    let tame = |vector: usize| {
+        let logits = f32x8::from_array(logits[vector]);
+        (is_legal(vector) & logits.simd_gt(lowest)).bitselect(logits.fast_min(highest), lowest)
+    };
+    let top = f32x8::splat(greatest((1..logits.len()).fold(tame(0), |top, vector| top.fast_max(tame(vector)))));
+    let (first, mut sums) = (edges.len(), f32x8::ZERO);
+    for vector in 0..logits.len() {
+        let priors = exps(tame(vector) - top) & is_legal(vector);
+        let values = is_legal(vector).bitselect(f32x8::splat(guess), f32x8::splat(ILLEGAL)).to_array();
+        edges.push(Edges { priors: priors.to_array(), values, visits: [0; LANES], links: [Link::NONE; LANES] });
+        sums += priors;
     }
-    let highest = reduce(highest, greater);
-    let (first, mut sums) = (edges.len(), [0.0; LANES]);
-    for (vector, logits) in logits.iter().enumerate() {
-        let (mut priors, mut values) = ([0.0; LANES], [0.0; LANES]);
-        for lane in 0..LANES {
-            let weight = exp(tame(logits[lane]) - highest);
-            priors[lane] = if is_legal(vector, lane) { weight } else { 0.0 };
-            values[lane] = if is_legal(vector, lane) { guess } else { ILLEGAL };
-            sums[lane] += priors[lane];
-        }
-        edges.push(Edges { priors, values, visits: [0; LANES], links: [Link::NONE; LANES] });
-    }
-    let scale = reduce(sums, |a, b| a + b).recip();
-    for edges in &mut edges[first..] {
-        edges.priors = edges.priors.map(|prior| prior * scale);
+    let [low, high]: [f32x4; 2] = cast(sums);
+    let [a, b, c, d] = (low + high).to_array();
+    let scale = f32x8::splat(((a + c) + (b + d)).recip());
+    for edges in &mut edges[first..][..logits.len()] {
+        edges.priors = (f32x8::from_array(edges.priors) * scale).to_array();
     }
 }
 
 /// The action with the highest `value + boldness × prior / (1 + visits)`.
-#[inline]
+#[inline(always)]
 pub(super) fn select(node: &[Edges], boldness: f32) -> usize {
     // Each score carries its action in its five lowest bits, so one maximum finds both.
-    const ACTION: u32 = MAX_ACTIONS as u32 - 1;
-    let greater = |a: f32, b: f32| if a > b { a } else { b };
-    let scores = |vector: usize| -> [f32; LANES] {
-        let edges = &node[vector];
-        std::array::from_fn(|lane| {
-            // Adding 3 keeps scores clear of zero, where those bits would make slow subnormal numbers.
-            let score = (edges.values[lane] + 3.0)
-                + boldness * (edges.priors[lane] / (edges.visits[lane] + 1) as f32);
-            f32::from_bits(score.to_bits() & !ACTION | (LANES * vector + lane) as u32)
-        })
-    };
-    let mut best = scores(0);
-    for vector in 1..node.len() {
-        let scores = scores(vector);
-        best = std::array::from_fn(|lane| greater(best[lane], scores[lane]));
+    const ACTION: i32 = MAX_ACTIONS as i32 - 1;
+    let mut best = f32x8::ZERO;
+    for (edges, first) in node.iter().zip((0..).step_by(LANES)) {
+        let shares = f32x8::from_array(edges.priors) / f32x8::from_i32x8(i32x8::from_array(edges.visits) + i32x8::ONE);
+        // Adding 3 keeps scores clear of zero, where those bits would make slow subnormal numbers.
+        let scores = (f32x8::from_array(edges.values) + f32x8::splat(3.0)) + f32x8::splat(boldness) * shares;
+        let actions = LANE_NUMBERS | i32x8::splat(first);
+        best = best.fast_max(cast(cast::<_, i32x8>(scores) & i32x8::splat(!ACTION) | actions));
     }
-    (reduce(best, greater).to_bits() & ACTION) as usize
+    (greatest(best).to_bits() as i32 & ACTION) as usize
 }
 
-/// Combines eight numbers in three steps rather than seven.
 #[inline(always)]
-fn reduce(lanes: [f32; LANES], combine: impl Fn(f32, f32) -> f32) -> f32 {
-    let half: [f32; 4] = std::array::from_fn(|lane| combine(lanes[lane], lanes[lane + 4]));
-    combine(combine(half[0], half[2]), combine(half[1], half[3]))
+fn greatest(lanes: f32x8) -> f32 {
+    let [low, high]: [f32x4; 2] = cast(lanes);
+    low.fast_max(high).fast_reduce_max()
 }
 
 /// `e^x` for `x` up to 0, within four millionths, and no smaller than `e^-30`. Unlike the platform's,
-/// it vectorises, and gives the same bits everywhere.
+/// it gives the same bits everywhere.
+#[inline(always)]
+fn exps(x: f32x8) -> f32x8 {
+    let (each, floor) = (f32x8::splat, f32x8::splat(-30.0));
+    let (rounder, power) = (each(12_582_912.0), x.simd_gt(floor).bitselect(x, floor) * f32x8::LOG2_E);
+    let rounded = power + rounder;
+    let r = (power - (rounded - rounder)) * f32x8::LN_2;
+    let square = r * r;
+    let tail = (each(0.5) + r * each(1.0 / 6.0)) + square * (each(1.0 / 24.0) + r * each(1.0 / 120.0));
+    let series = (each(1.0) + r) + square * tail;
+    cast(cast::<_, i32x8>(series) + (cast::<_, i32x8>(rounded) << 23))
+}
+
+/// [`exps`] of one number.
 #[inline(always)]
 pub(crate) fn exp(x: f32) -> f32 {
-    const ROUNDER: f32 = 12_582_912.0;
-    let power = if x > -30.0 { x } else { -30.0 } * std::f32::consts::LOG2_E;
-    let rounded = power + ROUNDER;
-    let r = (power - (rounded - ROUNDER)) * std::f32::consts::LN_2;
-    let square = r * r;
-    let series = (1.0 + r) + square * ((0.5 + r * (1.0 / 6.0)) + square * (1.0 / 24.0 + r * (1.0 / 120.0)));
-    f32::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 23))
+    exps(f32x8::splat(x)).to_array()[0]
 }
 
 #[cfg(test)]

@@ -31,6 +31,11 @@ impl Limit {
         Self { stop: Some(stop), ..self }
     }
 
+    /// The nodes and the time, where they are bounded.
+    pub(crate) fn bounds(&self) -> (Option<u64>, Option<Duration>) {
+        (self.nodes.filter(|&nodes| nodes < MAX_NODES), self.time.filter(|&time| time < Duration::MAX))
+    }
+
     pub(crate) fn start(&self) -> Budget<'_> {
         Budget {
             nodes: self.nodes.unwrap_or(MAX_NODES).min(MAX_NODES),
@@ -48,12 +53,30 @@ pub(crate) struct Budget<'a> {
 }
 
 impl Budget<'_> {
-    /// Whether to stop after `nodes`. The clock and the flag are read once in `period`, a power of two.
+    pub fn nodes(&self) -> u64 {
+        self.nodes
+    }
+
+    /// The same clock and flag, with other nodes.
+    pub fn with_nodes(&self, nodes: u64) -> Self {
+        Self { nodes, ..*self }
+    }
+
+    pub fn has_deadline(&self) -> bool {
+        self.deadline.is_some()
+    }
+
+    /// Whether to stop after `nodes`.
     #[inline]
     pub fn is_spent(&self, nodes: u64, period: u64) -> bool {
-        nodes >= self.nodes
-            || (nodes & (period - 1) == period - 1
-                && (self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed))
-                    || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)))
+        nodes >= self.nodes || self.is_late(nodes, period)
+    }
+
+    /// Whether the clock or the flag says to stop. They are read once in `period` nodes, a power of two.
+    #[inline]
+    pub fn is_late(&self, nodes: u64, period: u64) -> bool {
+        nodes & (period - 1) == period - 1
+            && (self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed))
+                || self.deadline.is_some_and(|deadline| Instant::now() >= deadline))
     }
 }

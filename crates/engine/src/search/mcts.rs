@@ -1,12 +1,16 @@
 //! AlphaZero's tree search.
 
+use std::sync::Arc;
+
 use kboo_rules::{Game, Position, State};
 use rand::{Rng, RngExt};
 use rand_distr::{Distribution, Gamma};
 
 use super::edges::{Link, MAX_ACTIONS, Policy, select};
 use super::tree::{Edge, Tree};
-use super::{Analysis, Evaluator, Limit, MoveAnalysis, score_value};
+use super::{Analysis, Budget, Evaluator, Limit, MoveAnalysis, result_value, score_value};
+use crate::net::with_wide_vectors;
+use crate::solve::Tables;
 
 /// The simulations between two looks at the clock.
 const CLOCK_PERIOD: u64 = 16;
@@ -54,9 +58,10 @@ impl SearchOptions {
 pub struct Search {
     options: SearchOptions,
     game: Game,
-    tree: Tree,
-    root: Option<usize>,
-    root_visits: i32,
+    pub(super) tree: Tree,
+    pub(super) root: Option<usize>,
+    pub(super) root_visits: i32,
+    tables: Option<Arc<Tables>>,
     /// The nodes and actions of the simulation under way.
     path: Vec<(u32, u32)>,
 }
@@ -70,8 +75,20 @@ impl Search {
             tree: Tree::default(),
             root: None,
             root_visits: 0,
+            tables: None,
             path: Vec::new(),
         }
+    }
+
+    /// Takes the exact value of a catch that leads into these tables. Internal to kboo.
+    #[doc(hidden)]
+    pub fn with_tables(self, tables: Option<Arc<Tables>>) -> Self {
+        Self { tables, ..self }
+    }
+
+    /// A search of the same game with an empty tree, and no bound on it.
+    pub(super) fn fork(&self) -> Self {
+        Self::new(&self.game, self.options.megabytes(usize::MAX)).with_tables(self.tables.clone())
     }
 
     /// Forgets the tree and follows another game.
@@ -103,6 +120,11 @@ impl Search {
     /// Searches until the limit, or until the position is solved. Gives `None` if the game is over.
     pub fn run(&mut self, evaluator: &mut impl Evaluator, limit: &Limit) -> Option<Analysis> {
         let nodes = self.grow(evaluator, limit);
+        self.analysis(nodes)
+    }
+
+    /// What the tree holds, after a search that added `nodes`.
+    pub(super) fn analysis(&self, nodes: u64) -> Option<Analysis> {
         let root = self.root?;
         let (rules, node, best) = (self.game.rules(), &self.tree.nodes[root], self.tree.best_edge(root));
         let hole =
@@ -188,25 +210,48 @@ impl Search {
     /// [`Search::run`] without the report; gives the simulations that it added. Internal to kboo.
     #[doc(hidden)]
     pub fn grow(&mut self, evaluator: &mut impl Evaluator, limit: &Limit) -> u64 {
-        let budget = limit.start();
+        self.grow_within(evaluator, &limit.start())
+    }
+
+    pub(super) fn grow_within(&mut self, evaluator: &mut impl Evaluator, budget: &Budget) -> u64 {
         let Some(mut root) = self.ensure_root(evaluator) else { return 0 };
-        let capacity = self.options.megabytes.saturating_mul(1 << 20) / self.tree.node_bytes();
         let mut done = 0;
+        with_wide_vectors(#[inline(always)] || {
         while !budget.is_spent(done, CLOCK_PERIOD)
             && self.tree.nodes[root].unproven != 0
             && self.root_visits < MAX_VISITS
         {
-            if self.tree.nodes.len() >= capacity {
-                root = self.make_room(root, capacity / 2);
-            }
-            self.simulate(root, evaluator);
+            root = self.simulate_within_bound(root, None, evaluator);
             done += 1;
         }
+        });
         done
     }
 
+    /// One simulation, through the action `first` if that is given. Gives the root, which may have moved.
+    #[inline(always)]
+    pub(super) fn simulate_within_bound(&mut self, mut root: usize, first: Option<usize>, evaluator: &mut impl Evaluator) -> usize {
+        let nodes = self.tree.nodes.len();
+        if (nodes + 1) * self.tree.node_bytes() > self.options.megabytes.saturating_mul(1 << 20) {
+            root = self.make_room(root, nodes / 2);
+        }
+        self.simulate(root, first, evaluator);
+        root
+    }
+
+    /// The nodes that fill the tree.
+    pub(super) fn most_nodes(&self) -> usize {
+        self.options.megabytes.saturating_mul(1 << 20) / self.tree.node_bytes()
+    }
+
+    /// The weight of the priors at a node of this many visits.
+    #[inline]
+    pub(super) fn boldness(&self, visits: i32) -> f32 {
+        self.options.exploration * (visits as f32).sqrt()
+    }
+
     #[cold]
-    fn make_room(&mut self, mut root: usize, nodes: usize) -> usize {
+    pub(super) fn make_room(&mut self, mut root: usize, nodes: usize) -> usize {
         let mut least_visits = 1;
         while self.tree.nodes.len() > nodes {
             self.tree.compact(root, least_visits);
@@ -216,7 +261,7 @@ impl Search {
         root
     }
 
-    fn ensure_root(&mut self, evaluator: &mut impl Evaluator) -> Option<usize> {
+    pub(super) fn ensure_root(&mut self, evaluator: &mut impl Evaluator) -> Option<usize> {
         if self.root.is_none() && !self.game.is_over() {
             self.tree.clear(self.game.rules().action_count());
             let state = *self.game.state();
@@ -226,16 +271,15 @@ impl Search {
     }
 
     /// Walks down by PUCT, adds the position that it comes to, and carries its value back up.
-    #[inline]
-    fn simulate(&mut self, root: usize, evaluator: &mut impl Evaluator) {
+    #[inline(always)]
+    fn simulate(&mut self, root: usize, first: Option<usize>, evaluator: &mut impl Evaluator) {
         self.path.clear();
-        let (mut node, mut visits) = (root, self.root_visits);
+        let (mut node, mut action) = (root, first.unwrap_or_else(|| self.choose(root, self.root_visits)));
         let last = loop {
-            let action = select(self.tree.edges_of(node), self.options.exploration * (visits as f32).sqrt());
             let edge = self.tree.edge(node, action);
             self.path.push((node as u32, action as u32));
             match edge.link.open_node() {
-                Some(child) => (node, visits) = (child, edge.visits),
+                Some(child) => (node, action) = (child, self.tree.choices[child].into()),
                 None => break edge,
             }
         };
@@ -254,14 +298,33 @@ impl Search {
             if depth + 1 < self.path.len() {
                 value = edges.links[lane].bring_back(value);
             }
-            edges.visits[lane] += 1;
+            let mean = edges.values[lane];
+            edges.visit(lane, mean + (value - mean) / (edges.visits[lane] + 1) as f32);
+            self.choose_below(node, action);
             if exact {
                 (exact, value) = self.prove(node, action, value);
-            } else {
-                edges.values[lane] += (value - edges.values[lane]) / edges.visits[lane] as f32;
             }
         }
         self.root_visits += 1;
+    }
+
+    /// Chooses ahead for the node behind an edge that has changed. Choices made on the way down would
+    /// each wait for the one before; those on the way back run side by side.
+    #[inline(always)]
+    pub(super) fn choose_below(&mut self, node: usize, action: usize) {
+        let edge = self.tree.edge(node, action);
+        if let Some(child) = edge.link.node() {
+            self.tree.choices[child] = self.choose(child, edge.visits) as u8;
+        }
+    }
+
+    #[inline(always)]
+    fn choose(&self, node: usize, visits: i32) -> usize {
+        match self.tree.vectors {
+            // With the length known, the common case becomes straight code.
+            1 => select(&self.tree.edges[node..][..1], self.boldness(visits)),
+            _ => select(self.tree.edges_of(node), self.boldness(visits)),
+        }
     }
 
     /// Gives an edge its exact value. Says whether the node's is now exact too, and what to carry up.
@@ -277,20 +340,26 @@ impl Search {
     }
 
     /// Plays an action at the end of the path. Gives the edge's link and its value for that mover.
-    #[inline]
+    #[inline(always)]
     fn expand(&mut self, node: usize, action: usize, evaluator: &mut impl Evaluator) -> (Link, f32) {
         let (rules, parent) = (self.game.rules(), &self.tree.nodes[node].state);
-        let state = rules.after_unchecked(parent, action, |position| self.repeats(position));
+        let state = rules.after_unchecked(parent, action, #[inline(always)] |position| self.repeats(position));
         let mover = parent.mover();
         if let Some(score) = state.score() {
             return (Link::NONE.proven(), score_value(rules, score, mover));
+        }
+        // After a catch no earlier position can come again, so the tables' margin is exact.
+        if let Some(margin) = self.tables.as_ref().and_then(|tables| tables.margin(state.position(), mover))
+            && !state.position().same_era(parent.position())
+        {
+            return (Link::NONE.proven(), result_value(rules, margin));
         }
         let (child, value) = self.add_node(&state, evaluator);
         let link = Link::to(child, state.mover() == mover);
         (link, link.bring_back(value))
     }
 
-    #[inline]
+    #[inline(always)]
     fn repeats(&self, position: &Position) -> bool {
         let key = position.key();
         let same =
@@ -298,10 +367,10 @@ impl Search {
         self.path.iter().any(|&(node, _)| same(node as usize)) || self.game.has_seen(position)
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_node(&mut self, state: &State, evaluator: &mut impl Evaluator) -> (usize, f32) {
         let mut logits = [0.0; MAX_ACTIONS];
-        let value = evaluator.evaluate(state, &mut logits[..self.game.rules().action_count()]);
+        let value = evaluator.evaluate_padded(state, &mut logits, self.game.rules().action_count());
         let value = if value.is_nan() { 0.0 } else { value.clamp(-1.0, 1.0) };
         (self.tree.push(state, value, &logits, value - self.options.first_play_penalty), value)
     }

@@ -29,6 +29,8 @@ pub(super) struct Tree {
     pub nodes: Vec<Node>,
     /// Each node's position key, apart so that a search for repetitions reads little memory.
     pub keys: Vec<u64>,
+    /// The action that the next simulation through each node will take, unless that is the root.
+    pub choices: Vec<u8>,
     pub edges: Vec<Edges>,
     /// How many [`Edges`] each node has.
     pub vectors: usize,
@@ -46,19 +48,25 @@ impl Tree {
     fn truncate(&mut self, nodes: usize) {
         self.nodes.truncate(nodes);
         self.keys.truncate(nodes);
+        self.choices.truncate(nodes);
         self.edges.truncate(nodes * self.vectors);
     }
 
     /// The memory that a node takes.
     pub fn node_bytes(&self) -> usize {
-        size_of::<(Node, u64, Option<(u32, u8)>)>() + self.vectors * size_of::<Edges>()
+        size_of::<(Node, u64, u8, Option<(u32, u8)>)>() + self.vectors * size_of::<Edges>()
     }
 
     /// Adds a node whose untried actions are valued at `guess`, and gives its number.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, state: &State, value: f32, logits: &Policy, guess: f32) -> usize {
         let legal = state.legal().bits();
-        push_edges(&mut self.edges, &logits.as_chunks().0[..self.vectors], legal, guess);
+        match logits.as_chunks().0 {
+            // With the length known, the common case becomes straight code.
+            [only, ..] if self.vectors == 1 => push_edges(&mut self.edges, &[*only], legal, guess),
+            logits => push_edges(&mut self.edges, &logits[..self.vectors], legal, guess),
+        }
+        self.choices.push(0);
         self.keys.push(state.position().key());
         self.nodes.push(Node { state: *state, value, unproven: legal });
         self.nodes.len() - 1
@@ -116,7 +124,7 @@ impl Tree {
                 None if old == root => {}
                 None => continue,
             }
-            (self.nodes[kept], self.keys[kept]) = (self.nodes[old], self.keys[old]);
+            (self.nodes[kept], self.keys[kept], self.choices[kept]) = (self.nodes[old], self.keys[old], self.choices[old]);
             self.edges.copy_within(old * self.vectors..(old + 1) * self.vectors, kept * self.vectors);
             for action in self.nodes[kept].state.legal() {
                 let edge = self.edge(kept, action);
@@ -131,6 +139,42 @@ impl Tree {
             kept += 1;
         }
         self.truncate(kept);
+    }
+
+    /// A copy of the subtree of `root`, with room for `nodes`, and where each of its nodes came from.
+    pub fn copy_below(&self, root: usize, nodes: usize) -> (Self, Vec<usize>) {
+        let nodes = nodes.min(2 * self.nodes.len());
+        let (mut copy, mut origins) = (Self { vectors: self.vectors, ..Self::default() }, vec![root]);
+        copy.nodes.reserve(nodes);
+        copy.keys.reserve(nodes);
+        copy.edges.reserve(nodes * self.vectors);
+        while let Some(&origin) = origins.get(copy.nodes.len()) {
+            copy.push_copy(self, origin, |child| {
+                origins.push(child);
+                origins.len() - 1
+            });
+        }
+        (copy, origins)
+    }
+
+    /// Writes back what [`Tree::copy_below`] gave, with the nodes that have been added to it.
+    pub fn graft(&mut self, copy: &Self, origins: &[usize]) {
+        let end = self.nodes.len();
+        let place = |node: usize| origins.get(node).copied().unwrap_or_else(|| end + node - origins.len());
+        for (node, &origin) in origins.iter().enumerate() {
+            (self.nodes[origin].unproven, self.choices[origin]) = (copy.nodes[node].unproven, copy.choices[node]);
+            for (vector, edges) in copy.edges_of(node).iter().enumerate() {
+                self.edges[origin * self.vectors + vector] = edges.renumbered(place);
+            }
+        }
+        (origins.len()..copy.nodes.len()).for_each(|node| self.push_copy(copy, node, place));
+    }
+
+    fn push_copy(&mut self, from: &Self, node: usize, mut renumber: impl FnMut(usize) -> usize) {
+        self.nodes.push(from.nodes[node]);
+        self.keys.push(from.keys[node]);
+        self.choices.push(from.choices[node]);
+        self.edges.extend(from.edges_of(node).iter().map(|edges| edges.renumbered(&mut renumber)));
     }
 
     fn relink(&mut self, node: usize, action: usize, child: Option<usize>) {

@@ -14,10 +14,15 @@ pub fn margin_value(rules: &Rules, margin: f32) -> f32 {
     ((1.0 - small) / (1.0 + small)).copysign(margin)
 }
 
-/// What a finished game is worth to `player`: 0 for a draw, and beyond ±0.8 otherwise.
+/// What a finished game is worth to `player`.
 #[inline]
 pub fn score_value(rules: &Rules, score: Score, player: Player) -> f32 {
-    let margin = score.margin(player);
+    result_value(rules, score.margin(player))
+}
+
+/// What a final margin is worth: 0 for a draw, and beyond ±0.8 otherwise.
+#[inline]
+pub fn result_value(rules: &Rules, margin: i32) -> f32 {
     (1.0 - MARGIN_SHARE) * margin.signum() as f32 + MARGIN_SHARE * margin_value(rules, margin as f32)
 }
 

@@ -1,7 +1,10 @@
-//! burn's AdamW, with its state held layer by layer so that a run can store it as plain tensors.
+//! burn's Muon for the weights between hidden layers, and its AdamW for all others. Their state is
+//! held layer by layer so that a run can store it as plain tensors.
 
 use burn::module::Param;
-use burn::optim::{AdamW, AdamWConfig, AdamWState, AdaptiveMomentumState, Optimizer};
+use burn::optim::decay::WeightDecayConfig;
+use burn::optim::momentum::MomentumConfig;
+use burn::optim::{AdamW, AdamWConfig, AdamWState, AdaptiveMomentumState, AdjustLrFn, Muon, MuonConfig, Optimizer};
 use burn::tensor::Tensor;
 use kboo_engine::net::Layer;
 
@@ -10,12 +13,14 @@ use super::model::{Model, floats, matrix, vector};
 /// Added to every gradient. It moves no weight, but keeps the moments of unused ones from decaying
 /// into subnormal numbers, on which processors are many times slower.
 const TRICKLE: f64 = 1e-15;
+const MOMENTUM: f64 = 0.95;
+const ORTHOGONALISING_STEPS: usize = 4;
 
-/// Adam's running means, each shaped like the network.
+/// The running means, each shaped like the network.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Moments {
     pub steps: usize,
-    /// Of the gradients, and of their squares.
+    /// Of the gradients, and of their squares; the second stays 0 where Muon learns.
     pub means: [Vec<Layer>; 2],
 }
 
@@ -31,8 +36,8 @@ impl Optimiser {
             return Self(vec![(None, None); layers]);
         };
         let states = |(first, second): (&Layer, &Layer)| {
-            let weights = [first, second].map(|layer| matrix(layer.weight.clone(), layer.inputs()));
-            let biases = [first, second].map(|layer| vector(layer.bias.clone()));
+            let weights = [first, second].map(|layer| matrix(layer.weight.clone(), layer.inputs()).inner());
+            let biases = [first, second].map(|layer| vector(layer.bias.clone()).inner());
             (Some(state(*steps, weights)), Some(state(*steps, biases)))
         };
         Self(first.iter().zip(second).map(states).collect())
@@ -54,17 +59,42 @@ impl Optimiser {
 
     pub fn step(&mut self, model: &mut Model, gradients: Vec<(Tensor<2>, Tensor<1>)>, rate: f64, decay: f64) {
         let adam = AdamWConfig::new().with_weight_decay(decay as f32).build();
+        let muon = MuonConfig::new()
+            .with_weight_decay(Some(WeightDecayConfig::new(decay as f32)))
+            .with_momentum(MomentumConfig::new().with_momentum(0.0))
+            .with_ns_steps(ORTHOGONALISING_STEPS)
+            .with_adjust_lr_fn(AdjustLrFn::MatchRmsAdamW)
+            .build();
+        let inner = 1..model.linears.len() - 1;
         let layers = std::mem::take(&mut model.linears).into_iter().zip(&mut self.0).zip(gradients);
-        for ((mut linear, states), (at_weight, at_bias)) in layers {
-            linear.weight = update(&adam, rate, linear.weight, at_weight, &mut states.0);
+        for (at, ((mut linear, states), (at_weight, at_bias))) in layers.enumerate() {
+            linear.weight = match inner.contains(&at) {
+                true => update_by_muon(&muon, rate, linear.weight, at_weight, &mut states.0),
+                false => update(&adam, rate, linear.weight, at_weight, &mut states.0),
+            };
             linear.bias = linear.bias.map(|bias| update(&adam, rate, bias, at_bias, &mut states.1));
             model.linears.push(linear);
         }
     }
 }
 
+/// Nesterov's momentum is applied here, as the state's first moment, because burn keeps Muon's private.
+fn update_by_muon(
+    muon: &Muon,
+    rate: f64,
+    param: Param<Tensor<2>>,
+    gradient: Tensor<2>,
+    moments: &mut Option<AdamWState<2>>,
+) -> Param<Tensor<2>> {
+    let zeros = || state(0, [gradient.zeros_like(), gradient.zeros_like()]);
+    let momentum = &mut moments.get_or_insert_with(zeros).momentum;
+    momentum.moment_1 = momentum.moment_1.clone().mul_scalar(MOMENTUM) + gradient.clone().add_scalar(TRICKLE);
+    let ahead = gradient + momentum.moment_1.clone().mul_scalar(MOMENTUM);
+    param.map(|tensor| Tensor::from_inner(muon.step(rate, tensor.inner(), ahead, None).0).require_grad())
+}
+
 fn state<const D: usize>(time: usize, moments: [Tensor<D>; 2]) -> AdamWState<D> {
-    let [moment_1, moment_2] = moments.map(Tensor::inner);
+    let [moment_1, moment_2] = moments;
     AdamWState { momentum: AdaptiveMomentumState { time, moment_1, moment_2, max_moment_2: None } }
 }
 

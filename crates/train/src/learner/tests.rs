@@ -20,7 +20,7 @@ fn trained(preset: &str, hidden: &[usize]) -> (Learner, Replay) {
     let mut rng = derive(1, "test", &[]);
     let mut learner =
         Learner::new(&Encoder::new(&rules), &Weights::random(&rules, hidden, &mut rng).layers, None);
-    let games = play_games(&config.selfplay, &Network::new(&learner.weights()), 1, 1, &GO_ON).unwrap();
+    let games = play_games(&config.selfplay, &Network::new(&learner.weights()), None, 1, 1, &GO_ON).unwrap();
     let mut replay = Replay::default();
     replay.push(Arc::new(Chunk::new(&rules, 1, games).unwrap()));
     learner.learn(&config.learner, &replay, (60, 0.005), &mut rng, &GO_ON).unwrap();

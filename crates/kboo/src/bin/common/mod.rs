@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use kboo_engine::{Error, Result};
@@ -51,6 +53,19 @@ pub fn progress_bar(length: u64, rest: &str) -> ProgressBar {
 /// A bar that counts games.
 pub fn games_bar(games: usize) -> ProgressBar {
     progress_bar(games as u64, "{pos}/{len} games, {eta} left {wide_msg}")
+}
+
+/// A flag that the first Ctrl-C sets. The second ends the program, which loses only what is unsaved.
+pub fn stop_on_ctrl_c() -> Result<Arc<AtomicBool>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    let flag = stop.clone();
+    let handler = move || {
+        if flag.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    };
+    ctrlc::set_handler(handler).map_err(|cause| Error::Failed(format!("cannot catch Ctrl-C: {cause}")))?;
+    Ok(stop)
 }
 
 /// `text` as one word of a shell command.

@@ -46,8 +46,8 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
         return Err(Error::Input(format!("--at {at}: the game has {moves} moves")));
     }
     let game = record.game_after(arguments.at.unwrap_or(moves));
-    let mut agent = Agent::new(&players[0], &game, shared.fixed_seed())?;
-    let analysis = agent.think();
+    let mut agent = Agent::with_threads(&players[0], &game, shared.fixed_seed(), shared.threads())?;
+    let analysis = agent.think()?;
     let turns = if arguments.file.is_some() && arguments.at.is_none() {
         Some(review(&record, &mut agent, shared.fixed_seed())?)
     } else if analysis.is_none() {
@@ -81,7 +81,7 @@ fn review(record: &Record, agent: &mut Agent, seed: u64) -> Result<Vec<Verdict>>
     let (bar, mut verdicts) =
         (progress_bar(record.moves().len() as u64, "{pos}/{len} moves, {eta} left"), Vec::new());
     for &hole in record.moves() {
-        let (mover, analysis) = (agent.game().mover(), agent.think().expect("a move follows"));
+        let (mover, analysis) = (agent.game().mover(), agent.think()?.expect("a move follows"));
         let played = *analysis.moves.iter().find(|found| found.hole == hole).expect("the move is legal");
         agent.advance(played.action)?;
         verdicts.push(Verdict { mover, played, best: *analysis.best() });

@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use indicatif::ProgressBar;
 use kboo_engine::Result;
 use kboo_engine::arena::{
-    Match, MatchGame, Opening, Player, Standing, Summary, Tournament, parse_openings, random_openings,
+    Ending, Match, MatchGame, Opening, Player, Standing, Summary, Tournament, parse_openings, random_openings,
     summarise,
 };
 use kboo_input::read_text;
 use kboo_rules::{Player as Seat, Record, Rules};
 use serde_json::json;
 
-use crate::common::{games_bar, say, say_json};
+use crate::common::{games_bar, log, say, say_json};
 use crate::options::Shared;
 use crate::records::RecordFile;
 
@@ -64,7 +65,7 @@ pub fn run_match(arguments: &MatchArguments, shared: &Shared) -> Result<()> {
     let (bar, half_points) = (games_bar(games), AtomicU64::new(0));
     let played = Match { rules, players: players.each_ref(), openings, games, seed }.play(|game| {
         half_points.fetch_add((2.0 * game.points()) as u64, Ordering::Relaxed);
-        bar.inc(1);
+        count(&bar, game);
         bar.set_message(format!(
             "score {:.3}",
             half_points.load(Ordering::Relaxed) as f64 / (2 * bar.position()) as f64
@@ -93,22 +94,35 @@ pub fn run_match(arguments: &MatchArguments, shared: &Shared) -> Result<()> {
         elo_low,
         elo_high,
         distinct_games,
+        forfeits,
         ..
     } = summary;
     say(format_args!(
         "{} against {} at {rules}: {games} games, {distinct_games} distinct",
         players[0], players[1]
     ));
-    say(format_args!("wins {wins}, draws {draws}, losses {losses}"));
+    let forfeits = if forfeits > 0 { format!("; {forfeits} of these by forfeit") } else { String::new() };
+    say(format_args!("wins {wins}, draws {draws}, losses {losses}{forfeits}"));
     say(format_args!("score {score:.3} (95% interval {score_low:.3} to {score_high:.3})"));
     say(format_args!("Elo {elo:+.0} (95% interval {elo_low:+.0} to {elo_high:+.0})"));
     saved
+}
+
+/// Counts a game that has ended, and tells of a forfeit.
+fn count(bar: &ProgressBar, game: &MatchGame) {
+    if let Ending::Forfeit(_, fault) = &game.ending {
+        bar.suspend(|| log(fault));
+    }
+    bar.inc(1);
 }
 
 fn record(rules: &Rules, players: &[Player; 2], game: &MatchGame) -> Result<Record> {
     let mut record = Record::new(rules, game.start, game.moves.clone())?;
     for seat in Seat::BOTH {
         record.set_tag(&seat.to_string(), &players[game.side(seat) as usize].to_string())?;
+    }
+    if let Ending::Forfeit(seat, _) = game.ending {
+        record.set_tag("Forfeit", &seat.to_string())?;
     }
     Ok(record)
 }
@@ -130,7 +144,7 @@ pub fn run_tournament(arguments: &TournamentArguments, shared: &Shared) -> Resul
     let openings = &arguments.schedule.openings(rules, seed)?;
     let tournament = Tournament { rules, players, openings, games, seed };
     let bar = games_bar(tournament.total_games());
-    let mut rows: Vec<(&Player, Standing)> = players.iter().zip(tournament.play(|_| bar.inc(1))?).collect();
+    let mut rows: Vec<(&Player, Standing)> = players.iter().zip(tournament.play(|game| count(&bar, game))?).collect();
     bar.finish_and_clear();
     rows.sort_by(|a, b| b.1.rating.elo.total_cmp(&a.1.rating.elo));
     let rows = rows.into_iter().map(|(player, Standing { rating, score })| {

@@ -11,6 +11,8 @@ mod options;
 mod play;
 mod records;
 mod replay;
+mod solve;
+mod tables;
 mod telling;
 
 use std::process::ExitCode;
@@ -24,7 +26,8 @@ const PLAYERS: &str = "\
 Players (a kind, then settings after commas):
   human  random  greedy  alphabeta,depth=8  rollouts,nodes=1000
   PATH, a checkpoint or a run folder: checkpoints/kboo,nodes=200  checkpoints/kboo,iteration=100
-  Those that search take nodes=N (simulations a move) and ms=N.
+  uci,command=PROGRAM, an outside engine
+  Those that search take nodes=N (simulations a move), ms=N and tables=FILE.
 
 Example:
   kboo play --opponent checkpoints/kboo";
@@ -49,6 +52,9 @@ enum Command {
     Engine(engine::Arguments),
     Replay(replay::Arguments),
     Perft(replay::PerftArguments),
+    Solve(solve::Arguments),
+    #[command(subcommand)]
+    Tables(tables::Command),
     Games(games::Arguments),
     Bench(bench::Arguments),
 }
@@ -67,6 +73,8 @@ fn run(Arguments { command, shared }: &Arguments) -> Result<()> {
         Command::Engine(arguments) => engine::run(arguments, shared),
         Command::Replay(arguments) => replay::run(arguments, shared),
         Command::Perft(arguments) => replay::run_perft(arguments, shared),
+        Command::Solve(arguments) => pool()?.install(|| solve::run(arguments, shared)),
+        Command::Tables(command) => pool()?.install(|| tables::run(command, shared)),
         Command::Games(arguments) => games::run(arguments, shared),
         Command::Bench(arguments) => pool()?.install(|| bench::run(arguments, shared)),
     }

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use kboo_engine::arena::Player;
-use kboo_engine::{Error, Result};
+use kboo_engine::{Error, MAX_THREADS, Result, all_cores};
 use kboo_rules::{Game, Record, Rules};
-use kboo_train::{Config, MAX_THREADS, read_settings};
+use kboo_train::{Config, read_settings};
 
 /// Who plays or analyses where no player is named.
 pub const DEFAULT_PLAYER: &str = "alphabeta";
@@ -52,9 +52,9 @@ impl Shared {
         self.seed.unwrap_or(1)
     }
 
-    /// `--threads`, or 0 for all cores.
+    /// `--threads`, or all cores.
     pub fn threads(&self) -> usize {
-        self.threads.map_or(0, usize::from)
+        self.threads.map_or_else(all_cores, usize::from)
     }
 }
 

@@ -7,14 +7,13 @@ mod sweep;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use clap::Parser;
-use kboo_engine::{Error, Result};
+use kboo_engine::Result;
 use kboo_train::{Config, Metrics, Outcome, Run};
 
-use crate::common::{exit_status, log, quoted, say, say_json};
+use crate::common::{exit_status, log, quoted, say, say_json, stop_on_ctrl_c};
 use crate::progress::Progress;
 
 /// Trains a player for Kboo or one of its relatives by self-play.
@@ -92,19 +91,6 @@ fn train(config: Config, stop: &AtomicBool) -> Result<(Outcome, Metrics)> {
     let mut progress = Progress::new(&config, run.metrics());
     let outcome = run.train(stop, |metrics| progress.show(metrics))?;
     Ok((outcome, run.metrics().clone()))
-}
-
-/// A flag that the first Ctrl-C sets. The second ends the program, which loses only what is unsaved.
-fn stop_on_ctrl_c() -> Result<Arc<AtomicBool>> {
-    let stop = Arc::new(AtomicBool::new(false));
-    let flag = stop.clone();
-    let handler = move || {
-        if flag.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
-    };
-    ctrlc::set_handler(handler).map_err(|cause| Error::Failed(format!("cannot catch Ctrl-C: {cause}")))?;
-    Ok(stop)
 }
 
 fn same_command() -> String {

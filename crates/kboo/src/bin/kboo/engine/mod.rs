@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use kboo_engine::Result;
+use kboo_engine::{Error, Result};
 use kboo_engine::arena::{Agent, Player};
 use kboo_engine::search::{Analysis, Limit};
 use kboo_rules::{Game, Hole, Player as Seat, Position, Rules};
@@ -35,7 +35,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     let players = [Player::parse(&arguments.player)?];
     let (rules, seed) = (shared.rules(&players)?, shared.seed());
-    let agent = Agent::new(&players[0], &Game::new(&rules), seed)?;
+    let agent = Agent::with_threads(&players[0], &Game::new(&rules), seed, shared.threads())?;
     let mut engine = Engine { agent, followed: Some((rules.start(), Vec::new())), rules, seed };
     let searching = Arc::new(AtomicBool::new(false));
     for command in commands::listen(searching.clone()) {
@@ -57,7 +57,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
             }
             Command::Go(go) => {
                 searching.store(true, Ordering::Relaxed);
-                let answer = engine.go(&go);
+                let answer = engine.go(&go).unwrap_or_else(|error| format!("info string error: {error}\nbestmove 0000"));
                 searching.store(false, Ordering::Relaxed);
                 say(answer);
             }
@@ -99,14 +99,14 @@ impl Engine {
         Ok(())
     }
 
-    fn go(&mut self, go: &Go) -> String {
+    fn go(&mut self, go: &Go) -> Result<String> {
         let (started, mut nodes) = (Instant::now(), 0);
         if self.followed.is_none() {
-            return "info string error: the last position was refused\nbestmove 0000".to_owned();
+            return Err(Error::Input("the last position was refused".to_owned()));
         }
         loop {
-            let Some(analysis) = self.think(go) else {
-                return "info string the game is over\nbestmove 0000".to_owned();
+            let Some(analysis) = self.think(go)? else {
+                return Ok("info string the game is over\nbestmove 0000".to_owned());
             };
             nodes += analysis.nodes;
             let (best, time) = (analysis.best(), started.elapsed());
@@ -119,7 +119,7 @@ impl Engine {
                 letters(&analysis.line),
             );
             if !go.is_infinite || go.stop.load(Ordering::Relaxed) {
-                return format!("{info}\nbestmove {}", best.hole);
+                return Ok(format!("{info}\nbestmove {}", best.hole));
             }
             say(info);
             // A search that has nothing left to find still waits for `stop`.
@@ -130,7 +130,7 @@ impl Engine {
         }
     }
 
-    fn think(&mut self, go: &Go) -> Option<Analysis> {
+    fn think(&mut self, go: &Go) -> Result<Option<Analysis>> {
         let seat = usize::from(self.agent.game().mover() == Seat::North);
         let on_clock = go.clocks[seat]
             .map(|left| (left / MOVES_TO_GO).saturating_add(go.increments[seat]).min(left / 2));

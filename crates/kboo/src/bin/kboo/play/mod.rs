@@ -115,6 +115,13 @@ fn set_table(arguments: &Arguments, shared: &Shared) -> Result<Table> {
     let is_north = arguments.seat.as_ref().map_or(was_north, |seat| seat.eq_ignore_ascii_case("north"));
     let opponent = match (named.into_iter().next(), saved(Seat::BOTH[usize::from(!was_north)])) {
         (Some(named), _) => named,
+        // A record may come from anyone, so it never chooses a program to run.
+        (None, Some(name)) if Player::is_outside(name) => {
+            return Err(Error::Input(format!(
+                "the saved opponent `{}` is an outside program; to run it, name it with --opponent",
+                excerpt(name)
+            )));
+        }
         (None, Some(name)) => Player::parse(name).or_else(|error| {
             say(format_args!("The saved opponent cannot play ({error}), so {DEFAULT_PLAYER} does."));
             Player::parse(DEFAULT_PLAYER)
@@ -126,7 +133,7 @@ fn set_table(arguments: &Arguments, shared: &Shared) -> Result<Table> {
     if arguments.resume.is_some() {
         file = file.map(|file| file.continuing(&record));
     }
-    Table::new(record, Seat::BOTH[usize::from(is_north)], opponent, file, shared.seed())
+    Table::new(record, Seat::BOTH[usize::from(is_north)], opponent, file, shared)
 }
 
 fn prompt(game: &Game) {

@@ -7,7 +7,7 @@ use kboo_engine::{Error, Result};
 use kboo_rules::{Game, Hole, Player as Seat, Record};
 
 use crate::common::say;
-use crate::options::DEFAULT_PLAYER;
+use crate::options::{DEFAULT_PLAYER, Shared};
 use crate::records::RecordFile;
 use crate::telling::play_and_tell;
 
@@ -22,6 +22,7 @@ pub struct Table {
     agent: Option<Agent>,
     file: Option<RecordFile>,
     seed: u64,
+    threads: usize,
 }
 
 impl Table {
@@ -30,11 +31,11 @@ impl Table {
         seat: Seat,
         opponent: Player,
         file: Option<RecordFile>,
-        seed: u64,
+        shared: &Shared,
     ) -> Result<Self> {
-        let game = first.game();
-        let agent = (!opponent.is_human()).then(|| Agent::new(&opponent, &game, seed)).transpose()?;
-        Ok(Self { moves: first.moves().to_vec(), first, game, seat, opponent, agent, file, seed })
+        let (game, seed, threads) = (first.game(), shared.seed(), shared.threads());
+        let agent = (!opponent.is_human()).then(|| Agent::with_threads(&opponent, &game, seed, threads)).transpose()?;
+        Ok(Self { moves: first.moves().to_vec(), first, game, seat, opponent, agent, file, seed, threads })
     }
 
     pub fn introduction(&self) -> String {
@@ -71,7 +72,7 @@ impl Table {
     /// Plays the opponent's moves until it is a person's turn or the game is over.
     pub fn let_opponent_move(&mut self) -> Result<()> {
         while self.game.mover() != self.seat
-            && let Some(analysis) = self.agent.as_mut().and_then(Agent::think)
+            && let Some(analysis) = self.agent.as_mut().map_or(Ok(None), Agent::think)?
         {
             self.play(analysis.best().hole)?;
         }
@@ -82,7 +83,7 @@ impl Table {
     pub fn hint(&self) -> Result<String> {
         let adviser =
             if self.opponent.searches() { self.opponent.clone() } else { Player::parse(DEFAULT_PLAYER)? };
-        let analysis = Agent::new(&adviser, &self.game, self.seed)?.think().expect("the game is live");
+        let analysis = Agent::with_threads(&adviser, &self.game, self.seed, self.threads)?.think()?.expect("the game is live");
         let best = analysis.best();
         Ok(format!("Hint: {} (value {:+.2}, from -1 lost to +1 won)", best.hole, best.value))
     }

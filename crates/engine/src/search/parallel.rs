@@ -1,0 +1,150 @@
+//! One search on several threads.
+//!
+//! A simulation takes less time than handing it to another thread would, so threads share out whole
+//! subtrees. In each round PUCT deals the coming simulations down the top of the tree, every thread
+//! grows copies of some subtrees by their share, and the copies are written back.
+
+use std::sync::Mutex;
+
+use super::edges::{LANES, MAX_ACTIONS, select};
+use super::limit::Budget;
+use super::tree::Tree;
+use super::{Analysis, Evaluator, Limit, Search};
+
+/// A smaller tree is searched on one thread.
+const LEAST_VISITS: u64 = 20_000;
+/// A round adds this share of the visits so far. Within it, the top of the tree learns nothing.
+const ROUND_SHARE: u64 = 3;
+const TASKS_PER_THREAD: u64 = 4;
+/// A subtree is copied only if it gets a simulation for this many of its visits.
+const VISITS_PER_SIMULATION: u64 = 16;
+/// A node deals out its simulations in this many lots.
+const LOTS: u64 = 64;
+
+/// A subtree, by the nodes and actions that lead to it, and its share of a round.
+struct Task {
+    path: Vec<(usize, usize)>,
+    node: usize,
+    simulations: u64,
+}
+
+/// A subtree's copy after its simulations, with the node that each of its first nodes came from.
+struct Grown {
+    tree: Tree,
+    origins: Vec<usize>,
+    simulations: u64,
+}
+
+impl Search {
+    /// [`Search::run`] with a thread for each evaluator. With a network and a limit of nodes, the
+    /// result depends on their number but not on timing.
+    pub(crate) fn run_on_threads(&mut self, evaluators: &mut [impl Evaluator + Send], limit: &Limit) -> Option<Analysis> {
+        let nodes = self.grow_on_threads(evaluators, limit);
+        self.analysis(nodes)
+    }
+
+    fn grow_on_threads(&mut self, evaluators: &mut [impl Evaluator + Send], limit: &Limit) -> u64 {
+        let (budget, threads, mut done) = (limit.start(), evaluators.len() as u64, 0);
+        if threads == 1 {
+            return self.grow_within(&mut evaluators[0], &budget);
+        }
+        let mut alone = LEAST_VISITS.saturating_sub(self.root.map_or(0, |_| self.root_visits as u64));
+        loop {
+            let asked = alone.min(budget.nodes() - done);
+            let added = self.grow_within(&mut evaluators[0], &budget.with_nodes(asked));
+            done += added;
+            if added < asked || done == budget.nodes() || budget.is_late(0, 1) {
+                return done;
+            }
+            // The copies take as much memory as the tree, which therefore keeps to half of its bound.
+            let Some(mut root) = self.root else { return done };
+            if self.tree.nodes.len() > self.most_nodes() * 3 / 8 {
+                root = self.make_room(root, self.most_nodes() / 4);
+            }
+            let round = (self.root_visits as u64 / ROUND_SHARE).min(self.most_nodes() as u64 / 8).min(budget.nodes() - done);
+            let mut tasks = Vec::new();
+            let whole = Task { path: Vec::new(), node: root, simulations: round - round / LOTS };
+            self.deal(whole, self.root_visits, (round / (TASKS_PER_THREAD * threads)).max(LOTS), &mut tasks);
+            tasks.sort_by_key(|task| std::cmp::Reverse(task.simulations));
+            let grown = self.work(&tasks, evaluators, &budget);
+            let shared: u64 = tasks.iter().zip(grown).map(|(task, grown)| self.write_back(task, &grown)).sum();
+            done += shared;
+            // What no task took goes where plain PUCT finds it most needed.
+            alone = (round - shared).max(1);
+        }
+    }
+
+    /// Splits a task among its node's subtrees, until none has more than `most` simulations.
+    fn deal(&self, task: Task, visits: i32, most: u64, tasks: &mut Vec<Task>) {
+        let (mut edges, mut shares) = (self.tree.edges_of(task.node).to_vec(), [0; MAX_ACTIONS]);
+        let lot = task.simulations / LOTS;
+        for dealt in 0..LOTS {
+            let action = select(&edges, self.boldness(visits.saturating_add((dealt * lot) as i32)));
+            edges[action / LANES].visits[action % LANES] += lot as i32;
+            shares[action] += lot;
+        }
+        for edge in self.tree.legal_edges(task.node) {
+            let Some(node) = edge.link.open_node() else { continue };
+            let path = [&task.path[..], &[(task.node, edge.action)]].concat();
+            let part = Task { path, node, simulations: shares[edge.action] };
+            if part.simulations > most && edge.visits as u64 > LOTS {
+                self.deal(part, edge.visits, most, tasks);
+            } else if part.simulations * VISITS_PER_SIMULATION >= edge.visits as u64 {
+                tasks.push(part);
+            }
+        }
+    }
+
+    fn work(&self, tasks: &[Task], evaluators: &mut [impl Evaluator + Send], budget: &Budget) -> Vec<Grown> {
+        let mut results: Vec<Option<Grown>> = tasks.iter().map(|_| None).collect();
+        let queue = Mutex::new(tasks.iter().zip(&mut results));
+        let next = || queue.lock().ok()?.next();
+        std::thread::scope(|scope| {
+            for evaluator in evaluators.iter_mut().take(tasks.len()) {
+                scope.spawn(|| {
+                    while let Some((task, result)) = next() {
+                        *result = Some(self.grow_copy(task, evaluator, budget));
+                    }
+                });
+            }
+        });
+        results.into_iter().flatten().collect()
+    }
+
+    fn grow_copy(&self, task: &Task, evaluator: &mut impl Evaluator, budget: &Budget) -> Grown {
+        if budget.is_late(0, 1) {
+            return Grown { tree: Tree::default(), origins: Vec::new(), simulations: 0 };
+        }
+        let mut search = self.fork();
+        for &(node, action) in &task.path {
+            search.advance(action).expect("the tree holds legal actions");
+            search.root_visits = self.tree.edge(node, action).visits;
+        }
+        let origins;
+        (search.tree, origins) = self.tree.copy_below(task.node, search.root_visits as usize + task.simulations as usize);
+        search.root = Some(0);
+        let simulations = search.grow_within(evaluator, &budget.with_nodes(task.simulations));
+        Grown { tree: search.tree, origins, simulations }
+    }
+
+    /// Puts a copy in its subtree's place, and carries what it found up to the root.
+    fn write_back(&mut self, task: &Task, Grown { tree, origins, simulations }: &Grown) -> u64 {
+        if *simulations == 0 {
+            return 0;
+        }
+        let sum = |tree: &Tree, node| -> f64 {
+            tree.legal_edges(node).map(|edge| f64::from(edge.visits) * f64::from(edge.value)).sum()
+        };
+        let mut found = (sum(tree, 0) - sum(&self.tree, task.node)) as f32;
+        self.tree.graft(tree, origins);
+        for &(node, action) in task.path.iter().rev() {
+            let (edges, lane) = self.tree.lane_mut(node, action);
+            found = edges.links[lane].bring_back(found);
+            edges.visits[lane] += *simulations as i32;
+            edges.values[lane] += (found - *simulations as f32 * edges.values[lane]) / edges.visits[lane] as f32;
+            self.choose_below(node, action);
+        }
+        self.root_visits += *simulations as i32;
+        *simulations
+    }
+}

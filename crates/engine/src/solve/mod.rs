@@ -1,0 +1,21 @@
+//! Exact results: endgame tables, and the solver that searches down to them.
+
+mod build;
+mod file;
+mod level;
+mod predecessors;
+mod prover;
+mod ranking;
+mod room;
+mod solver;
+mod tables;
+mod transpositions;
+
+pub use build::Watch;
+pub use file::TableFile;
+pub use ranking::boards_up_to;
+pub use solver::{Solution, solve};
+pub use tables::{Choice, Tables};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,71 @@
+//! `kboo solve`: the exact margin and the best moves of a position.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+use kboo_engine::Result;
+use kboo_engine::arena::MAX_MILLISECONDS;
+use kboo_engine::search::Limit;
+use kboo_engine::solve::{Solution, Tables, solve};
+use serde_json::json;
+
+use crate::common::{say, say_json, stop_on_ctrl_c};
+use crate::options::{Shared, Start};
+use crate::telling::{letters, standing};
+
+/// Finds a position's final margin with best play, and every move that keeps it
+///
+/// At the time limit, or at Ctrl-C, it gives the bounds that it has proven.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  kboo solve --position 1-1-1-1-1-1-1-1-1-1-1-1-0-0-S\n  kboo solve --game kalah --ms 5000")]
+pub struct Arguments {
+    #[command(flatten)]
+    start: Start,
+    /// Endgame tables to use [default: those that it needs, built in memory]
+    #[arg(long, value_name = "FILE")]
+    tables: Option<PathBuf>,
+    /// The most milliseconds to take [default: no limit]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1000 * MAX_MILLISECONDS))]
+    ms: Option<u64>,
+}
+
+pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
+    let started = Instant::now();
+    let tables = arguments.tables.as_deref().map(Tables::open).transpose()?;
+    let rules = shared.given_rules()?.or(tables.as_ref().map(|tables| tables.rules().clone())).unwrap_or_default();
+    if let Some((tables, path)) = tables.as_ref().zip(arguments.tables.as_ref()) {
+        tables.check_rules(&rules, &format!("in {}", path.display()))?;
+    }
+    let game = arguments.start.record(&rules)?.game();
+    let limit = Limit::default().flag(stop_on_ctrl_c()?);
+    let limit = arguments.ms.map(Duration::from_millis).into_iter().fold(limit, Limit::time);
+    let bar = ProgressBar::new_spinner();
+    bar.enable_steady_tick(Duration::from_millis(200));
+    let solution = solve(&game, tables.as_ref(), &limit, |Solution { low, high, depth, table_seeds, .. }| {
+        let tables = table_seeds.map_or(String::new(), |seeds| format!(", tables of {seeds} seeds"));
+        bar.set_message(format!("from {low:+} to {high:+}, depth {depth}{tables}"));
+    });
+    bar.finish_and_clear();
+    let Solution { margin, low, high, proven, nodes, table_seeds, .. } = solution;
+    let (position, best, seconds) = (game.position_text(), letters(&solution.best), started.elapsed().as_secs_f64());
+    if shared.json {
+        say_json(json!({
+            "position": position, "margin": margin, "best": best, "proven": proven, "low": low, "high": high,
+            "nodes": nodes, "table_seeds": table_seeds, "seconds": seconds,
+        }));
+        return Ok(());
+    }
+    say(format_args!("{game}\n\n{position}\n{}", standing(&game)));
+    let mover = game.mover();
+    match (proven, margin.signum()) {
+        _ if game.is_over() => {}
+        (true, 0) => say(format_args!("Proven: a draw. Best: {best}")),
+        (true, 1) => say(format_args!("Proven: {mover} wins by {margin}. Best: {best}")),
+        (true, _) => say(format_args!("Proven: {mover} loses by {}. Best: {best}", -margin)),
+        (false, _) => say(format_args!(
+            "Unproven: {mover}'s margin lies from {low:+} to {high:+}. The estimate is {margin:+}, by {best}."
+        )),
+    }
+    Ok(())
+}

@@ -1,0 +1,67 @@
+//! What endgame tables need of the rules: bare boards, turns alone, and turns undone.
+//! All of it is internal to kboo.
+
+use crate::position::{CELLS, MAX_HOLES, bits};
+use crate::sowing::next_cell;
+use crate::{Capture, End, Player, Position, Rules, turn};
+
+impl Rules {
+    /// The first round's position with these seeds on South's and North's sides, and empty banks.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn bare_position(&self, [south, north]: [&[u8]; 2], mover: Player) -> Position {
+        let (mut cells, half) = ([0; CELLS], self.0.board.half);
+        for hole in 0..half {
+            (cells[hole], cells[half + hole]) = (south[hole], north[hole]);
+        }
+        let half = half as u8;
+        Position { cells, wegs: 0, earlier: [0; 2], mover, round: 1, south_holes: half, half }
+    }
+
+    /// The position after a legal action, before any pass or end of the round is looked for.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn after_turn(&self, position: &Position, action: usize) -> Position {
+        let mut next = *position;
+        turn::play(&self.0, &mut next, self.seen_from(position.mover, action), &mut ());
+        next
+    }
+
+    /// Visits each position from which South's legal single lap, catching nothing, leaves the seeds
+    /// of `sown`, a bare position with South as its mover. A position comes once for each such move.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn for_each_unsown(&self, sown: &Position, mut visit: impl FnMut(&Position)) {
+        let (options, board) = (self.options(), &self.0.board);
+        let needs_replay = options.feed || options.end == End::Either || options.capture == Capture::Fours;
+        let is_quiet = |before: &Position, origin: usize, last: usize| match needs_replay {
+            true => self.is_legal_and_quiet(before, origin),
+            false => before.cells[origin] >= options.min_lift && !turn::ends_in_catch(&self.0, sown, last),
+        };
+        // Seeds lie in the origin only if the lap came round to it, and so through all of South's holes.
+        let empty = (0..board.half).fold(0, |empty, hole| empty | u64::from(sown.cells[hole] == 0) << hole);
+        for origin in bits(if empty == 0 { sown.owned(Player::South) } else { empty }) {
+            let (mut before, mut cell) = (*sown, origin);
+            for hand in 1..256 {
+                cell = next_cell(options, board, Player::South, origin, cell);
+                if cell >= MAX_HOLES || before.cells[cell] == 0 {
+                    break;
+                }
+                before.cells[cell] -= 1;
+                if before.cells[origin] == 0 {
+                    before.cells[origin] = hand as u8;
+                    if is_quiet(&before, origin, cell) {
+                        visit(&before);
+                    }
+                    before.cells[origin] = 0;
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn is_legal_and_quiet(&self, position: &Position, action: usize) -> bool {
+        let state = self.begin(*position);
+        state.mover() == position.mover && state.legal.contains(action) && self.after_turn(position, action).same_era(position)
+    }
+}

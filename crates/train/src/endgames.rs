@@ -1,0 +1,91 @@
+//! A run's endgame tables, and how close its network comes to their truth.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use kboo_engine::Result;
+use kboo_engine::net::Network;
+use kboo_engine::random::derive;
+use kboo_engine::search::{Evaluator, result_value};
+use kboo_engine::solve::{Tables, boards_up_to};
+use kboo_rules::{Game, Rules, State};
+use rand::seq::IteratorRandom;
+
+use crate::Config;
+
+/// The positions of the sample, and the most random games that are played to find them.
+const SAMPLE: usize = 1000;
+const SAMPLE_GAMES: usize = 20_000;
+/// Under a limit of time, a run builds at most this many boards for each of its minutes.
+const BOARDS_PER_MINUTE: f64 = 6e6;
+
+/// Tables, with a sample of the positions that they cover in which a move can change the result.
+pub(crate) struct Endgames {
+    pub tables: Arc<Tables>,
+    sample: Vec<Question>,
+}
+
+struct Question {
+    state: State,
+    value: f32,
+    /// A bit for each action that keeps the win, or the draw.
+    keeping: u32,
+}
+
+impl Endgames {
+    /// The tables of `run.tables`, if that is set.
+    pub fn given(config: &Config) -> Result<Option<Self>> {
+        let Some(path) = &config.run.tables else { return Ok(None) };
+        let tables = Tables::open(path)?;
+        tables.check_rules(&config.rules, &format!("in {}", path.display()))?;
+        Ok(Some(Self::new(&config.rules, tables)))
+    }
+
+    /// Builds the tables that the settings ask for, as far as the rules have any and `stop` allows.
+    pub fn build(config: &Config, stop: &AtomicBool) -> Option<Self> {
+        let (rules, run) = (&config.rules, &config.run);
+        let is_timed = run.iterations.is_none() && run.simulations.is_none();
+        let most = (run.table_boards as f64).min(if is_timed { BOARDS_PER_MINUTE * run.minutes } else { f64::MAX });
+        let mut tables = Tables::new(rules).ok()?;
+        for _ in (0..=rules.total_seeds()).take_while(|&seeds| boards_up_to(rules, seeds) <= most) {
+            tables.grow(&|_| !stop.load(Ordering::Relaxed)).ok().filter(|&grown| grown)?;
+        }
+        (tables.next_seeds() > 0).then(|| Self::new(rules, tables))
+    }
+
+    /// The sample is the same for every run with these rules and so many seeds in its tables.
+    fn new(rules: &Rules, tables: Tables) -> Self {
+        let mut rng = derive(0, "truth", &[]);
+        let from_random_game = |_| {
+            let (mut game, mut questions) = (Game::new(rules), Vec::new());
+            while let Some(action) = game.state().legal().choose(&mut rng) {
+                questions.extend(question(&tables, &game));
+                game.play_action(action).expect("the action is legal");
+            }
+            questions.into_iter().choose(&mut rng)
+        };
+        let sample = (0..SAMPLE_GAMES).filter_map(from_random_game).take(SAMPLE).collect();
+        Self { tables: Arc::new(tables), sample }
+    }
+
+    /// How often the bare policy keeps the best result, and the value's mean distance from the truth.
+    pub fn truth(&self, network: &Network) -> Option<(f64, f64)> {
+        let (mut evaluator, mut logits) = (network.evaluator(), vec![0.0; network.rules().action_count()]);
+        let (mut kept, mut error, count) = (0.0, 0.0, self.sample.len() as f64);
+        for Question { state, value, keeping } in &self.sample {
+            error += f64::from((evaluator.evaluate(state, &mut logits) - value).abs());
+            kept += f64::from(keeping >> state.legal().max_by(|&a, &b| logits[a].total_cmp(&logits[b]))? & 1);
+        }
+        (count > 0.0).then(|| (kept / count, error / count))
+    }
+}
+
+fn question(tables: &Tables, game: &Game) -> Option<Question> {
+    tables.margin(game.position(), game.mover())?;
+    let choices = tables.choices(&Game::from_position(game.rules(), *game.position()))?;
+    let best = choices[0].margin;
+    let keeping = choices.iter().filter(|choice| choice.margin.signum() == best.signum());
+    let keeping = keeping.fold(0, |bits, choice| bits | 1 << choice.action);
+    let value = result_value(game.rules(), best);
+    (keeping != game.state().legal().bits()).then_some(Question { state: *game.state(), value, keeping })
+}
