@@ -7,7 +7,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let rules = Rules::preset(std::env::args().nth(1).as_deref().unwrap_or("kboo"))?;
     let mut env = Env::new(&rules);
     let observation = env.reset(Some(0));
-    println!("An observation has {} entries, and there are {} actions.", observation.len(), rules.action_count());
+    println!(
+        "An observation has {} entries, and there are {} actions.",
+        observation.len(),
+        rules.action_count()
+    );
     loop {
         let mask = env.action_mask();
         let legal = (0..mask.len()).filter(|&action| mask[action]);

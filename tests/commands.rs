@@ -16,22 +16,37 @@ fn replay_and_perft_print_what_scripts_read() {
     let expected = json!({ "position": "4-4-4-4-0-4-5-0-0-0-4-4-12-3-N", "legal": "aef", "over": false, "score": null, "moves": "E" });
     assert_eq!(sandbox.run(&format!("kboo replay --position {COLLINS} --moves E --json")).json(), expected);
     assert_eq!(sandbox.run("kboo perft --depth 4 --game Kalah").ok().out, "942\n");
-    assert_eq!(sandbox.run("kboo games --json").json().as_array().unwrap().len(), Rules::preset_names().count());
+    assert_eq!(
+        sandbox.run("kboo games --json").json().as_array().unwrap().len(),
+        Rules::preset_names().count()
+    );
 }
 
 #[test]
 fn every_player_sees_collinss_catch() {
     for player in ["greedy", "alphabeta,depth=4", "rollouts,nodes=5000"] {
-        let analysis = Sandbox::new().run(&format!("kboo analyze --player {player} --position {COLLINS} --json")).json();
-        assert_eq!((&analysis["best"], &analysis["moves"][0]["move"]), (&"E".into(), &"E".into()), "{player}");
+        let analysis =
+            Sandbox::new().run(&format!("kboo analyze --player {player} --position {COLLINS} --json")).json();
+        assert_eq!(
+            (&analysis["best"], &analysis["moves"][0]["move"]),
+            (&"E".into(), &"E".into()),
+            "{player}"
+        );
         assert!(analysis["moves"][0]["value"].as_f64() > Some(0.0));
     }
 }
 
 #[test]
 fn play_tells_catches_hints_undoes_and_asks_again() {
-    let ran = Sandbox::new().pipe("Z\nhint\ne\r\nundo\nundo\nA\n", &format!("kboo play --opponent greedy --position {COLLINS}"));
-    let ran = ran.says(&["`Z` is not a legal move", "Hint: E", "South plays E and catches 8", "Took back E", "no move of yours"]);
+    let ran = Sandbox::new()
+        .pipe("Z\nhint\ne\r\nundo\nundo\nA\n", &format!("kboo play --opponent greedy --position {COLLINS}"));
+    let ran = ran.says(&[
+        "`Z` is not a legal move",
+        "Hint: E",
+        "South plays E and catches 8",
+        "Took back E",
+        "no move of yours",
+    ]);
     assert_has(&ran.out, &["The moves: A"]);
 }
 
@@ -42,21 +57,33 @@ fn a_whole_game_can_be_played_on_every_board() {
         let sandbox = Sandbox::new();
         sandbox.write("moves", letters.repeat(500));
         let mut command = sandbox.command(&format!("kboo play --game {name} --opponent random --seed 1"));
-        let ran = Ran::from(command.stdin(std::fs::File::open(sandbox.path("moves")).unwrap()).output().unwrap());
+        let ran =
+            Ran::from(command.stdin(std::fs::File::open(sandbox.path("moves")).unwrap()).output().unwrap());
         let out = ran.says(&["Game over"]).out;
-        assert!(out.lines().all(|line| line.len() < 250 || line.starts_with("The moves")), "long turns are shown briefly");
+        assert!(
+            out.lines().all(|line| line.len() < 250 || line.starts_with("The moves")),
+            "long turns are shown briefly"
+        );
     }
 }
 
 #[test]
 fn a_match_varies_its_openings_and_repeats_with_its_seed() {
     let sandbox = Sandbox::new();
-    let play = |threads: u32| sandbox.run(&format!("kboo match alphabeta,depth=4 greedy --games 60 --seed 3 --threads {threads} --json")).json();
+    let play = |threads: u32| {
+        sandbox
+            .run(&format!(
+                "kboo match alphabeta,depth=4 alphabeta,depth=2 --games 60 --seed 3 --threads {threads} --json"
+            ))
+            .json()
+    };
     let result = play(1);
     let number = |key: &str| result[key].as_f64().unwrap();
     assert_eq!((number("wins") + number("draws") + number("losses"), number("distinct_games")), (60.0, 60.0));
     assert_eq!(number("score"), (number("wins") + number("draws") / 2.0) / 60.0);
-    assert!(0.0 < number("elo_low") && number("elo_low") < number("elo") && number("elo") < number("elo_high"));
+    assert!(
+        0.0 < number("elo_low") && number("elo_low") < number("elo") && number("elo") < number("elo_high")
+    );
     assert_eq!(play(3), result);
 }
 
@@ -74,7 +101,9 @@ fn each_opening_of_a_file_is_played_from_both_seats() {
 
 #[test]
 fn a_tournament_orders_its_players_on_one_scale() {
-    let rows = Sandbox::new().run("kboo tournament greedy random alphabeta,depth=4 --games 100 --seed 1 --json").json();
+    let rows = Sandbox::new()
+        .run("kboo tournament greedy random alphabeta,depth=4 --games 100 --seed 1 --json")
+        .json();
     assert_eq!([0, 1, 2].map(|at| &rows[at]["player"]), ["alphabeta,depth=4", "greedy", "random"]);
     assert!(rows[0]["elo_low"].as_f64() > rows[1]["elo_high"].as_f64());
     assert!((0..3).map(|at| rows[at]["elo"].as_f64().unwrap()).sum::<f64>().abs() < 1e-6);
@@ -82,8 +111,10 @@ fn a_tournament_orders_its_players_on_one_scale() {
 
 #[test]
 fn the_engine_speaks_uci() {
-    let mut child = Sandbox::new().command("kboo engine --player rollouts --seed 1").current_dir(".").spawn().unwrap();
-    let (mut input, mut lines) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut child =
+        Sandbox::new().command("kboo engine --player rollouts --seed 1").current_dir(".").spawn().unwrap();
+    let (mut input, mut lines) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
     let mut ask = |commands: &str, last: &str| {
         writeln!(input, "{commands}").unwrap();
         let mut answer = String::new();
@@ -93,7 +124,10 @@ fn the_engine_speaks_uci() {
         answer
     };
     assert_has(&ask("uci", "uciok"), &["id name kboo"]);
-    assert_has(&ask(&format!("ucinewgame\nposition fen {COLLINS}\ngo nodes 5000"), "bestmove"), &["nodes 5000 ", "bestmove E"]);
+    assert_has(
+        &ask(&format!("ucinewgame\nposition fen {COLLINS}\ngo nodes 5000"), "bestmove"),
+        &["nodes 5000 ", "bestmove E"],
+    );
     let reply = ask(&format!("position fen {COLLINS} moves E\ngo movetime 5"), "bestmove");
     assert!(["a", "e", "f"].iter().any(|letter| reply.contains(&format!("bestmove {letter}"))), "{reply}");
     assert!(!ask("position startpos moves Ff Be\ngo infinite\nisready", "readyok").contains("bestmove"));

@@ -61,8 +61,10 @@ fn a_limit_of_steps_truncates_without_terminating() {
 
 #[test]
 fn a_batch_plays_as_single_envs_do_game_after_game() {
-    let (rules, options) = (Rules::preset("kalah").unwrap(), EnvOptions::default().opening_moves(3).max_steps(45));
-    let (mut batch, mut singles) = (VecEnv::with_options(&rules, 4, options), vec![Env::with_options(&rules, options); 4]);
+    let (rules, options) =
+        (Rules::preset("kalah").unwrap(), EnvOptions::default().opening_moves(3).max_steps(45));
+    let (mut batch, mut singles) =
+        (VecEnv::with_options(&rules, 4, options), vec![Env::with_options(&rules, options); 4]);
     let buffer = batch.reset(Some(10)).observations.as_ptr();
     for (env, seed) in singles.iter_mut().zip(10..) {
         env.reset(Some(seed));
@@ -75,7 +77,10 @@ fn a_batch_plays_as_single_envs_do_game_after_game() {
             assert_eq!(env.sample_action(), Some(actions[slot]));
             let step = env.step(actions[slot]).unwrap();
             let (terminated, truncated) = (step.terminated, step.truncated);
-            assert_eq!((shown.rewards[slot], shown.terminated[slot], shown.truncated[slot]), (step.reward, terminated, truncated));
+            assert_eq!(
+                (shown.rewards[slot], shown.terminated[slot], shown.truncated[slot]),
+                (step.reward, terminated, truncated)
+            );
             let finished = shown.finished.iter().find(|finished| finished.slot == slot);
             let expected = (terminated || truncated).then(|| (*env.game().state(), env.steps()));
             assert_eq!(finished.map(|finished| (finished.state, finished.steps)), expected);
@@ -83,7 +88,10 @@ fn a_batch_plays_as_single_envs_do_game_after_game() {
                 endings[usize::from(truncated)] += 1;
                 env.reset(None);
             }
-            assert_eq!((shown.observations.row(slot), shown.masks.row(slot)), (env.observation(), env.action_mask()));
+            assert_eq!(
+                (shown.observations.row(slot), shown.masks.row(slot)),
+                (env.observation(), env.action_mask())
+            );
             assert_eq!(shown.movers[slot], env.mover());
         }
     }

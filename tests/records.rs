@@ -19,7 +19,10 @@ const RECORD: &str = r#"[Variant "kalah"]
 fn a_record_is_written_as_it_was_read() {
     let record = &Record::parse_all(RECORD, &Rules::default()).unwrap()[0];
     assert_eq!(record.tag("south"), Some("Café \"one\""));
-    assert_eq!(record.to_string(), RECORD.replace(" {into the bank}", "").replace("\n\n", "\n[Format \"1\"]\n\n"));
+    assert_eq!(
+        record.to_string(),
+        RECORD.replace(" {into the bank}", "").replace("\n\n", "\n[Format \"1\"]\n\n")
+    );
 }
 
 #[test]
@@ -55,24 +58,37 @@ fn replay_steps_both_ways_and_analyze_judges_each_turn() {
     let sandbox = Sandbox::new();
     sandbox.write("game.ogn", RECORD);
     let out = sandbox.pipe("\n\nb\n8\nq\n", "kboo replay game.ogn --step").says(&["A1>B +2b +1B"]).out;
-    let shown: Vec<&str> = out.lines().filter_map(|line| line.strip_prefix("Move ")?.split(' ').next()).collect();
+    let shown: Vec<&str> =
+        out.lines().filter_map(|line| line.strip_prefix("Move ")?.split(' ').next()).collect();
     assert_eq!(shown, ["0", "1", "2", "1", "8"]);
 
     let review = sandbox.run("kboo analyze game.ogn --json").json();
-    assert_eq!((review["turns"].as_array().unwrap().len(), &review["turns"][7]["played"]["move"]), (9, &"A".into()));
-    assert_eq!(sandbox.run("kboo analyze game.ogn --at 0 --json").json()["moves"].as_array().unwrap().len(), 3);
+    assert_eq!(
+        (review["turns"].as_array().unwrap().len(), &review["turns"][7]["played"]["move"]),
+        (9, &"A".into())
+    );
+    assert_eq!(
+        sandbox.run("kboo analyze game.ogn --at 0 --json").json()["moves"].as_array().unwrap().len(),
+        3
+    );
 }
 
 #[test]
 fn a_match_adds_its_games_to_a_file_and_loses_nothing() {
     let sandbox = Sandbox::new();
     sandbox.write("games.ogn", RECORD);
-    let result = sandbox.run("kboo match greedy random --game gabata-houses --games 6 --save games.ogn --json").json();
+    let result =
+        sandbox.run("kboo match greedy random --game gabata-houses --games 6 --save games.ogn --json").json();
     let text = sandbox.text("games.ogn");
     assert!(text.starts_with(RECORD));
     let records = Record::parse_all(&text, &Rules::default()).unwrap();
     let greedy_won = |record: &&Record| {
-        record.game().score().unwrap().winner().is_some_and(|winner| record.tag(&winner.to_string()) == Some("greedy"))
+        record
+            .game()
+            .score()
+            .unwrap()
+            .winner()
+            .is_some_and(|winner| record.tag(&winner.to_string()) == Some("greedy"))
     };
     assert_eq!((records.len(), &records.iter().filter(greedy_won).count().into()), (7, &result["wins"]));
 
@@ -84,8 +100,12 @@ fn a_match_adds_its_games_to_a_file_and_loses_nothing() {
 #[test]
 fn a_saved_game_is_resumed_with_its_seat_and_opponent() {
     let sandbox = Sandbox::new();
-    sandbox.pipe("a\n", "kboo play --game oware --opponent greedy --as north --save my.ogn").says(&["--resume my.ogn"]);
-    sandbox.pipe("b\nquit\n", "kboo play --resume my.ogn --save my.ogn").says(&["oware as North against greedy"]);
+    sandbox
+        .pipe("a\n", "kboo play --game oware --opponent greedy --as north --save my.ogn")
+        .says(&["--resume my.ogn"]);
+    sandbox
+        .pipe("b\nquit\n", "kboo play --resume my.ogn --save my.ogn")
+        .says(&["oware as North against greedy"]);
     let games = &sandbox.run("kboo replay my.ogn --json").json()["games"];
     assert_eq!((games.as_array().unwrap().len(), games[0]["moves"].as_str().unwrap().len()), (1, 5));
     assert_has(&sandbox.text("my.ogn"), &["[South \"greedy\"]", "[Result \"*\"]"]);

@@ -26,7 +26,8 @@ fn check(rules: &Rules, vector: &Value) {
 }
 
 fn vectors(name: &str) -> Vec<Value> {
-    let vectors: Vec<Value> = read(&format!("{name}.jsonl")).lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let vectors: Vec<Value> =
+        read(&format!("{name}.jsonl")).lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert!(vectors.len() >= 60);
     vectors
 }
@@ -41,7 +42,12 @@ fn every_presets_vectors() {
 #[test]
 fn vectors_of_other_option_tables() {
     for vector in vectors("options") {
-        let table: String = vector["rules"].as_object().unwrap().iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
+        let table: String = vector["rules"]
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(|(key, value)| format!("{key} = {value}\n"))
+            .collect();
         check(&Rules::from_toml(&table).unwrap(), &vector);
     }
 }

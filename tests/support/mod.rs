@@ -65,7 +65,8 @@ impl Sandbox {
     pub fn command(&self, line: &str) -> Command {
         let mut words = line.split_whitespace();
         let is_kboo = words.next() == Some("kboo");
-        let mut command = Command::new(if is_kboo { env!("CARGO_BIN_EXE_kboo") } else { env!("CARGO_BIN_EXE_trainer") });
+        let mut command =
+            Command::new(if is_kboo { env!("CARGO_BIN_EXE_kboo") } else { env!("CARGO_BIN_EXE_trainer") });
         command.args(words).current_dir(self.0.path());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
@@ -84,7 +85,10 @@ impl Sandbox {
 
     /// The lines of a run folder's `metrics.jsonl`.
     pub fn metrics(&self, run: &str) -> Vec<Value> {
-        self.text(&format!("{run}/metrics.jsonl")).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.text(&format!("{run}/metrics.jsonl"))
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 }
 
@@ -117,7 +121,11 @@ impl Ran {
     /// Asserts that it refused bad input with one message that has each of these.
     #[track_caller]
     pub fn refuses(self, parts: &[&str]) {
-        assert_eq!((self.status, self.out.as_str(), self.err.matches("error:").count()), (Some(2), "", 1), "{self:#?}");
+        assert_eq!(
+            (self.status, self.out.as_str(), self.err.matches("error:").count()),
+            (Some(2), "", 1),
+            "{self:#?}"
+        );
         assert_has(&self.err, parts);
     }
 }

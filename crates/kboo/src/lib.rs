@@ -28,3 +28,8 @@ pub use kboo_env::{Env, VecEnv};
 #[doc(inline)]
 pub use kboo_rules as rules;
 pub use kboo_rules::{Game, Rules, State};
+
+/// The examples of the manual run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::hash::{BuildHasherDefault, Hasher};
+use std::sync::Arc;
 
 use crate::Position;
 
@@ -14,7 +15,8 @@ pub(crate) struct History {
     recent: Vec<Position>,
     /// A bit for the key of each recent position, which spares nearly every look at them.
     filter: [u64; 8],
-    older: HashSet<Position, BuildHasherDefault<KeyHasher>>,
+    /// Clones share these until either adds to them.
+    older: Option<Arc<HashSet<Position, BuildHasherDefault<KeyHasher>>>>,
 }
 
 impl History {
@@ -22,21 +24,20 @@ impl History {
     pub fn clear(&mut self) {
         self.recent.clear();
         self.filter = [0; 8];
-        if !self.older.is_empty() {
-            self.older.clear();
-        }
+        self.older = None;
     }
 
     #[inline(always)]
     pub fn contains(&self, position: &Position) -> bool {
         let (word, bit) = place(position);
-        (self.filter[word] & bit != 0 || !self.older.is_empty()) && self.search(position)
+        (self.filter[word] & bit != 0 || self.older.is_some()) && self.search(position)
     }
 
     #[inline(never)]
     fn search(&self, position: &Position) -> bool {
         let (word, bit) = place(position);
-        (self.filter[word] & bit != 0 && self.recent.contains(position)) || self.older.contains(position)
+        (self.filter[word] & bit != 0 && self.recent.contains(position))
+            || self.older.as_ref().is_some_and(|older| older.contains(position))
     }
 
     /// Adds a position, and says whether it is new.
@@ -55,12 +56,12 @@ impl History {
 
     #[cold]
     fn make_room(&mut self) {
-        self.older.extend(self.recent.drain(..));
+        Arc::make_mut(self.older.get_or_insert_default()).extend(self.recent.drain(..));
         self.filter = [0; 8];
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Position> {
-        self.recent.iter().chain(&self.older)
+        self.recent.iter().chain(self.older.iter().flat_map(|older| older.iter()))
     }
 }
 
@@ -97,8 +98,8 @@ mod tests {
 
     #[test]
     fn it_holds_exactly_what_was_added_however_much_that_is() {
-        let start = Rules::default().start();
-        let nth = |number: u16| Position { earlier: [number, 0], ..start };
+        let rules = Rules::default();
+        let nth = |number: u16| Position { earlier: [number, 0], ..rules.start() };
         let mut history = History::default();
         for count in [1000, 3] {
             assert!((0..count).all(|number| history.insert(&nth(number))));

@@ -62,6 +62,8 @@ impl Rules {
     #[inline(never)]
     fn is_legal_and_quiet(&self, position: &Position, action: usize) -> bool {
         let state = self.begin(*position);
-        state.mover() == position.mover && state.legal.contains(action) && self.after_turn(position, action).same_era(position)
+        state.mover() == position.mover
+            && state.legal.contains(action)
+            && self.after_turn(position, action).same_era(position)
     }
 }

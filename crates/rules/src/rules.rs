@@ -169,7 +169,8 @@ impl Default for Rules {
 
 impl PartialEq for Rules {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || (self.options().seeds == other.options().seeds && self.differs_only_in_seeds(other))
+        Arc::ptr_eq(&self.0, &other.0)
+            || (self.options().seeds == other.options().seeds && self.differs_only_in_seeds(other))
     }
 }
 

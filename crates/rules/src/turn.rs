@@ -144,16 +144,14 @@ impl<W: Watcher> Sower<'_, W> {
         let seeds = self.position.cells[hole];
         let theirs = self.position.owned(self.mover.opponent());
         let is_theirs = theirs >> hole & 1 == 1;
+        let is_weg = || self.position.wegs >> hole & 1 == 1;
         let facing = || self.rules.board.column[hole] & theirs;
         match self.rules.options.capture {
             Capture::Chain if is_theirs & self.chain_catches(seeds) => self.catch_chain(hole, theirs),
             Capture::Facing if !is_theirs && seeds == 1 => return self.catch_facing(hole, facing()),
             Capture::Fours if seeds == 4 => drop(self.catch_four(self.mover, hole, 0)),
-            Capture::Weg if self.position.wegs >> hole & 1 == 1 => {
-                if !is_theirs {
-                    self.take_toll(hole);
-                }
-            }
+            Capture::Weg if is_weg() && is_theirs => {}
+            Capture::Weg if is_weg() => self.take_toll(hole),
             Capture::Weg if is_theirs && seeds == 4 => {
                 self.position.wegs |= 1 << hole;
                 self.watcher.makes_weg(hole);

@@ -62,7 +62,8 @@ pub fn measure(rules: &Rules, seed: u64, time: Duration, stage: impl Fn(&str)) -
     let network = Network::new(&training.learner.weights());
     config.selfplay.games = GAMES_PER_THREAD * threads;
     let selfplay_sims_per_s = speed(time, |round| {
-        let games = play_games(&config.selfplay, &network, None, seed, TRAINING_ITERATIONS + 1 + round, &go_on);
+        let games =
+            play_games(&config.selfplay, &network, None, seed, TRAINING_ITERATIONS + 1 + round, &go_on);
         games.iter().flatten().map(|game| game.simulations).sum()
     });
 

@@ -74,41 +74,41 @@ settings! { given;
         /// A file of endgame tables for self-play.
         tables: Option<PathBuf> = None => Some(given.text()?.into()),
         /// Without such a file, the run builds tables of up to this many boards; 0 builds none.
-        table_boards: u64 = 0 => given.integer(0..=1_000_000_000)?,
+        table_boards: u64 = 6_000_000 => given.integer(0..=1_000_000_000)?,
         /// A checkpoint whose weights a new run starts from.
         init_from: Option<PathBuf> = None => Some(given.text()?.into()),
     }
     /// The network's size.
     network: NetworkSettings {
         /// The widths of the hidden layers.
-        hidden: Vec<usize> = vec![128, 64, 64] => given.integers(1..=MAX_WIDTH, MAX_HIDDEN_LAYERS)?,
+        hidden: Vec<usize> = vec![192, 32] => given.integers(1..=MAX_WIDTH, MAX_HIDDEN_LAYERS)?,
     }
     /// How the games to learn from are played.
     selfplay: SelfPlaySettings {
         /// Games in an iteration.
         games: usize = 50 => given.integer(1..=20_000)?,
         /// Simulations added for each move.
-        simulations: u64 = 64 => given.integer(1..=1_000_000)?,
-        /// x
-        gumbel: bool = false => given.flag()?,
-        /// x
-        gumbel_scale: f64 = 0.2 => given.number(0.0..=100.0)?,
-        /// x
-        fpu: f64 = 0.1 => given.number(-1.0..=1.0)?,
+        simulations: u64 = 32 => given.integer(1..=1_000_000)?,
+        /// Whether the root uses Gumbel search, in place of PUCT, its noise and its temperature.
+        gumbel: bool = true => given.flag()?,
+        /// Gumbel search's weight of values against the prior.
+        gumbel_scale: f64 = 0.3 => given.number(0.0..=100.0)?,
+        /// How far below its position's value an untried move is guessed to be.
+        first_play_penalty: f64 = 0.25 => given.number(-2.0..=0.9)?,
         /// PUCT's constant.
-        exploration: f64 = 1.25 => given.number(0.0..=100.0)?,
-        /// The share of the root's priors that is Dirichlet noise.
+        exploration: f64 = 0.6 => given.number(0.0..=100.0)?,
+        /// Without `gumbel`: the share of the root's priors that is Dirichlet noise.
         noise: f64 = 0.25 => given.number(0.0..=1.0)?,
         /// The noise's concentration: the lower, the more of it falls on one move.
         noise_concentration: f64 = 1.0 => given.number(0.01..=100.0)?,
         /// A game opens with up to this many random moves, which are not learned from.
         opening_moves: usize = 6 => given.integer(0..=1000)?,
-        /// Then this many moves are drawn by their visits; later ones are the best found.
-        sampled_moves: usize = 12 => given.integer(0..=100_000)?,
-        /// The higher, the more evenly those moves are drawn.
+        /// Then this many moves are drawn at random, the better ones more often; later ones are the best found.
+        sampled_moves: usize = 200 => given.integer(0..=100_000)?,
+        /// Without `gumbel`: the higher, the more evenly those moves are drawn.
         temperature: f64 = 1.0 => given.number(0.01..=100.0)?,
         /// The value target's weight on what came later (1: the result alone) against the search's value.
-        lambda: f64 = 0.8 => given.number(0.0..=1.0)?,
+        lambda: f64 = 0.87 => given.number(0.0..=1.0)?,
     }
     /// Which positions are learned from.
     replay: ReplaySettings {
@@ -120,15 +120,13 @@ settings! { given;
     /// How the network learns.
     learner: LearnerSettings {
         /// Positions in a step.
-        batch: usize = 256 => given.integer(1..=16_384)?,
+        batch: usize = 512 => given.integer(1..=16_384)?,
         /// How often a position is learned, on average.
-        reuse: f64 = 3.0 => given.number(0.01..=1000.0)?,
-        /// AdamW's rate at the start. It falls linearly until the run's limit.
-        learning_rate: f64 = 0.002 => given.number(0.0..=1e30)?,
-        /// The loss for each unit of hidden activation. Play skips units at 0, so this buys speed.
-        sparsity: f64 = 0.0 => given.number(0.0..=100.0)?,
-        /// AdamW's decay.
-        weight_decay: f64 = 0.01 => given.number(0.0..=10.0)?,
+        reuse: f64 = 5.0 => given.number(0.01..=1000.0)?,
+        /// The rate at the start. It falls linearly until the run's limit.
+        learning_rate: f64 = 0.003 => given.number(0.0..=1e30)?,
+        /// The share of each weight that a step at rate 1 would remove.
+        weight_decay: f64 = 0.05 => given.number(0.0..=10.0)?,
         /// The weight of the value loss against the policy loss.
         value_weight: f64 = 3.0 => given.number(0.0..=1000.0)?,
     }

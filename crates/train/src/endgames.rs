@@ -13,9 +13,9 @@ use rand::seq::IteratorRandom;
 
 use crate::Config;
 
-/// The positions of the sample, and the most random games that are played to find them.
+/// The positions of the sample, and the most random moves that are made to find them.
 const SAMPLE: usize = 1000;
-const SAMPLE_GAMES: usize = 20_000;
+const SAMPLE_MOVES: usize = 2_000_000;
 /// Under a limit of time, a run builds at most this many boards for each of its minutes.
 const BOARDS_PER_MINUTE: f64 = 6e6;
 
@@ -42,12 +42,14 @@ impl Endgames {
     }
 
     /// Builds the tables that the settings ask for, as far as the rules have any and `stop` allows.
+    /// They cover at most half of the seeds, so that self-play has something left to explore.
     pub fn build(config: &Config, stop: &AtomicBool) -> Option<Self> {
         let (rules, run) = (&config.rules, &config.run);
         let is_timed = run.iterations.is_none() && run.simulations.is_none();
-        let most = (run.table_boards as f64).min(if is_timed { BOARDS_PER_MINUTE * run.minutes } else { f64::MAX });
+        let most =
+            (run.table_boards as f64).min(if is_timed { BOARDS_PER_MINUTE * run.minutes } else { f64::MAX });
         let mut tables = Tables::new(rules).ok()?;
-        for _ in (0..=rules.total_seeds()).take_while(|&seeds| boards_up_to(rules, seeds) <= most) {
+        for _ in (0..=rules.total_seeds() / 2).take_while(|&seeds| boards_up_to(rules, seeds) <= most) {
             tables.grow(&|_| !stop.load(Ordering::Relaxed)).ok().filter(|&grown| grown)?;
         }
         (tables.next_seeds() > 0).then(|| Self::new(rules, tables))
@@ -55,16 +57,20 @@ impl Endgames {
 
     /// The sample is the same for every run with these rules and so many seeds in its tables.
     fn new(rules: &Rules, tables: Tables) -> Self {
-        let mut rng = derive(0, "truth", &[]);
-        let from_random_game = |_| {
-            let (mut game, mut questions) = (Game::new(rules), Vec::new());
-            while let Some(action) = game.state().legal().choose(&mut rng) {
-                questions.extend(question(&tables, &game));
+        let (mut rng, mut game) = (derive(0, "truth", &[]), Game::new(rules));
+        let (mut sample, mut of_game) = (Vec::new(), Vec::new());
+        for _ in 0..SAMPLE_MOVES {
+            if let Some(action) = game.state().legal().choose(&mut rng) {
+                of_game.extend(question(&tables, &game));
                 game.play_action(action).expect("the action is legal");
+                continue;
             }
-            questions.into_iter().choose(&mut rng)
-        };
-        let sample = (0..SAMPLE_GAMES).filter_map(from_random_game).take(SAMPLE).collect();
+            sample.extend(of_game.drain(..).choose(&mut rng));
+            if sample.len() == SAMPLE {
+                break;
+            }
+            game.restart(rules.start());
+        }
         Self { tables: Arc::new(tables), sample }
     }
 
@@ -74,7 +80,9 @@ impl Endgames {
         let (mut kept, mut error, count) = (0.0, 0.0, self.sample.len() as f64);
         for Question { state, value, keeping } in &self.sample {
             error += f64::from((evaluator.evaluate(state, &mut logits) - value).abs());
-            kept += f64::from(keeping >> state.legal().max_by(|&a, &b| logits[a].total_cmp(&logits[b]))? & 1);
+            let action =
+                state.legal().max_by(|&a, &b| logits[a].total_cmp(&logits[b])).expect("the state is live");
+            kept += f64::from(keeping >> action & 1);
         }
         (count > 0.0).then(|| (kept / count, error / count))
     }

@@ -76,8 +76,11 @@ impl Metrics {
             ("speed/games_per_s", self.games_per_s),
             ("speed/simulations_per_s", self.simulations_per_s),
         ];
-        let sometimes =
-            [("eval/elo", self.elo), ("truth/policy", self.truth_policy), ("truth/value_error", self.truth_value_error)];
+        let sometimes = [
+            ("eval/elo", self.elo),
+            ("truth/policy", self.truth_policy),
+            ("truth/value_error", self.truth_value_error),
+        ];
         always.into_iter().chain(sometimes.into_iter().filter_map(|(tag, value)| Some((tag, value?))))
     }
 }

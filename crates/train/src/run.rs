@@ -97,7 +97,8 @@ impl Run {
         }
         let mut commit_at = Instant::now();
         loop {
-            let next = pool.install(|| self.snapshot.training.next(&config, self.endgames.as_ref(), &clock, stop));
+            let next =
+                pool.install(|| self.snapshot.training.next(&config, self.endgames.as_ref(), &clock, stop));
             let Ok(Some(training)) = next else {
                 self.commit(&journal)?;
                 return next.map(|_| Outcome::Stopped);

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+use kboo_engine::arena::LONGEST_GAME;
 use kboo_engine::net::{Network, NetworkEvaluator};
 use kboo_engine::random::{Generator, derive};
 use kboo_engine::search::{Lesson, Limit, Policy, Search, SearchOptions, result_value, score_value};
@@ -27,8 +28,14 @@ pub(crate) struct PlayedGame {
     pub simulations: u64,
 }
 
+/// Why self-play gave no games.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Halt {
+    Stopped,
+    GameTooLong,
+}
+
 /// Plays an iteration's games on the current thread pool, and gives them in order.
-/// Gives `None` if `stop` was set first.
 pub(crate) fn play_games(
     settings: &SelfPlaySettings,
     network: &Network,
@@ -36,14 +43,14 @@ pub(crate) fn play_games(
     seed: u64,
     iteration: u64,
     stop: &AtomicBool,
-) -> Option<Vec<PlayedGame>> {
+) -> Result<Vec<PlayedGame>, Halt> {
     let next = AtomicUsize::new(0);
     let work = |_| {
         let (mut worker, mut games) = (None, Vec::new());
         loop {
             let number = next.fetch_add(1, Ordering::Relaxed);
             if number >= settings.games {
-                return Some(games);
+                return Ok(games);
             }
             let worker = worker.get_or_insert_with(|| Worker::new(settings, network, tables));
             games.push((
@@ -52,10 +59,11 @@ pub(crate) fn play_games(
             ));
         }
     };
-    let games: Vec<_> = (0..rayon::current_num_threads()).into_par_iter().map(work).collect::<Option<_>>()?;
+    let games: Vec<_> =
+        (0..rayon::current_num_threads()).into_par_iter().map(work).collect::<Result<_, _>>()?;
     let mut games: Vec<_> = games.into_iter().flatten().collect();
     games.sort_by_key(|&(number, _)| number);
-    Some(games.into_iter().map(|(_, game)| game).collect())
+    Ok(games.into_iter().map(|(_, game)| game).collect())
 }
 
 /// What one thread reuses from game to game.
@@ -70,25 +78,31 @@ struct Worker<'a> {
 impl<'a> Worker<'a> {
     fn new(settings: &'a SelfPlaySettings, network: &Network, tables: Option<&'a Arc<Tables>>) -> Self {
         let env = Env::new(network.rules());
-        let options = SearchOptions::default().exploration(settings.exploration as f32).first_play_penalty(settings.fpu as f32);
+        let options = SearchOptions::default()
+            .exploration(settings.exploration as f32)
+            .first_play_penalty(settings.first_play_penalty as f32);
         let search = Search::new(env.game(), options).with_tables(tables.cloned());
         Self { settings, tables, search, env, evaluator: network.evaluator() }
     }
 
-    fn play(&mut self, rng: &mut Generator, stop: &AtomicBool) -> Option<PlayedGame> {
+    fn play(&mut self, rng: &mut Generator, stop: &AtomicBool) -> Result<PlayedGame, Halt> {
         let mut game = PlayedGame { actions: self.open(rng), ..PlayedGame::default() };
         self.search.restart(self.env.game());
         let rules = self.env.game().rules().clone();
         let mut verdicts = Vec::new();
-        while !self.env.game().is_over() {
-            if stop.load(Ordering::Relaxed) {
-                return None;
+        let score = loop {
+            match self.env.game().score() {
+                Some(score) => break score,
+                None if stop.load(Ordering::Relaxed) => return Err(Halt::Stopped),
+                None if game.actions.len() == LONGEST_GAME => return Err(Halt::GameTooLong),
+                None => {}
             }
             let legal = self.env.legal_actions();
             let (action, policy, value) = if let Some(action) = legal.min().filter(|_| legal.len() == 1) {
                 (action, std::array::from_fn(|other| f32::from(other == action)), None)
             } else {
-                let lesson = self.think(verdicts.len() < self.settings.sampled_moves, rng)?;
+                let lesson =
+                    self.think(verdicts.len() < self.settings.sampled_moves, rng).expect("the game is live");
                 game.simulations += lesson.simulations;
                 (lesson.action, lesson.policy, Some(lesson.value))
             };
@@ -99,10 +113,10 @@ impl<'a> Worker<'a> {
             verdicts.push((self.env.mover(), value));
             self.env.step(action).expect("the search chooses a legal action");
             self.search.advance(action).expect("the search follows the same game");
-        }
-        let result = score_value(&rules, self.env.game().score()?, Player::South);
+        };
+        let result = score_value(&rules, score, Player::South);
         game.values = value_targets(&verdicts, result, self.settings.lambda as f32);
-        Some(game)
+        Ok(game)
     }
 
     /// Starts a game with some random moves, none of which ends it.
@@ -130,12 +144,21 @@ impl<'a> Worker<'a> {
         let Self { settings, search, evaluator, .. } = self;
         if let Some(choices) = self.tables.and_then(|tables| tables.choices(search.game())) {
             let (best, mut policy) = (choices[0], Policy::default());
-            choices.iter().filter(|choice| choice.margin == best.margin).for_each(|choice| policy[choice.action] = 1.0);
+            choices
+                .iter()
+                .filter(|choice| choice.margin == best.margin)
+                .for_each(|choice| policy[choice.action] = 1.0);
             let value = result_value(search.game().rules(), best.margin);
-            return Some(Lesson { action: best.action, policy, value, simulations: 0 });
+            // A look-up counts as a simulation, so that a limit of those is always reached.
+            return Some(Lesson { action: best.action, policy, value, simulations: 1 });
         }
         if settings.gumbel {
-            return search.gumbel(evaluator, settings.simulations, (settings.gumbel_scale as f32, f32::from(sampled)), rng);
+            return search.gumbel(
+                evaluator,
+                settings.simulations,
+                (settings.gumbel_scale as f32, f32::from(sampled)),
+                rng,
+            );
         }
         search.add_noise(evaluator, settings.noise as f32, settings.noise_concentration as f32, rng);
         let simulations = search.grow(evaluator, &Limit::default().nodes(settings.simulations));

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Instant, SystemTime};
 
+use kboo_engine::arena::too_long;
 use kboo_engine::net::{Checkpoint, Network, Weights};
 use kboo_engine::random::derive;
 use kboo_engine::{Error, Result};
@@ -19,7 +20,7 @@ use crate::ladder::{Candidate, Ladder};
 use crate::learner::Learner;
 use crate::metrics::{FORMAT, Metrics};
 use crate::replay::{Chunk, Replay};
-use crate::selfplay::play_games;
+use crate::selfplay::{Halt, play_games};
 
 /// The learning rate falls no lower than this share of its start.
 const LAST_RATE: f64 = 0.01;
@@ -80,11 +81,15 @@ impl Training {
         let (iteration, seed) = (before.iteration + 1, config.run.seed);
         let network = Network::new(&self.learner.weights());
         let tables = endgames.map(|endgames| &endgames.tables);
-        let play = |iteration| {
-            let games = play_games(&config.selfplay, &network, tables, seed, iteration, stop)?;
-            Some(Arc::new(Chunk::new(&config.rules, iteration, games).expect("self-play plays whole games")))
+        let play = |iteration| match play_games(&config.selfplay, &network, tables, seed, iteration, stop) {
+            Ok(games) => {
+                Ok(Some(Arc::new(Chunk::new(&config.rules, iteration, games).expect("the games are whole"))))
+            }
+            Err(Halt::Stopped) => Ok(None),
+            Err(Halt::GameTooLong) => Err(too_long(&config.rules)),
         };
-        let Some(games) = self.ahead.clone().or_else(|| play(iteration)) else { return Ok(None) };
+        let games = if self.ahead.is_some() { self.ahead.clone() } else { play(iteration)? };
+        let Some(games) = games else { return Ok(None) };
         let mut metrics = count(before, &games);
 
         let (mut learner, mut replay) = (self.learner.clone(), self.replay.clone());
@@ -104,9 +109,9 @@ impl Training {
                     stop,
                 )
             },
-            || if config.run.iterations == Some(iteration) { None } else { play(iteration + 1) },
+            || if config.run.iterations == Some(iteration) { Ok(None) } else { play(iteration + 1) },
         );
-        let Some(losses) = losses else { return Ok(None) };
+        let (Some(losses), ahead) = (losses, ahead?) else { return Ok(None) };
         let weights = learner.weights();
         if !((losses.policy + losses.value).is_finite() && weights.is_finite()) {
             return Err(Error::Failed(format!(
@@ -118,7 +123,8 @@ impl Training {
         (metrics.loss_policy, metrics.loss_value, metrics.policy_entropy) =
             (losses.policy, losses.value, losses.entropy);
         (metrics.learning_rate, metrics.replay_positions) = (rate, replay.positions());
-        (metrics.truth_policy, metrics.truth_value_error) = endgames.and_then(|endgames| endgames.truth(&Network::new(&weights))).unzip();
+        (metrics.truth_policy, metrics.truth_value_error) =
+            endgames.and_then(|endgames| endgames.truth(&Network::new(&weights))).unzip();
         metrics.samples += (steps * settings.batch) as u64;
         let played =
             || ahead.iter().chain(self.ahead.is_none().then_some(&games)).flat_map(|chunk| &chunk.games);

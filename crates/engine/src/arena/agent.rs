@@ -51,7 +51,8 @@ impl Agent {
             Kind::Rollouts => Mind::Rollouts(rollouts(game, seed, threads)),
             Kind::Network(network) => Mind::Network((0..threads).map(|_| network.evaluator()).collect()),
             Kind::Outside(program) => Mind::Outside(
-                Outside::new(program, game).map_err(|cause| Error::Input(format!("player `{player}`: {cause}")))?,
+                Outside::new(program, game)
+                    .map_err(|cause| Error::Input(format!("player `{player}`: {cause}")))?,
             ),
         };
         Ok(Self {

@@ -6,8 +6,17 @@ use kboo_rules::{Game, Hole, Player as Seat, Position, Rules, Score};
 use rayon::prelude::*;
 
 use super::{Agent, Opening, Player};
-use crate::Result;
 use crate::random::derive_seed;
+use crate::{Error, Result};
+
+/// The most moves of a game between programs. Every game ends by repetition at the latest, but under
+/// some rules not within a lifetime.
+pub const LONGEST_GAME: usize = 200_000;
+
+/// The error for a game that reaches [`LONGEST_GAME`].
+pub fn too_long(rules: &Rules) -> Error {
+    Error::Input(format!("a game of {rules} had not ended after {LONGEST_GAME} moves; set `game.move_limit`"))
+}
 
 /// One of a match's two players, whichever seat they have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,9 +119,14 @@ impl Match<'_> {
         }
         let (first_seat, mut nodes) = (Seat::BOTH[number % 2], 0);
         let ending = loop {
+            if moves.len() == LONGEST_GAME {
+                return Err(too_long(self.rules));
+            }
             let analysis = match agents[usize::from(game.mover() != first_seat)].think() {
                 Ok(Some(analysis)) => analysis,
-                Ok(None) => break Ending::Score(game.score().expect("an agent thinks unless the game is over")),
+                Ok(None) => {
+                    break Ending::Score(game.score().expect("an agent thinks unless the game is over"));
+                }
                 Err(fault) => break Ending::Forfeit(game.mover(), fault.to_string()),
             };
             let best = analysis.best();

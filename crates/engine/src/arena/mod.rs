@@ -10,7 +10,7 @@ mod tally;
 mod tournament;
 
 pub use agent::Agent;
-pub use matches::{Ending, Match, MatchGame, Side};
+pub use matches::{Ending, LONGEST_GAME, Match, MatchGame, Side, too_long};
 pub use openings::{Opening, parse_openings, random_openings};
 pub use player::{MAX_MILLISECONDS, Player};
 pub use rating::{Pairing, Rating, Zero, fit_ratings};

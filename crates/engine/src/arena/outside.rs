@@ -48,7 +48,8 @@ impl Outside {
 
     pub fn restart(&mut self, game: &Game) {
         let is_start = *game.position() == game.rules().start();
-        self.position = if is_start { "startpos".to_owned() } else { format!("fen {}", game.position_text()) };
+        self.position =
+            if is_start { "startpos".to_owned() } else { format!("fen {}", game.position_text()) };
         (self.moves, self.is_new_game) = (String::new(), true);
     }
 
@@ -72,10 +73,11 @@ impl Outside {
         go.extend(nodes.map(|nodes| format!(" nodes {nodes}")));
         go.extend(time.map(|time| format!(" movetime {}", time.as_millis())));
         let (mut nodes, mut score) = (0.0, 0.0);
-        let answer = process.ask(&go, "bestmove", patience.saturating_add(time.unwrap_or_default()), |words| {
-            let number = |name| words.windows(2).find(|pair| pair[0] == name)?[1].parse::<f64>().ok();
-            (nodes, score) = (number("nodes").unwrap_or(nodes), number("cp").unwrap_or(score));
-        })?;
+        let answer =
+            process.ask(&go, "bestmove", patience.saturating_add(time.unwrap_or_default()), |words| {
+                let number = |name| words.windows(2).find(|pair| pair[0] == name)?[1].parse::<f64>().ok();
+                (nodes, score) = (number("nodes").unwrap_or(nodes), number("cp").unwrap_or(score));
+            })?;
         let hole = game.legal_moves().find(|hole| hole.to_string() == answer).ok_or_else(|| {
             let (position, legal) = (game.position_text(), game.legal_letters());
             format!("it moved `{}` in {position}, where the legal moves are {legal}", excerpt(&answer))
@@ -105,11 +107,15 @@ struct Process {
 
 impl Process {
     fn start(Program { words, .. }: &Program) -> Result<Self, String> {
-        let child = Command::new(&words[0]).args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-        let mut child = child.map_err(|cause| format!("`{}` cannot be started: {cause}", excerpt(&words[0])))?;
+        let child =
+            Command::new(&words[0]).args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let mut child =
+            child.map_err(|cause| format!("`{}` cannot be started: {cause}", excerpt(&words[0])))?;
         let (mut input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
         let ((commands, to_write), (read, lines)) = (channel::<String>(), sync_channel(WAITING_LINES));
-        std::thread::spawn(move || to_write.iter().try_for_each(|text| input.write_all((text + "\n").as_bytes())));
+        std::thread::spawn(move || {
+            to_write.iter().try_for_each(|text| input.write_all((text + "\n").as_bytes()))
+        });
         std::thread::spawn(move || {
             let (mut output, mut line) = (BufReader::new(output), Vec::new());
             while output.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).is_ok_and(|bytes| bytes > 0)
@@ -122,18 +128,28 @@ impl Process {
     }
 
     /// Sends commands and waits for the line that starts with `answer`. Gives that line's next word.
-    fn ask(&self, commands: &str, answer: &str, patience: Duration, mut info: impl FnMut(&[&str])) -> Result<String, String> {
+    fn ask(
+        &self,
+        commands: &str,
+        answer: &str,
+        patience: Duration,
+        mut info: impl FnMut(&[&str]),
+    ) -> Result<String, String> {
         let started = Instant::now();
         // A program that no longer reads is noticed by its silence.
         let _ = self.commands.send(commands.to_owned());
         loop {
             let left = patience.checked_sub(started.elapsed()).ok_or(RecvTimeoutError::Timeout);
             let line = left.and_then(|left| self.lines.recv_timeout(left)).map_err(|fault| match fault {
-                RecvTimeoutError::Timeout => format!("it did not say `{answer}` within {} ms", patience.as_millis()),
+                RecvTimeoutError::Timeout => {
+                    format!("it did not say `{answer}` within {} ms", patience.as_millis())
+                }
                 RecvTimeoutError::Disconnected => format!("it ended without saying `{answer}`"),
             })?;
             match &line.split_whitespace().collect::<Vec<_>>()[..] {
-                [first, rest @ ..] if *first == answer => return Ok(rest.first().copied().unwrap_or_default().to_owned()),
+                [first, rest @ ..] if *first == answer => {
+                    return Ok(rest.first().copied().unwrap_or_default().to_owned());
+                }
                 ["info", rest @ ..] => info(rest),
                 _ => {}
             }

@@ -63,7 +63,10 @@ impl Player {
             ends().rfind(is_path).unwrap_or(first_end)
         };
         let place = format!("player `{}`", excerpt(name));
-        let settings = split_settings(&name[end..]).into_iter().map(|part| parse_override(&part, &place)).collect::<Result<Vec<_>, _>>()?;
+        let settings = split_settings(&name[end..])
+            .into_iter()
+            .map(|part| parse_override(&part, &place))
+            .collect::<Result<Vec<_>, _>>()?;
         let kind = match word.as_str() {
             "human" => Kind::Human,
             "random" => Kind::Random,
@@ -89,7 +92,15 @@ impl Player {
         } else {
             SearchOptions::default()
         };
-        Self { name: name.to_owned(), kind, depth: None, options, tables: None, nodes: None, milliseconds: None }
+        Self {
+            name: name.to_owned(),
+            kind,
+            depth: None,
+            options,
+            tables: None,
+            nodes: None,
+            milliseconds: None,
+        }
     }
 
     fn set(&mut self, setting: &Setting) -> Result<()> {
@@ -97,7 +108,7 @@ impl Player {
             Kind::Human | Kind::Random | Kind::Greedy => &[],
             Kind::AlphaBeta => &["depth", "nodes", "ms", "tables"],
             Kind::Rollouts => &["nodes", "ms", "tables", "exploration"],
-            Kind::Network(_) => &["nodes", "ms", "tables", "exploration", "iteration", "fpu"],
+            Kind::Network(_) => &["nodes", "ms", "tables", "exploration", "iteration"],
             Kind::Outside(_) => &UCI_KEYS,
         };
         match setting.key.as_str() {
@@ -107,7 +118,6 @@ impl Player {
             "ms" => self.milliseconds = Some(setting.integer(1..=MAX_MILLISECONDS)?),
             "tables" => self.tables = Some(Arc::new(Tables::open(setting.text()?.as_ref())?)),
             "exploration" => self.options = self.options.exploration(setting.number(0.0..=100.0)? as f32),
-            "fpu" => self.options = self.options.first_play_penalty(setting.number(-2.0..=1.0)? as f32),
             _ => {}
         }
         Ok(())
@@ -172,7 +182,9 @@ fn split_settings(text: &str) -> Vec<String> {
     let mut parts: Vec<String> = Vec::new();
     for part in text.split(',').filter(|part| !part.trim().is_empty()) {
         match parts.last_mut() {
-            Some(last) if key(last) == "command" && !UCI_KEYS.contains(&key(part).as_str()) => last.extend([",", part]),
+            Some(last) if key(last) == "command" && !UCI_KEYS.contains(&key(part).as_str()) => {
+                last.extend([",", part])
+            }
             _ => parts.push(part.to_owned()),
         }
     }
@@ -186,7 +198,9 @@ fn find_program(settings: &[Setting], place: &str) -> Result<Program> {
     let words = if Path::new(&text).is_file() { Some(vec![text]) } else { shlex::split(&text) };
     let patience = find("timeout").map(|timeout| timeout.integer(1..=MAX_MILLISECONDS)).transpose()?;
     Ok(Program {
-        words: words.filter(|words| !words.is_empty()).ok_or_else(|| command.refuse("a program and its arguments"))?,
+        words: words
+            .filter(|words| !words.is_empty())
+            .ok_or_else(|| command.refuse("a program and its arguments"))?,
         patience: patience.map_or(DEFAULT_PATIENCE, Duration::from_millis),
     })
 }

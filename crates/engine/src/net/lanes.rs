@@ -147,7 +147,8 @@ mod x86 {
             let [low, high] = cast(largest);
             let four = self.sse4_1._mm_max_epi32(low, high);
             let two = self.sse4_1._mm_max_epi32(four, self.sse2._mm_shuffle_epi32::<0b1110>(four));
-            self.sse2._mm_cvtsi128_si32(self.sse4_1._mm_max_epi32(two, self.sse2._mm_shuffle_epi32::<1>(two))) as u32
+            self.sse2._mm_cvtsi128_si32(self.sse4_1._mm_max_epi32(two, self.sse2._mm_shuffle_epi32::<1>(two)))
+                as u32
         }
 
         #[inline(always)]
@@ -158,7 +159,9 @@ mod x86 {
                 let low = self.avx._mm256_cvtps_epi32(self.avx._mm256_mul_ps(low, scale));
                 let high = self.avx._mm256_cvtps_epi32(self.avx._mm256_mul_ps(high, scale));
                 // Packing turns negative numbers into 0, and interleaves the halves of its two inputs.
-                *integers = self.avx2._mm256_permute4x64_epi64::<0b1101_1000>(self.avx2._mm256_packus_epi32(low, high));
+                *integers = self
+                    .avx2
+                    ._mm256_permute4x64_epi64::<0b1101_1000>(self.avx2._mm256_packus_epi32(low, high));
             }
             cast(block)
         }

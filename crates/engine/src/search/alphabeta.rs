@@ -52,8 +52,14 @@ impl AlphaBeta {
     /// ordered by `rng`. Gives `None` if the game is over.
     pub fn run(&mut self, game: &Game, depth: u8, limit: &Limit, rng: &mut impl Rng) -> Option<Analysis> {
         let (rules, state) = (game.rules(), game.state());
-        let mut walk =
-            Walk { table: &mut self.table, endgames: self.endgames.as_deref(), game, budget: limit.start(), path: Vec::new(), nodes: 0 };
+        let mut walk = Walk {
+            table: &mut self.table,
+            endgames: self.endgames.as_deref(),
+            game,
+            budget: limit.start(),
+            path: Vec::new(),
+            nodes: 0,
+        };
         // For each action: its score at the last depth completed, and all the nodes below it.
         let mut ranked: Vec<(usize, i32, u64)> = state.legal().map(|action| (action, 0, 0)).collect();
         ranked.shuffle(rng);

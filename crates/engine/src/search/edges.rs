@@ -83,7 +83,9 @@ impl Edges {
     pub fn visit(&mut self, lane: usize, value: f32) {
         let chosen = LANE_NUMBERS.simd_eq(i32x8::splat(lane as i32));
         self.visits = (i32x8::from_array(self.visits) - chosen).to_array();
-        self.values = cast::<_, f32x8>(chosen).bitselect(f32x8::splat(value), f32x8::from_array(self.values)).to_array();
+        self.values = cast::<_, f32x8>(chosen)
+            .bitselect(f32x8::splat(value), f32x8::from_array(self.values))
+            .to_array();
     }
 
     /// The same edges, to nodes that have moved.
@@ -104,12 +106,18 @@ pub(super) fn push_edges(edges: &mut Vec<Edges>, logits: &[[f32; LANES]], legal:
         let logits = f32x8::from_array(logits[vector]);
         (is_legal(vector) & logits.simd_gt(lowest)).bitselect(logits.fast_min(highest), lowest)
     };
-    let top = f32x8::splat(greatest((1..logits.len()).fold(tame(0), |top, vector| top.fast_max(tame(vector)))));
+    let top =
+        f32x8::splat(greatest((1..logits.len()).fold(tame(0), |top, vector| top.fast_max(tame(vector)))));
     let (first, mut sums) = (edges.len(), f32x8::ZERO);
     for vector in 0..logits.len() {
         let priors = exps(tame(vector) - top) & is_legal(vector);
         let values = is_legal(vector).bitselect(f32x8::splat(guess), f32x8::splat(ILLEGAL)).to_array();
-        edges.push(Edges { priors: priors.to_array(), values, visits: [0; LANES], links: [Link::NONE; LANES] });
+        edges.push(Edges {
+            priors: priors.to_array(),
+            values,
+            visits: [0; LANES],
+            links: [Link::NONE; LANES],
+        });
         sums += priors;
     }
     let [low, high]: [f32x4; 2] = cast(sums);
@@ -127,7 +135,8 @@ pub(super) fn select(node: &[Edges], boldness: f32) -> usize {
     const ACTION: i32 = MAX_ACTIONS as i32 - 1;
     let mut best = f32x8::ZERO;
     for (edges, first) in node.iter().zip((0..).step_by(LANES)) {
-        let shares = f32x8::from_array(edges.priors) / f32x8::from_i32x8(i32x8::from_array(edges.visits) + i32x8::ONE);
+        let shares =
+            f32x8::from_array(edges.priors) / f32x8::from_i32x8(i32x8::from_array(edges.visits) + i32x8::ONE);
         // Adding 3 keeps scores clear of zero, where those bits would make slow subnormal numbers.
         let scores = (f32x8::from_array(edges.values) + f32x8::splat(3.0)) + f32x8::splat(boldness) * shares;
         let actions = LANE_NUMBERS | i32x8::splat(first);

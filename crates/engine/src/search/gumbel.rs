@@ -36,7 +36,8 @@ impl Search {
         rng: &mut impl Rng,
     ) -> Option<Lesson> {
         let mut root = self.ensure_root(evaluator)?;
-        let (legal, standard) = (self.game().state().legal(), Gumbel::new(0f32, 1.0).expect("the scale is positive"));
+        let (legal, standard) =
+            (self.game().state().legal(), Gumbel::new(0f32, 1.0).expect("the scale is positive"));
         let (mut draws, mut actions) = ([0.0; MAX_ACTIONS], [0; MAX_ACTIONS]);
         for (slot, action) in actions.iter_mut().zip(legal) {
             (*slot, draws[action]) = (action, noise * standard.sample(rng));
@@ -44,7 +45,8 @@ impl Search {
         let (mut left, mut done) = (legal.len(), 0);
         let mut rank = |search: &Self, root, left: usize| {
             let logits = search.improved_logits(root, scale);
-            actions[..left].sort_unstable_by(|&a, &b| (logits[b] + draws[b]).total_cmp(&(logits[a] + draws[a])));
+            actions[..left]
+                .sort_unstable_by(|&a, &b| (logits[b] + draws[b]).total_cmp(&(logits[a] + draws[a])));
             actions
         };
         let mut ranked = rank(self, root, left);
@@ -57,7 +59,10 @@ impl Search {
                     if self.tree.edge(root, action).link.is_proven() {
                         break;
                     }
-                    root = with_wide_vectors(#[inline(always)] || self.simulate_within_bound(root, Some(action), evaluator));
+                    root = with_wide_vectors(
+                        #[inline(always)]
+                        || self.simulate_within_bound(root, Some(action), evaluator),
+                    );
                     done += 1;
                 }
             }
@@ -79,7 +84,8 @@ impl Search {
         let most = self.tree.legal_edges(root).map(|edge| edge.visits).max().unwrap_or_default();
         let mut logits = [0.0; MAX_ACTIONS];
         for edge in self.tree.legal_edges(root) {
-            logits[edge.action] = edge.prior.ln() + (EXTRA_VISITS + most as f32) * scale * self.completed(root, &edge);
+            logits[edge.action] =
+                edge.prior.ln() + (EXTRA_VISITS + most as f32) * scale * self.completed(root, &edge);
         }
         logits
     }

@@ -216,21 +216,29 @@ impl Search {
     pub(super) fn grow_within(&mut self, evaluator: &mut impl Evaluator, budget: &Budget) -> u64 {
         let Some(mut root) = self.ensure_root(evaluator) else { return 0 };
         let mut done = 0;
-        with_wide_vectors(#[inline(always)] || {
-        while !budget.is_spent(done, CLOCK_PERIOD)
-            && self.tree.nodes[root].unproven != 0
-            && self.root_visits < MAX_VISITS
-        {
-            root = self.simulate_within_bound(root, None, evaluator);
-            done += 1;
-        }
-        });
+        with_wide_vectors(
+            #[inline(always)]
+            || {
+                while !budget.is_spent(done, CLOCK_PERIOD)
+                    && self.tree.nodes[root].unproven != 0
+                    && self.root_visits < MAX_VISITS
+                {
+                    root = self.simulate_within_bound(root, None, evaluator);
+                    done += 1;
+                }
+            },
+        );
         done
     }
 
     /// One simulation, through the action `first` if that is given. Gives the root, which may have moved.
     #[inline(always)]
-    pub(super) fn simulate_within_bound(&mut self, mut root: usize, first: Option<usize>, evaluator: &mut impl Evaluator) -> usize {
+    pub(super) fn simulate_within_bound(
+        &mut self,
+        mut root: usize,
+        first: Option<usize>,
+        evaluator: &mut impl Evaluator,
+    ) -> usize {
         let nodes = self.tree.nodes.len();
         if (nodes + 1) * self.tree.node_bytes() > self.options.megabytes.saturating_mul(1 << 20) {
             root = self.make_room(root, nodes / 2);
@@ -343,7 +351,12 @@ impl Search {
     #[inline(always)]
     fn expand(&mut self, node: usize, action: usize, evaluator: &mut impl Evaluator) -> (Link, f32) {
         let (rules, parent) = (self.game.rules(), &self.tree.nodes[node].state);
-        let state = rules.after_unchecked(parent, action, #[inline(always)] |position| self.repeats(position));
+        let state = rules.after_unchecked(
+            parent,
+            action,
+            #[inline(always)]
+            |position| self.repeats(position),
+        );
         let mover = parent.mover();
         if let Some(score) = state.score() {
             return (Link::NONE.proven(), score_value(rules, score, mover));

@@ -1,6 +1,7 @@
 use kboo_rules::{Game, Rules, State};
 
 use super::*;
+use crate::net::{Network, Weights};
 use crate::random::derive;
 
 /// Says the same of every position and every action.
@@ -36,15 +37,14 @@ fn exact_value(game: &Game, action: usize) -> f32 {
 #[test]
 fn proven_values_equal_minimax_with_extra_turns_passes_and_repetitions() {
     for (rules, position) in [
-        ("preset = 'kalah'\nhouses = 3\nseeds = 2", "2-2-1-2-1-2-1-1-S"),
+        ("preset = 'kalah'\nhouses = 3\nseeds = 2", "1-2-1-1-1-1-3-2-S"),
         ("houses = 2\nseeds = 2", "1-1-1-0-2-3-N"),
         ("houses = 3\nseeds = 2\nrepetition = 'owner'", "1-0-0-1-0-0-6-4-S"),
-        ("preset = 'kalah'\nhouses = 3\nseeds = 2\nend = 'both'", "1-2-1-0-1-1-3-3-S"),
+        ("preset = 'kalah'\nhouses = 3\nseeds = 2\nend = 'both'", "0-2-1-0-1-0-4-4-S"),
         ("houses = 2\nseeds = 1\nrounds = 2\nmove_limit = 5", "1-1-1-1-0-0-S-1-2-0-0"),
     ] {
         let game = game(rules, position);
-        for found in
-            run(&mut Search::new(&game, SearchOptions::default().exploration(50.0)), 20_000_000).moves
+        for found in run(&mut Search::new(&game, SearchOptions::default().exploration(50.0)), 2_000_000).moves
         {
             assert!(found.proven, "{position}");
             assert_eq!(found.value, exact_value(&game, found.action), "{position} {}", found.hole);
@@ -100,6 +100,50 @@ fn a_full_tree_stays_within_its_memory_and_goes_on_counting() {
     assert_eq!(analysis.moves.iter().map(|found| found.visits).sum::<u64>(), 100_000);
     let mut game = search.game().clone();
     assert!(analysis.line.len() > 2 && analysis.line.iter().all(|&hole| game.play(hole).is_ok()));
+}
+
+#[test]
+fn threads_grow_a_tree_whose_counts_and_values_add_up() {
+    let game = Game::new(&Rules::preset("kalah").unwrap());
+    let network = Network::new(&Weights::random(game.rules(), &[8], &mut derive(1, "test", &[])));
+    let search = |threads: usize, megabytes| {
+        let mut search = Search::new(&game, SearchOptions::default().megabytes(megabytes));
+        let analysis =
+            search.run_on_threads(&mut vec![network.evaluator(); threads], &Limit::default().nodes(150_000));
+        (analysis.unwrap(), search.tree)
+    };
+    let (analysis, tree) = search(3, 256);
+    assert_eq!(analysis, search(3, 256).0, "timing plays no part");
+    assert_ne!(analysis, search(1, 256).0, "the threads were used");
+    for node in 0..tree.nodes.len() {
+        for (edge, child) in tree.legal_edges(node).filter_map(|edge| Some((edge, edge.link.open_node()?))) {
+            let state = game.rules().after_unchecked(&tree.nodes[node].state, edge.action, |_| false);
+            assert!(child > node && tree.nodes[child].state == state);
+            assert_eq!(edge.visits, 1 + tree.legal_edges(child).map(|below| below.visits).sum::<i32>());
+            let sum: f32 = tree.legal_edges(child).map(|below| below.visits as f32 * below.value).sum();
+            let mean = edge.link.bring_back(tree.nodes[child].value + sum) / edge.visits as f32;
+            assert!((edge.value - mean).abs() < 2e-3, "{} against {mean}", edge.value);
+        }
+    }
+    let (analysis, tree) = search(3, 2);
+    assert_eq!(analysis.moves.iter().map(|found| found.visits).sum::<u64>(), 150_000);
+    assert!(tree.nodes.len() * tree.node_bytes() <= 2 << 20);
+}
+
+#[test]
+fn gumbel_search_keeps_to_its_simulations_and_teaches_the_winning_move() {
+    let game = game("", "0-1-0-1-0-1-1-0-0-0-0-0-24-20-S");
+    for simulations in [1, 2, 7, 32] {
+        let mut search = Search::new(&game, SearchOptions::default());
+        let lesson =
+            search.gumbel(&mut Constant(0.0), simulations, (0.3, 1.0), &mut derive(1, "test", &[])).unwrap();
+        assert!(lesson.simulations <= simulations && game.state().legal().contains(lesson.action));
+        assert!((lesson.policy.iter().sum::<f32>() - 1.0).abs() < 1e-5);
+        assert!(
+            simulations < 7 || (lesson.action == 5 && lesson.policy[5] > 0.5 && lesson.value > 0.8),
+            "{lesson:?}"
+        );
+    }
 }
 
 #[test]

@@ -38,7 +38,11 @@ struct Grown {
 impl Search {
     /// [`Search::run`] with a thread for each evaluator. With a network and a limit of nodes, the
     /// result depends on their number but not on timing.
-    pub(crate) fn run_on_threads(&mut self, evaluators: &mut [impl Evaluator + Send], limit: &Limit) -> Option<Analysis> {
+    pub(crate) fn run_on_threads(
+        &mut self,
+        evaluators: &mut [impl Evaluator + Send],
+        limit: &Limit,
+    ) -> Option<Analysis> {
         let nodes = self.grow_on_threads(evaluators, limit);
         self.analysis(nodes)
     }
@@ -61,13 +65,16 @@ impl Search {
             if self.tree.nodes.len() > self.most_nodes() * 3 / 8 {
                 root = self.make_room(root, self.most_nodes() / 4);
             }
-            let round = (self.root_visits as u64 / ROUND_SHARE).min(self.most_nodes() as u64 / 8).min(budget.nodes() - done);
+            let round = (self.root_visits as u64 / ROUND_SHARE)
+                .min(self.most_nodes() as u64 / 8)
+                .min(budget.nodes() - done);
             let mut tasks = Vec::new();
             let whole = Task { path: Vec::new(), node: root, simulations: round - round / LOTS };
             self.deal(whole, self.root_visits, (round / (TASKS_PER_THREAD * threads)).max(LOTS), &mut tasks);
             tasks.sort_by_key(|task| std::cmp::Reverse(task.simulations));
             let grown = self.work(&tasks, evaluators, &budget);
-            let shared: u64 = tasks.iter().zip(grown).map(|(task, grown)| self.write_back(task, &grown)).sum();
+            let shared: u64 =
+                tasks.iter().zip(grown).map(|(task, grown)| self.write_back(task, &grown)).sum();
             done += shared;
             // What no task took goes where plain PUCT finds it most needed.
             alone = (round - shared).max(1);
@@ -121,7 +128,8 @@ impl Search {
             search.root_visits = self.tree.edge(node, action).visits;
         }
         let origins;
-        (search.tree, origins) = self.tree.copy_below(task.node, search.root_visits as usize + task.simulations as usize);
+        (search.tree, origins) =
+            self.tree.copy_below(task.node, search.root_visits as usize + task.simulations as usize);
         search.root = Some(0);
         let simulations = search.grow_within(evaluator, &budget.with_nodes(task.simulations));
         Grown { tree: search.tree, origins, simulations }
@@ -141,7 +149,8 @@ impl Search {
             let (edges, lane) = self.tree.lane_mut(node, action);
             found = edges.links[lane].bring_back(found);
             edges.visits[lane] += *simulations as i32;
-            edges.values[lane] += (found - *simulations as f32 * edges.values[lane]) / edges.visits[lane] as f32;
+            edges.values[lane] +=
+                (found - *simulations as f32 * edges.values[lane]) / edges.visits[lane] as f32;
             self.choose_below(node, action);
         }
         self.root_visits += *simulations as i32;

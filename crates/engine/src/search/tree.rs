@@ -124,7 +124,8 @@ impl Tree {
                 None if old == root => {}
                 None => continue,
             }
-            (self.nodes[kept], self.keys[kept], self.choices[kept]) = (self.nodes[old], self.keys[old], self.choices[old]);
+            (self.nodes[kept], self.keys[kept], self.choices[kept]) =
+                (self.nodes[old], self.keys[old], self.choices[old]);
             self.edges.copy_within(old * self.vectors..(old + 1) * self.vectors, kept * self.vectors);
             for action in self.nodes[kept].state.legal() {
                 let edge = self.edge(kept, action);
@@ -162,7 +163,8 @@ impl Tree {
         let end = self.nodes.len();
         let place = |node: usize| origins.get(node).copied().unwrap_or_else(|| end + node - origins.len());
         for (node, &origin) in origins.iter().enumerate() {
-            (self.nodes[origin].unproven, self.choices[origin]) = (copy.nodes[node].unproven, copy.choices[node]);
+            (self.nodes[origin].unproven, self.choices[origin]) =
+                (copy.nodes[node].unproven, copy.choices[node]);
             for (vector, edges) in copy.edges_of(node).iter().enumerate() {
                 self.edges[origin * self.vectors + vector] = edges.renumbered(place);
             }

@@ -159,9 +159,12 @@ impl Work<'_> {
 
     /// Whether some boards remain once those without a quiet move have been peeled off, again and again.
     fn has_cycle(&self) -> bool {
-        let quiet = |entry: &AtomicU16| self.packing.unpack_open(entry.load(Relaxed)).map_or(0, |open| open.1);
-        let counts: Vec<AtomicU8> = self.entries.iter().map(|entry| AtomicU8::new(quiet(entry) as u8)).collect();
-        let mut front: Vec<usize> = (0..counts.len()).filter(|&board| counts[board].load(Relaxed) == 0).collect();
+        let quiet =
+            |entry: &AtomicU16| self.packing.unpack_open(entry.load(Relaxed)).map_or(0, |open| open.1);
+        let counts: Vec<AtomicU8> =
+            self.entries.iter().map(|entry| AtomicU8::new(quiet(entry) as u8)).collect();
+        let mut front: Vec<usize> =
+            (0..counts.len()).filter(|&board| counts[board].load(Relaxed) == 0).collect();
         while !front.is_empty() {
             let peel = |batch: &[usize]| {
                 let mut earlier = Vec::new();

@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::build::{Watch, build_level};
 use super::level::{Entries, Level};
-use super::ranking::ways;
+use super::ranking::{boards_up_to, ways};
 use super::room::{ENTRY_BYTES, check_room};
 use super::tables::Tables;
 use crate::files::write_atomically;
@@ -28,6 +28,7 @@ const RULES_CHECKSUM_AT: usize = 24;
 const RULES_AT: usize = 32;
 const HEADER_BYTES: usize = 1024;
 const CHECKSUM_BYTES: u64 = 8;
+const TRIAL_BOARDS: f64 = 10_000.0;
 
 impl Tables {
     /// Maps a table file, and checks every byte of it.
@@ -49,7 +50,11 @@ pub struct TableFile {
 impl TableFile {
     /// Starts the file, or goes on with the one that is there, if there is room for `seeds`.
     pub fn open(path: &Path, rules: &Rules, seeds: usize) -> Result<Self> {
-        Tables::new(rules)?;
+        // Cycles that rule tables out show with very few seeds, so they are sought before a file is made.
+        let mut trial = Tables::new(rules)?;
+        while trial.next_seeds() <= seeds && boards_up_to(rules, trial.next_seeds()) < TRIAL_BOARDS {
+            trial.grow(&|_| true)?;
+        }
         if !path.exists() {
             check_room(rules, seeds, Some((path, 0)))?;
             path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(Error::writing(path))?;
@@ -102,7 +107,8 @@ impl TableFile {
 
 fn header(rules: &Rules) -> Vec<u8> {
     let text = format!("{:1$}", rules.to_toml(), HEADER_BYTES - RULES_AT).into_bytes();
-    [MAGIC.as_slice(), &VERSION.to_le_bytes(), count(0).as_flattened(), &xxh3_64(&text).to_le_bytes(), &text].concat()
+    [MAGIC.as_slice(), &VERSION.to_le_bytes(), count(0).as_flattened(), &xxh3_64(&text).to_le_bytes(), &text]
+        .concat()
 }
 
 fn count(levels: u32) -> [[u8; 4]; 2] {

@@ -76,7 +76,9 @@ impl<'a> Predecessors<'a> {
     pub fn push(&self, board: usize, found: &mut Vec<usize>) {
         if let Some(moves) = &self.listed {
             let moves = &moves[moves.partition_point(|&(to, _)| (to as usize) < board)..];
-            found.extend(moves.iter().take_while(|(to, _)| *to as usize == board).map(|&(_, from)| from as usize));
+            found.extend(
+                moves.iter().take_while(|(to, _)| *to as usize == board).map(|&(_, from)| from as usize),
+            );
             return;
         }
         let (rules, ranking, [near, far]) = (self.rules, self.boards.ranking, self.boards.sides(board));

@@ -79,7 +79,14 @@ impl<'a> Prover<'a> {
     }
 
     #[inline(always)]
-    fn test_move(&mut self, state: &State, next: &State, goal: i32, depth: u8, progress: Progress) -> Option<Bound> {
+    fn test_move(
+        &mut self,
+        state: &State,
+        next: &State,
+        goal: i32,
+        depth: u8,
+        progress: Progress,
+    ) -> Option<Bound> {
         if let Some(score) = next.score() {
             return proven(score.margin(state.mover()));
         }

@@ -58,5 +58,9 @@ pub(super) fn check_room(rules: &Rules, seeds: usize, file: Option<(&Path, u64)>
 fn size(bytes: f64) -> String {
     let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB")];
     let (scale, unit) = units.into_iter().find(|&(scale, _)| bytes >= scale).unwrap_or((1e3, "kB"));
-    if bytes < 1e18 { format!("{:.1} {unit}", bytes / scale) } else { format!("{:.1e} {unit}", bytes / scale) }
+    if bytes < 1e18 {
+        format!("{:.1} {unit}", bytes / scale)
+    } else {
+        format!("{:.1e} {unit}", bytes / scale)
+    }
 }

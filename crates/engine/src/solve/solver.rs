@@ -51,7 +51,8 @@ pub fn solve(game: &Game, given: Option<&Tables>, limit: &Limit, report: impl Fn
         tables.inspect(|tables| root.look_up(tables));
         may_grow &= seeds <= game.position().seeds_on_board()
             && memory_needed(rules, seeds) <= TABLE_BYTES.min(free / 2.0);
-        let allowance = if may_grow { (ways(seeds, rules.hole_count()) / BOARDS_PER_NODE) as u64 } else { u64::MAX };
+        let allowance =
+            if may_grow { (ways(seeds, rules.hole_count()) / BOARDS_PER_NODE) as u64 } else { u64::MAX };
         let mut prover = Prover::new(game, tables, &mut known, (&budget, allowance));
         while !root.is_solved() && root.deepen(&mut prover, budget.has_deadline()).is_some() {
             root.nodes += std::mem::take(&mut prover.nodes);
@@ -97,7 +98,11 @@ impl<'a> Root<'a> {
     fn look_up(&mut self, tables: &Tables) {
         let holds = tables.holds(self.game.position(), tables.progress(self.game));
         if let Some(choices) = tables.choices(self.game).filter(|_| holds) {
-            let exact = |choice: &super::Choice| Candidate { action: choice.action, low: choice.margin, high: choice.margin };
+            let exact = |choice: &super::Choice| Candidate {
+                action: choice.action,
+                low: choice.margin,
+                high: choice.margin,
+            };
             self.moves = choices.iter().map(exact).collect();
         }
     }
@@ -110,7 +115,8 @@ impl<'a> Root<'a> {
 
     fn is_solved(&self) -> bool {
         let (low, high) = self.bounds();
-        low == high && self.moves.iter().all(|candidate| decisive(candidate.low, candidate.high, low).is_some())
+        low == high
+            && self.moves.iter().all(|candidate| decisive(candidate.low, candidate.high, low).is_some())
     }
 
     fn solution(&self) -> Solution {
@@ -122,7 +128,16 @@ impl<'a> Root<'a> {
             .collect();
         best.sort_unstable();
         let Self { depth, nodes, table_seeds, .. } = *self;
-        Solution { margin: self.estimate.clamp(low, high), low, high, best, proven, depth, nodes, table_seeds }
+        Solution {
+            margin: self.estimate.clamp(low, high),
+            low,
+            high,
+            best,
+            proven,
+            depth,
+            nodes,
+            table_seeds,
+        }
     }
 
     /// One deeper search, by MTD(f). It gives `None` if it had to give up or can go no deeper; called

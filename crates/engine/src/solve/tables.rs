@@ -87,13 +87,16 @@ impl Tables {
             let next = game.rules().after_unchecked(state, action, |position| game.has_seen(position));
             let position = next.position();
             let quiet = (!next.is_over() && position.same_era(state.position())).then_some(*position);
-            let margin = next.score().map(|score| score.margin(mover)).or_else(|| self.margin(position, mover))?;
+            let margin =
+                next.score().map(|score| score.margin(mover)).or_else(|| self.margin(position, mover))?;
             let wait = quiet.and_then(|quiet| self.verdict(&quiet)).map_or(0, |verdict| verdict.wait + 1);
             Some(Choice { action, margin, wait, quiet })
         };
         let mut choices: Vec<Choice> = state.legal().map(choice).collect::<Option<_>>()?;
         let lead = bank_lead(state.position(), mover);
-        choices.sort_by_key(|choice| (-choice.margin, if choice.margin < lead { !choice.wait } else { choice.wait }));
+        choices.sort_by_key(|choice| {
+            (-choice.margin, if choice.margin < lead { !choice.wait } else { choice.wait })
+        });
         Some(choices)
     }
 
@@ -122,7 +125,8 @@ impl Tables {
 
     /// Whether a covered position has its verdict in spite of the history behind `progress`.
     pub(super) fn holds(&self, position: &Position, progress: Progress) -> bool {
-        !can_circle(&self.rules) || self.verdict(position).is_some_and(|verdict| progress.admits(position, verdict))
+        !can_circle(&self.rules)
+            || self.verdict(position).is_some_and(|verdict| progress.admits(position, verdict))
     }
 }
 
@@ -157,7 +161,10 @@ pub(super) fn why_no_tables(rules: &Rules) -> Option<&'static str> {
     let options = rules.options();
     let reasons = [
         (options.move_limit > 0, "under a `move_limit`, a board's value depends on the moves made so far"),
-        (options.rounds > 1, "with several `rounds`, a board's value depends on the banks and the rounds to come"),
+        (
+            options.rounds > 1,
+            "with several `rounds`, a board's value depends on the banks and the rounds to come",
+        ),
         (options.majority, "with `majority`, a board's value depends on the banks, which can end the game"),
         (options.capture == Capture::Weg, "with `capture = \"weg\"`, a board's value depends on its wegs"),
     ];

@@ -97,7 +97,8 @@ fn play_by_the_tables_gets_their_margin_against_anyone() {
             let mut game = Game::from_position(&rules, position);
             while let Some(choices) = tables.choices(&game) {
                 let errs = careless == Some(game.mover()) && rng.random_bool(0.3);
-                game.play_action(choices[if errs { rng.random_range(0..choices.len()) } else { 0 }].action).unwrap();
+                game.play_action(choices[if errs { rng.random_range(0..choices.len()) } else { 0 }].action)
+                    .unwrap();
             }
             let gain = game.score().unwrap().margin(Player::South) - margin;
             let expected = careless.map_or(0, |player| if player == Player::South { -1 } else { 1 });
@@ -123,7 +124,8 @@ fn the_solver_equals_minimax_with_history_and_under_rules_without_tables() {
             let game = random_game(&rules, seeds, &mut rng);
             let Solution { margin, best, proven, .. } = solve(&game, None, &Limit::default(), |_| {});
             assert!(proven && is_margin(&game, game.mover(), margin), "{rules}: {margin} in {game:?}");
-            let keeps = |&hole: &_| can_force(&after(&game, game.action_of(hole).unwrap()), game.mover(), margin);
+            let keeps =
+                |&hole: &_| can_force(&after(&game, game.action_of(hole).unwrap()), game.mover(), margin);
             assert!(game.legal_moves().filter(keeps).all(|hole| best.contains(&hole)), "{rules}: {game:?}");
             assert!(game.is_over() || best.iter().any(keeps));
         }

@@ -75,8 +75,9 @@ impl Folder {
 
     /// Removes the networks that a killed start kept after its last commit.
     pub fn forget_after(&self, iteration: u64) -> Result<()> {
-        let later = numbered(&self.path.join(HISTORY_FOLDER)).into_iter().filter(|kept| kept.0 > iteration);
-        later.map(|(_, file)| fs::remove_file(&file).map_err(Error::writing(&file))).collect()
+        let mut later =
+            numbered(&self.path.join(HISTORY_FOLDER)).into_iter().filter(|kept| kept.0 > iteration);
+        later.try_for_each(|(_, file)| fs::remove_file(&file).map_err(Error::writing(&file)))
     }
 
     pub fn keep_in_history(&self, checkpoint: &Checkpoint) -> Result<()> {

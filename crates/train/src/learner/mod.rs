@@ -101,7 +101,7 @@ impl Learner {
 
     fn step(&mut self, settings: &LearnerSettings, samples: &[Sample], rate: f64) -> Losses {
         let batch = Batch::new(&self.encoder, samples);
-        let (losses, gradients) = self.gradients(&batch, settings);
+        let (losses, gradients) = self.gradients(&batch, settings.value_weight);
         self.optimiser.step(&mut self.model, gradients, rate, settings.weight_decay);
         losses
     }
@@ -110,14 +110,10 @@ impl Learner {
     ///
     /// An observation has a few ones among hundreds of entries, so the first layer is a sum of rows
     /// rather than a product. It enters burn's graph as a leaf, whose gradient goes back to those rows.
-    fn gradients(&self, batch: &Batch, settings: &LearnerSettings) -> (Losses, Vec<(Tensor<2>, Tensor<1>)>) {
+    fn gradients(&self, batch: &Batch, value_weight: f64) -> (Losses, Vec<(Tensor<2>, Tensor<1>)>) {
         let first = thermometer::forward(&self.encoder, self.model.layer(0), batch);
         let first = model::matrix(first, batch.len()).require_grad();
-        let (hidden, outputs) = self.model.forward_from(first.clone());
-        let (mut loss, losses) = loss(outputs, batch, settings.value_weight);
-        for activations in hidden.into_iter().filter(|_| settings.sparsity > 0.0) {
-            loss = loss + activations.sum().mul_scalar(settings.sparsity / batch.len() as f64);
-        }
+        let (loss, losses) = loss(self.model.forward_from(first.clone()), batch, value_weight);
         let mut all = loss.backward();
         let at_first = floats(first.grad_remove(&mut all).expect("the loss depends on the first layer"));
         let Layer { weight, bias } = thermometer::backward(&self.encoder, &at_first, batch);

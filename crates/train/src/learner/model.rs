@@ -29,17 +29,11 @@ impl Model {
         (0..self.linears.len()).map(|at| self.layer(at)).collect()
     }
 
-    /// From the first layer's outputs: each hidden layer's activations, then logits `[batch, actions]`
-    /// and values `[batch, 1]`.
-    pub fn forward_from(&self, first: Tensor<2>) -> (Vec<Tensor<2>>, (Tensor<2>, Tensor<2>)) {
-        let mut hidden = Vec::new();
-        let head = self.linears[1..].iter().fold(first, |outputs, linear| {
-            let activations = relu(outputs);
-            hidden.push(activations.clone());
-            linear.forward(activations)
-        });
+    /// Logits `[batch, actions]` and values `[batch, 1]`, from the first layer's outputs.
+    pub fn forward_from(&self, first: Tensor<2>) -> (Tensor<2>, Tensor<2>) {
+        let head = self.linears[1..].iter().fold(first, |outputs, linear| linear.forward(relu(outputs)));
         let actions = head.dims()[1] - 1;
-        (hidden, (head.clone().narrow(1, 0, actions), head.narrow(1, actions, 1).tanh()))
+        (head.clone().narrow(1, 0, actions), head.narrow(1, actions, 1).tanh())
     }
 
     /// The gradients of weight and bias for each layer after the first.

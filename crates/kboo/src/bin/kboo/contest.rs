@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use indicatif::ProgressBar;
 use kboo_engine::Result;
 use kboo_engine::arena::{
-    Ending, Match, MatchGame, Opening, Player, Standing, Summary, Tournament, parse_openings, random_openings,
-    summarise,
+    Ending, Match, MatchGame, Opening, Player, Standing, Summary, Tournament, parse_openings,
+    random_openings, summarise,
 };
 use kboo_input::read_text;
 use kboo_rules::{Player as Seat, Record, Rules};
@@ -144,7 +144,8 @@ pub fn run_tournament(arguments: &TournamentArguments, shared: &Shared) -> Resul
     let openings = &arguments.schedule.openings(rules, seed)?;
     let tournament = Tournament { rules, players, openings, games, seed };
     let bar = games_bar(tournament.total_games());
-    let mut rows: Vec<(&Player, Standing)> = players.iter().zip(tournament.play(|game| count(&bar, game))?).collect();
+    let mut rows: Vec<(&Player, Standing)> =
+        players.iter().zip(tournament.play(|game| count(&bar, game))?).collect();
     bar.finish_and_clear();
     rows.sort_by(|a, b| b.1.rating.elo.total_cmp(&a.1.rating.elo));
     let rows = rows.into_iter().map(|(player, Standing { rating, score })| {

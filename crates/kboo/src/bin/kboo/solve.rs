@@ -18,7 +18,9 @@ use crate::telling::{letters, standing};
 ///
 /// At the time limit, or at Ctrl-C, it gives the bounds that it has proven.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  kboo solve --position 1-1-1-1-1-1-1-1-1-1-1-1-0-0-S\n  kboo solve --game kalah --ms 5000")]
+#[command(
+    after_help = "Examples:\n  kboo solve --position 1-1-1-1-1-1-1-1-1-1-1-1-0-0-S\n  kboo solve --game kalah --ms 5000"
+)]
 pub struct Arguments {
     #[command(flatten)]
     start: Start,
@@ -33,7 +35,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     let started = Instant::now();
     let tables = arguments.tables.as_deref().map(Tables::open).transpose()?;
-    let rules = shared.given_rules()?.or(tables.as_ref().map(|tables| tables.rules().clone())).unwrap_or_default();
+    let rules =
+        shared.given_rules()?.or(tables.as_ref().map(|tables| tables.rules().clone())).unwrap_or_default();
     if let Some((tables, path)) = tables.as_ref().zip(arguments.tables.as_ref()) {
         tables.check_rules(&rules, &format!("in {}", path.display()))?;
     }
@@ -42,13 +45,15 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     let limit = arguments.ms.map(Duration::from_millis).into_iter().fold(limit, Limit::time);
     let bar = ProgressBar::new_spinner();
     bar.enable_steady_tick(Duration::from_millis(200));
-    let solution = solve(&game, tables.as_ref(), &limit, |Solution { low, high, depth, table_seeds, .. }| {
-        let tables = table_seeds.map_or(String::new(), |seeds| format!(", tables of {seeds} seeds"));
-        bar.set_message(format!("from {low:+} to {high:+}, depth {depth}{tables}"));
-    });
+    let solution =
+        solve(&game, tables.as_ref(), &limit, |Solution { low, high, depth, table_seeds, .. }| {
+            let tables = table_seeds.map_or(String::new(), |seeds| format!(", tables of {seeds} seeds"));
+            bar.set_message(format!("from {low:+} to {high:+}, depth {depth}{tables}"));
+        });
     bar.finish_and_clear();
     let Solution { margin, low, high, proven, nodes, table_seeds, .. } = solution;
-    let (position, best, seconds) = (game.position_text(), letters(&solution.best), started.elapsed().as_secs_f64());
+    let (position, best, seconds) =
+        (game.position_text(), letters(&solution.best), started.elapsed().as_secs_f64());
     if shared.json {
         say_json(json!({
             "position": position, "margin": margin, "best": best, "proven": proven, "low": low, "high": high,

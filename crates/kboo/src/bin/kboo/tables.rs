@@ -35,7 +35,10 @@ pub fn run(Command::Build { seeds, out }: &Command, shared: &Shared) -> Result<(
     let boards = |seeds| boards_up_to(&rules, seeds) as u64;
     let held = file.tables().next_seeds().checked_sub(1);
     held.inspect(|held| log(format_args!("{} holds the boards of up to {held} seeds.", out.display())));
-    let bar = progress_bar(2 * boards(seeds).saturating_sub(held.map_or(0, boards)), "{percent}%, {eta} left {wide_msg}");
+    let bar = progress_bar(
+        2 * boards(seeds).saturating_sub(held.map_or(0, boards)),
+        "{percent}%, {eta} left {wide_msg}",
+    );
     let watch = |work| {
         bar.inc(work);
         true
@@ -47,7 +50,9 @@ pub fn run(Command::Build { seeds, out }: &Command, shared: &Shared) -> Result<(
     bar.finish_and_clear();
     let (seeds, seconds) = (file.tables().next_seeds() - 1, started.elapsed().as_secs_f64());
     if shared.json {
-        say_json(json!({ "file": out.display().to_string(), "seeds": seeds, "boards": boards(seeds), "seconds": seconds }));
+        say_json(
+            json!({ "file": out.display().to_string(), "seeds": seeds, "boards": boards(seeds), "seconds": seconds }),
+        );
     } else {
         let (out, boards) = (out.display(), boards(seeds));
         say(format_args!("{out}: {boards} boards of up to {seeds} seeds for {rules}, after {seconds:.1} s"));

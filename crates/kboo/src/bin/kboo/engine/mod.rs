@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use kboo_engine::{Error, Result};
 use kboo_engine::arena::{Agent, Player};
 use kboo_engine::search::{Analysis, Limit};
+use kboo_engine::{Error, Result};
 use kboo_rules::{Game, Hole, Player as Seat, Position, Rules};
 
 use self::commands::{Command, Go};
@@ -57,7 +57,9 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
             }
             Command::Go(go) => {
                 searching.store(true, Ordering::Relaxed);
-                let answer = engine.go(&go).unwrap_or_else(|error| format!("info string error: {error}\nbestmove 0000"));
+                let answer = engine
+                    .go(&go)
+                    .unwrap_or_else(|error| format!("info string error: {error}\nbestmove 0000"));
                 searching.store(false, Ordering::Relaxed);
                 say(answer);
             }

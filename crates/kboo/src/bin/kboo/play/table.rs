@@ -34,7 +34,9 @@ impl Table {
         shared: &Shared,
     ) -> Result<Self> {
         let (game, seed, threads) = (first.game(), shared.seed(), shared.threads());
-        let agent = (!opponent.is_human()).then(|| Agent::with_threads(&opponent, &game, seed, threads)).transpose()?;
+        let agent = (!opponent.is_human())
+            .then(|| Agent::with_threads(&opponent, &game, seed, threads))
+            .transpose()?;
         Ok(Self { moves: first.moves().to_vec(), first, game, seat, opponent, agent, file, seed, threads })
     }
 
@@ -83,7 +85,9 @@ impl Table {
     pub fn hint(&self) -> Result<String> {
         let adviser =
             if self.opponent.searches() { self.opponent.clone() } else { Player::parse(DEFAULT_PLAYER)? };
-        let analysis = Agent::with_threads(&adviser, &self.game, self.seed, self.threads)?.think()?.expect("the game is live");
+        let analysis = Agent::with_threads(&adviser, &self.game, self.seed, self.threads)?
+            .think()?
+            .expect("the game is live");
         let best = analysis.best();
         Ok(format!("Hint: {} (value {:+.2}, from -1 lost to +1 won)", best.hole, best.value))
     }

@@ -1,0 +1,55 @@
+//! Outside UCI engines as players.
+#![cfg(unix)]
+
+mod support;
+
+use serde_json::json;
+use support::{Ran, Sandbox, assert_has};
+
+fn play_match(sandbox: &Sandbox, player: &str, rest: &str) -> Ran {
+    let mut command = sandbox.command("kboo match --games 4 --seed 1 --json --save games.ogn");
+    Ran::from(command.arg(player).args(rest.split(' ')).output().unwrap())
+}
+
+#[test]
+fn our_own_engine_plays_as_an_outside_one() {
+    let sandbox = Sandbox::new();
+    let player = format!(
+        "uci,command='{}' engine --game kalah --player alphabeta,depth=5,nodes=100000",
+        env!("CARGO_BIN_EXE_kboo")
+    );
+    let result = play_match(&sandbox, &player, "random --game kalah").json();
+    assert_eq!([&result["wins"], &result["forfeits"]], [4, 0]);
+    sandbox.run("kboo play --resume games.ogn --number 2").refuses(&["outside program", "--opponent"]);
+}
+
+#[test]
+fn an_engine_that_hangs_dies_or_moves_illegally_forfeits() {
+    for (on_go, cause) in [
+        (":", "did not say `bestmove` within"),
+        ("exec yes info", "did not say `bestmove` within"),
+        ("exit", "ended without saying `bestmove`"),
+        ("echo bestmove Z", "moved `Z`"),
+    ] {
+        let sandbox = Sandbox::new();
+        let cases = format!("uci) echo uciok;; isready) echo readyok;; go*) {on_go};;");
+        sandbox.write("engine.sh", format!("while read line; do case $line in {cases} esac; done"));
+        let timeout = if cause.contains("within") { 1000 } else { 60_000 };
+        let ran = play_match(
+            &sandbox,
+            &format!("uci,command=sh engine.sh,ms=1,timeout={timeout}"),
+            "random --threads 4",
+        );
+        assert_has(&ran.err, &["forfeits", cause]);
+        let result = ran.json();
+        assert_eq!(json!([result["losses"], result["forfeits"]]), json!([4, 4]));
+        assert_has(&sandbox.text("games.ogn"), &["[Forfeit \"South\"]", "[Forfeit \"North\"]"]);
+    }
+}
+
+#[test]
+fn a_program_that_cannot_be_started_is_bad_input() {
+    let sandbox = Sandbox::new();
+    sandbox.run("kboo match uci,command=./missing random").refuses(&["`./missing` cannot be started"]);
+    sandbox.run("kboo match uci random").refuses(&["command=PROGRAM"]);
+}

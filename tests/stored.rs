@@ -1,0 +1,60 @@
+//! What earlier versions stored still opens whole. A file under `stored/` never changes: a new
+//! version of a format adds its own.
+
+mod support;
+
+use support::Sandbox;
+
+#[test]
+fn a_checkpoint_of_format_1_gives_the_values_it_gave() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("tests/stored/run-1/latest.safetensors", "net.safetensors");
+    let analysis = sandbox.run("kboo analyze --player net.safetensors,nodes=0 --moves Cb --json").json();
+    let best = |key: &str| analysis["moves"][0][key].as_f64().unwrap();
+    assert!((best("prior") - 0.7875).abs() < 1e-3 && (best("value") + 0.2488).abs() < 1e-3, "{analysis}");
+}
+
+#[test]
+fn a_run_folder_of_format_1_carries_on() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("tests/stored/run-1", "run");
+    let before = sandbox.metrics("run");
+    let ran = sandbox.run("trainer --config run/config.toml --set run.dir=run --set run.iterations=4").ok();
+    assert!(ran.err.contains("after iteration 3,") && !ran.err.contains("Falling back"), "{}", ran.err);
+    let after = sandbox.metrics("run");
+    assert_eq!((&after[..3], after.len()), (&before[..], 4));
+    assert_eq!(after[3]["replay_positions"], after[3]["positions"], "every stored game is learned from");
+    sandbox
+        .run("kboo match run,iteration=2,nodes=5 run,nodes=5 --games 2")
+        .says(&["kalah { houses = 3, seeds = 2 }"]);
+}
+
+#[test]
+fn tables_of_format_1_are_read_and_built_on() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("tests/stored/tables-1", "old");
+    let solve = "kboo solve --position 1-0-1-2-0-1-3-4-S --json";
+    sandbox.write("rules.toml", "game = { houses = 3, seeds = 2 }");
+    let (read, built) = (
+        sandbox.run(&format!("{solve} --tables old")).json(),
+        sandbox.run(&format!("{solve} --game rules.toml")).json(),
+    );
+    assert_eq!(
+        [&read["margin"], &read["best"], &read["nodes"]],
+        [&built["margin"], &built["best"], &0.into()]
+    );
+    sandbox.run("kboo tables build --game rules.toml --seeds 7 --out old").ok();
+    sandbox.run("kboo tables build --game rules.toml --seeds 7 --out new").ok();
+    assert!(sandbox.read("old") == sandbox.read("new"));
+}
+
+#[test]
+fn records_of_format_1_replay() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("tests/stored/records-1.ogn", "games.ogn");
+    let games = &sandbox.run("kboo replay games.ogn --json").json()["games"];
+    assert_eq!(
+        [&games[0]["score"], &games[1]["position"]],
+        [&serde_json::json!([8, 4]), &"4-4-4-4-0-4-5-0-0-0-4-4-12-3-N".into()]
+    );
+}
