@@ -133,9 +133,18 @@ fn the_engine_speaks_uci() {
     assert!(!ask("position startpos moves Ff Be\ngo infinite\nisready", "readyok").contains("bestmove"));
     assert!(!ask("stop", "bestmove").contains("0000"));
     assert_has(&ask("position startpos moves AA\ngo nodes 1", "bestmove"), &["move 2", "bestmove 0000"]);
+    assert_has(&ask("position startpos\ngo nodes many", "bestmove"), &["whole number", "bestmove 0000"]);
+    assert!(!ask("go wtime -10 btime 100", "bestmove").contains("bestmove 0000"));
     assert_has(&ask("dance\nisready", "readyok"), &["unknown command `dance`"]);
     writeln!(input, "position startpos\ngo infinite\nquit").unwrap();
     assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn a_search_on_several_threads_repeats_with_its_seed() {
+    let analyse =
+        || Sandbox::new().run("kboo analyze --player rollouts,nodes=60000 --seed 1 --threads 3").ok().out;
+    assert_eq!(analyse(), analyse());
 }
 
 #[test]

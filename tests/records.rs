@@ -110,3 +110,40 @@ fn a_saved_game_is_resumed_with_its_seat_and_opponent() {
     assert_eq!((games.as_array().unwrap().len(), games[0]["moves"].as_str().unwrap().len()), (1, 5));
     assert_has(&sandbox.text("my.ogn"), &["[South \"greedy\"]", "[Result \"*\"]"]);
 }
+
+#[test]
+fn games_are_told_apart_without_moves_results_or_tags() {
+    let games = |text: &str| -> Vec<String> {
+        let tell = |record: &Record| {
+            format!("{} {} {:?}", record.rules(), record.moves().len(), record.tag("Event"))
+        };
+        Record::parse_all(text, &Rules::default()).unwrap().iter().map(tell).collect()
+    };
+    let moveless = "[Variant \"oware\"]\n\n[Event \"b\"]\n[Variant \"kalah\"]\n\n1. A";
+    assert_eq!(games(moveless), ["oware 0 None", "kalah 1 Some(\"b\")"]);
+    let tagless = "[Variant \"kalah\"]\n\n1) A a (1... b (1... c) 2. B) ; fine\n\n1. C F 2. a 8 - 4";
+    assert_eq!(games(tagless), ["kalah 2 None", "kalah 3 None"]);
+
+    let sandbox = Sandbox::new();
+    sandbox.write("y.ogn", "[Event \"later\"]\n");
+    sandbox.run("kboo match random random --game kalah --games 1 --save y.ogn").ok();
+    sandbox.run("kboo replay y.ogn").says(&["Game 1: kboo", "Game 2: kalah"]);
+}
+
+#[test]
+fn resuming_changes_only_its_own_game_and_only_when_it_goes_on() {
+    let sandbox = Sandbox::new();
+    let edited = "[South \"Ama\"]\n[North \"Kofi\"]\n\n1. A {bold} a\n";
+    sandbox.pipe("A\n", "kboo play --opponent greedy --save my.ogn").ok();
+    sandbox.write("my.ogn", format!("{}\n{edited}", sandbox.text("my.ogn")));
+    let before = sandbox.text("my.ogn");
+    sandbox.run("kboo play --resume my.ogn --save my.ogn --opponent human").ok();
+    assert_eq!(sandbox.text("my.ogn"), before);
+
+    sandbox.pipe("B\nsave \"my.ogn\"\n", "kboo play --resume my.ogn --number 1").ok();
+    sandbox.pipe("B\n", "kboo play --resume my.ogn --save my.ogn --opponent human").says(&["a copy"]);
+    let text = sandbox.text("my.ogn");
+    let records = Record::parse_all(&text, &Rules::default()).unwrap();
+    assert_eq!(records.iter().map(|record| record.moves().len()).collect::<Vec<_>>(), [4, 2, 3]);
+    assert!(text.contains(edited) && records[2].tag("EarlierSouth") == Some("Ama"));
+}

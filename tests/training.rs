@@ -86,8 +86,18 @@ fn a_run_leaves_its_files_and_says_what_to_do_next() {
     assert_eq!(sandbox.read(&format!("{RUN}/history/000006.safetensors")), latest(&sandbox, RUN));
     sandbox.run(&format!("kboo analyze --player {RUN},iteration=3")).refuses(&["iteration 3", "[2, 4, 6]"]);
 
-    sandbox.run(&format!("trainer --config {RUN}/config.toml --set run.dir=again")).ok();
+    sandbox
+        .run(&format!("trainer --config {RUN}/config.toml --set run.dir=again"))
+        .says(&["--opponent ./again"]);
     assert_eq!(latest(&sandbox, "again"), latest(&sandbox, RUN), "config.toml repeats the run");
+
+    std::fs::rename(sandbox.path("again"), sandbox.path("moved")).unwrap();
+    std::fs::remove_dir_all(sandbox.path("moved/tensorboard")).unwrap();
+    assert_has(
+        &sandbox.run("trainer --config moved/config.toml").ok().err,
+        &["in moved has reached its limit"],
+    );
+    assert!(sandbox.path("moved/tensorboard").exists() && !sandbox.path("again").exists());
 }
 
 #[test]
@@ -115,7 +125,7 @@ fn ctrl_c_saves_every_iteration_and_a_second_trainer_is_refused() {
     let second = sandbox.run(&endless);
     assert!(
         std::process::Command::new("sh")
-            .args(["-c", &format!("kill -INT {}", child.id())])
+            .args(["-c", &format!("kill -INT {0}; kill -INT {0} || true", child.id())])
             .status()
             .unwrap()
             .success()
@@ -178,6 +188,16 @@ fn a_damaged_state_falls_back_to_the_one_before() {
     sandbox.write(&newest, &sandbox.read(&newest)[..5000]);
     assert_has(&sandbox.run(TRAIN).ok().err, &["000006.safetensors", "Falling back"]);
     assert!(latest(&sandbox, RUN) == weights && record(&sandbox, RUN) == lines);
+}
+
+#[test]
+fn a_run_goes_on_without_a_damaged_file_of_games() {
+    let (sandbox, train) = (sandbox(), format!("{TRAIN} --set replay.share=1"));
+    sandbox.run(&train).ok();
+    sandbox.write(&format!("{RUN}/state/games-000001-000002.safetensors"), "lost");
+    let ran = sandbox.run(&format!("{train} --set run.iterations=7")).ok();
+    assert_has(&ran.err, &["games-000001-000002", "iteration 6, without the games"]);
+    assert_eq!(sandbox.metrics(RUN).len(), 7);
 }
 
 #[test]

@@ -11,15 +11,21 @@ pub const PARTIAL: &str = ".partial";
 
 /// Replaces `path` with `bytes` by one rename, after they have reached the disk.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let mut partial = path.as_os_str().to_owned();
+    // A link stays a link, and a private file private.
+    let target = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let mut partial = target.as_os_str().to_owned();
     partial.push(PARTIAL);
     let partial = PathBuf::from(partial);
     let write = || {
         let mut file = File::create(&partial)?;
+        if let Ok(old) = fs::metadata(target) {
+            // Some file systems have no permissions to set.
+            let _ = file.set_permissions(old.permissions());
+        }
         file.write_all(bytes)?;
         file.sync_all()?;
-        fs::rename(&partial, path)?;
-        sync_folder_of(path)
+        fs::rename(&partial, target)?;
+        sync_folder_of(target)
     };
     write().map_err(|cause| {
         // The failed write is the error worth reporting; a leftover does no harm.

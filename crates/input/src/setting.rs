@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use toml::Value;
 
-use crate::{InputError, excerpt, suggestion};
+use crate::{InputError, excerpt, path, suggestion};
 
 /// A key, its value, and where the user wrote them.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,9 +70,15 @@ impl Setting {
     pub fn text(&self) -> Result<String, InputError> {
         match &self.value {
             Value::String(text) if !text.trim().is_empty() => Ok(text.trim().to_owned()),
+            Value::String(_) => Err(self.refuse("some text")),
             Value::Integer(_) | Value::Float(_) | Value::Datetime(_) => Ok(self.value.to_string()),
             _ => Err(self.refuse("text in quotes")),
         }
+    }
+
+    /// A [`path`].
+    pub fn path(&self) -> Result<PathBuf, InputError> {
+        Ok(path(&self.text()?))
     }
 
     /// One of the named `choices`, in any letter case.

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
@@ -35,6 +35,12 @@ fn decode_utf8_or_latin1(bytes: &[u8]) -> String {
         text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
     }
     text
+}
+
+/// A path as a shell would take it: `~/` stands for the home folder.
+pub fn path(text: &str) -> PathBuf {
+    let from_home = text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    from_home.unwrap_or_else(|| text.into())
 }
 
 /// Reads a whole file of at most `megabytes`.

@@ -25,6 +25,11 @@ pub fn suggestion(given: &str, known: &[impl AsRef<str>]) -> String {
         0.3 * whole + 0.7 * last + if abbreviated { 0.2 } else { 0.0 }
     };
     let names = known.iter().map(AsRef::as_ref);
+    let below: Vec<&str> =
+        names.clone().filter(|name| name.split_once('.').is_some_and(|(table, _)| table == given)).collect();
+    if !below.is_empty() {
+        return format!("it is a table, with the keys {}", below.join(", "));
+    }
     match names.clone().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         Some(name) if likeness(name) > 0.45 => format!("did you mean `{name}`?"),
         Some(_) => format!("the choices are {}", names.collect::<Vec<_>>().join(", ")),
@@ -42,6 +47,7 @@ mod tests {
         assert_eq!(suggestion("run.minuts", &known), "did you mean `run.minutes`?");
         assert_eq!(suggestion("selfplay.seed", &known), "did you mean `run.seed`?");
         assert_eq!(suggestion("selfplay.sims", &known), "did you mean `selfplay.simulations`?");
+        assert!(suggestion("run", &known).ends_with("the keys run.minutes, run.seed"));
         assert!(suggestion("zzz", &known).starts_with("the choices are run.minutes, "));
     }
 }

@@ -77,7 +77,7 @@ impl Rules {
 
     fn describe_end(&self) -> String {
         let options = self.options();
-        let limit = format!(" or after {} moves", options.move_limit);
+        let limit = format!(" or after move {}", options.move_limit);
         let rounds = format!(
             " The winner of a round gains holes for the next; winning them all wins the game, and otherwise the counts of {} rounds are added up.",
             options.rounds
@@ -88,7 +88,8 @@ impl Rules {
             End::Both => "neither player can move (until then, one who cannot passes)",
         };
         chosen(&[
-            (true, "Play ends when "),
+            (options.rounds == 1, "Play ends when "),
+            (options.rounds > 1, "A round ends when "),
             (options.majority, "a bank holds more than half of the seeds or "),
             (true, stuck),
             (
@@ -96,7 +97,10 @@ impl Rules {
                 "; each then counts what they caught and what lies in their own holes. It also ends when a position comes again",
             ),
             (options.move_limit > 0, &limit),
-            (options.repetition == Repetition::Nobody, ", and then only caught seeds count"),
+            (
+                options.repetition == Repetition::Nobody,
+                ", and then the seeds in their own holes do not count",
+            ),
             (true, "."),
             (options.rounds > 1, &rounds),
             (true, " The higher count wins."),

@@ -10,6 +10,7 @@ use serde::Serialize;
 use toml::Table;
 
 use crate::Metrics;
+use crate::folder::Folder;
 
 const MAX_FILE_MEGABYTES: u64 = 1;
 const GAME: &str = "game.";
@@ -58,7 +59,7 @@ settings! { given;
     /// Where a run is kept, and when it stops.
     run: RunSettings {
         /// The run folder.
-        dir: PathBuf = PathBuf::from("checkpoints") => given.text()?.into(),
+        dir: PathBuf = PathBuf::from("checkpoints") => given.path()?,
         /// The training time in all, counting earlier starts.
         minutes: f64 = 5.0 => given.number(0.0001..=1e6)?,
         /// If set, the run stops after this many iterations, and the clock plays no part.
@@ -72,11 +73,11 @@ settings! { given;
         /// The iterations between two networks kept in the history; 0 keeps none.
         history_every: u64 = 100 => given.integer(0..=100_000_000)?,
         /// A file of endgame tables for self-play.
-        tables: Option<PathBuf> = None => Some(given.text()?.into()),
+        tables: Option<PathBuf> = None => Some(given.path()?),
         /// Without such a file, the run builds tables of up to this many boards; 0 builds none.
         table_boards: u64 = 6_000_000 => given.integer(0..=1_000_000_000)?,
         /// A checkpoint whose weights a new run starts from.
-        init_from: Option<PathBuf> = None => Some(given.text()?.into()),
+        init_from: Option<PathBuf> = None => Some(given.path()?),
     }
     /// The network's size.
     network: NetworkSettings {
@@ -150,6 +151,11 @@ impl Config {
     /// Reads a config file, then `KEY=VALUE` overrides.
     pub fn load(path: &Path, overrides: &[String]) -> Result<Self> {
         let mut settings = read_settings(path)?;
+        // A run's own config means that run, wherever its folder has been moved or copied.
+        if let Some(folder) = Folder::around_config(path) {
+            let (key, value) = ("run.dir".to_owned(), folder.display().to_string().into());
+            settings.push(Setting { key, value, place: path.display().to_string() });
+        }
         for text in overrides {
             settings.push(parse_override(text, "--set")?);
         }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use kboo_engine::Result;
 use kboo_engine::net::Network;
 use kboo_engine::random::derive;
 use kboo_engine::search::{Evaluator, result_value};
-use kboo_engine::solve::{Tables, boards_up_to};
+use kboo_engine::solve::{Tables, boards_up_to, check_room};
+use kboo_engine::{Error, Result};
 use kboo_rules::{Game, Rules, State};
 use rand::seq::IteratorRandom;
 
@@ -43,16 +43,17 @@ impl Endgames {
 
     /// Builds the tables that the settings ask for, as far as the rules have any and `stop` allows.
     /// They cover at most half of the seeds, so that self-play has something left to explore.
-    pub fn build(config: &Config, stop: &AtomicBool) -> Option<Self> {
+    pub fn build(config: &Config, stop: &AtomicBool) -> Result<Option<Self>> {
         let (rules, run) = (&config.rules, &config.run);
         let is_timed = run.iterations.is_none() && run.simulations.is_none();
         let most =
             (run.table_boards as f64).min(if is_timed { BOARDS_PER_MINUTE * run.minutes } else { f64::MAX });
-        let mut tables = Tables::new(rules).ok()?;
-        for _ in (0..=rules.total_seeds() / 2).take_while(|&seeds| boards_up_to(rules, seeds) <= most) {
-            tables.grow(&|_| !stop.load(Ordering::Relaxed)).ok().filter(|&grown| grown)?;
-        }
-        (tables.next_seeds() > 0).then(|| Self::new(rules, tables))
+        let seeds = (0..=rules.total_seeds() / 2).rfind(|&seeds| boards_up_to(rules, seeds) <= most);
+        let (Some(seeds), Ok(mut tables)) = (seeds, Tables::new(rules)) else { return Ok(None) };
+        check_room(rules, seeds, None)
+            .map_err(|error| Error::Input(format!("`run.table_boards`: {error}")))?;
+        let is_built = (0..=seeds).all(|_| tables.grow(&|_| !stop.load(Ordering::Relaxed)) == Ok(true));
+        Ok(is_built.then(|| Self::new(rules, tables)))
     }
 
     /// The sample is the same for every run with these rules and so many seeds in its tables.

@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use kboo_engine::{Error, Result, thread_pool};
+use kboo_rules::Capture;
 
 use crate::endgames::Endgames;
 use crate::folder::{Folder, Journal};
@@ -35,7 +36,13 @@ pub struct Run {
 impl Run {
     /// Starts the run in `run.dir`, or resumes the one that is there. `notify` gets what the user
     /// should know: a damaged state, and settings that have changed.
-    pub fn open(config: Config, notify: impl Fn(&str)) -> Result<Self> {
+    pub fn open(mut config: Config, notify: impl Fn(&str)) -> Result<Self> {
+        let options = config.rules.options();
+        if options.capture == Capture::Steal && options.move_limit == 0 {
+            notify(
+                "With four rows a game can take millions of moves; if nothing happens, set `game.move_limit`.",
+            );
+        }
         let endgames = Endgames::given(&config)?;
         let fresh = || {
             let training = Training::new(&config)?;
@@ -53,16 +60,33 @@ impl Run {
         let (folder, stored) = Folder::open(&config.run.dir, &notify)?;
         let Some(mut snapshot) = stored else { return Ok(Self { folder, snapshot: fresh()?, endgames }) };
         check_same_network(&snapshot.config, &config)?;
-        folder.publish(&snapshot)?;
         let iteration = snapshot.training.metrics.iteration;
+        if config.run.init_from.is_some() && config.run.init_from != snapshot.config.run.init_from {
+            notify("`run.init_from` is ignored, since the run has begun.");
+        }
+        config.run.init_from.clone_from(&snapshot.config.run.init_from);
         if config.progress(&snapshot.training.metrics) < 1.0 {
             for change in config.changes_since(&snapshot.config) {
                 notify(&format!("Changed {change}"));
-                snapshot.changes.push(format!("From iteration {}, {change}", iteration + 1));
+                let is_played = change.starts_with("selfplay.") && snapshot.training.ahead.is_some();
+                snapshot
+                    .changes
+                    .push(format!("From iteration {}, {change}", iteration + 1 + u64::from(is_played)));
             }
+        } else if folder.lacks_curves() {
+            Journal::open(&config.run.dir, iteration)?;
         }
         snapshot.config = Config { rules: snapshot.config.rules, ..config };
         Ok(Self { folder, snapshot, endgames })
+    }
+
+    /// Refuses settings that name a file which cannot be used, and writes nothing.
+    pub fn check(config: &Config) -> Result<()> {
+        Endgames::given(config)?;
+        if !Folder::exists(&config.run.dir) {
+            Training::new(config)?;
+        }
+        Ok(())
     }
 
     /// The settings in force.
@@ -93,7 +117,7 @@ impl Run {
         self.folder.forget_after(self.metrics().iteration)?;
         let mut journal = Journal::open(&config.run.dir, self.metrics().iteration)?;
         if self.endgames.is_none() {
-            self.endgames = pool.install(|| Endgames::build(&config, stop));
+            self.endgames = pool.install(|| Endgames::build(&config, stop))?;
         }
         let mut commit_at = Instant::now();
         loop {

@@ -75,13 +75,24 @@ impl Snapshot {
         file.into_bytes()
     }
 
-    /// Reads a state file and the files of games beside it.
-    pub fn load(path: &Path) -> Result<Self> {
+    /// Whether a state file is whole, but of a later format.
+    pub fn is_newer(path: &Path) -> bool {
+        TensorFile::load(path, STATE, u32::MAX, |file| file.get("format_version"))
+            .is_ok_and(|version: u32| version > VERSION)
+    }
+
+    /// Reads a state file and the files of games beside it: all of them, or those that can be read.
+    pub fn load(path: &Path, needs_all_games: bool) -> Result<Self> {
         let (mut snapshot, oldest) = TensorFile::load(path, STATE, VERSION, Self::from_file)?;
         let (rules, training) = (&snapshot.config.rules, &mut snapshot.training);
-        for &span in &snapshot.spans {
+        for span in std::mem::take(&mut snapshot.spans) {
             let path = path.with_file_name(games_name(span));
-            for chunk in TensorFile::load(&path, GAMES, VERSION, |file| read_games(&file, rules, span))? {
+            let chunks = TensorFile::load(&path, GAMES, VERSION, |file| read_games(&file, rules, span));
+            if chunks.is_err() && !needs_all_games {
+                continue;
+            }
+            snapshot.spans.push(span);
+            for chunk in chunks? {
                 if chunk.iteration > training.metrics.iteration {
                     training.ahead = Some(Arc::new(chunk));
                 } else if chunk.iteration >= oldest {

@@ -113,9 +113,13 @@ impl Match<'_> {
     fn play_game(&self, number: usize, agents: &mut [Agent; 2]) -> Result<MatchGame> {
         let Opening { start, mut moves } = self.openings[number / 2 % self.openings.len()].clone();
         let mut game = Game::from_position(self.rules, start);
-        moves.iter().try_for_each(|&hole| game.play(hole))?;
         for (agent, side) in agents.iter_mut().zip(0..) {
             agent.restart(&game, derive_seed(self.seed, "match", &[number as u64, side]));
+        }
+        for &hole in &moves {
+            let action = game.action_of(hole).expect("an opening is legal");
+            game.play(hole)?;
+            agents.iter_mut().try_for_each(|agent| agent.advance(action))?;
         }
         let (first_seat, mut nodes) = (Seat::BOTH[number % 2], 0);
         let ending = loop {

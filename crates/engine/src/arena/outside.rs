@@ -107,11 +107,18 @@ struct Process {
 
 impl Process {
     fn start(Program { words, .. }: &Program) -> Result<Self, String> {
-        let child =
-            Command::new(&words[0]).args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let child = Command::new(&words[0])
+            .args(&words[1..])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn();
         let mut child =
             child.map_err(|cause| format!("`{}` cannot be started: {cause}", excerpt(&words[0])))?;
         let (mut input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        // Its messages are passed on, so that no child that outlives it holds our own output open.
+        let mut messages = child.stderr.take().expect("it is piped");
+        std::thread::spawn(move || std::io::copy(&mut messages, &mut std::io::stderr()));
         let ((commands, to_write), (read, lines)) = (channel::<String>(), sync_channel(WAITING_LINES));
         std::thread::spawn(move || {
             to_write.iter().try_for_each(|text| input.write_all((text + "\n").as_bytes()))

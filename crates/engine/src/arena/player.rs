@@ -116,7 +116,7 @@ impl Player {
             "depth" => self.depth = Some(setting.integer(1..=MAX_DEPTH)?),
             "nodes" => self.nodes = Some(setting.integer(0..=MAX_NODES)?),
             "ms" => self.milliseconds = Some(setting.integer(1..=MAX_MILLISECONDS)?),
-            "tables" => self.tables = Some(Arc::new(Tables::open(setting.text()?.as_ref())?)),
+            "tables" => self.tables = Some(Arc::new(Tables::open(&setting.path()?)?)),
             "exploration" => self.options = self.options.exploration(setting.number(0.0..=100.0)? as f32),
             _ => {}
         }

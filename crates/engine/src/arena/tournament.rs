@@ -1,8 +1,8 @@
 //! A round robin, and one Elo scale for all its players.
 
-use kboo_rules::Rules;
+use kboo_rules::{Game, Rules};
 
-use super::{Match, MatchGame, Opening, Pairing, Player, Rating, Zero, fit_ratings};
+use super::{Agent, Match, MatchGame, Opening, Pairing, Player, Rating, Zero, fit_ratings};
 use crate::Result;
 use crate::random::derive_seed;
 
@@ -40,7 +40,8 @@ impl Tournament<'_> {
     /// `seen` gets each game as it ends.
     pub fn play(&self, seen: impl Fn(&MatchGame) + Sync) -> Result<Vec<Standing>> {
         let Self { rules, players, openings, games, seed } = *self;
-        players.iter().try_for_each(|player| player.check_rules(rules))?;
+        // A player that cannot be seated is refused before any game is played.
+        players.iter().try_for_each(|player| Agent::new(player, &Game::new(rules), seed).map(drop))?;
         let (mut pairings, mut totals) = (Vec::new(), vec![0.0; players.len()]);
         for (first, second) in
             (0..players.len()).flat_map(|second| (0..second).map(move |first| (first, second)))

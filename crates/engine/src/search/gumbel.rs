@@ -50,7 +50,7 @@ impl Search {
             actions
         };
         let mut ranked = rank(self, root, left);
-        left = left.min(simulations as usize);
+        left = left.min(simulations.max(2) as usize);
         while left > 1 {
             let phases = u64::from(left.next_power_of_two().ilog2());
             let each = ((simulations - done) / (phases * left as u64)).max(1);

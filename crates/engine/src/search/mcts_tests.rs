@@ -137,7 +137,9 @@ fn gumbel_search_keeps_to_its_simulations_and_teaches_the_winning_move() {
         let mut search = Search::new(&game, SearchOptions::default());
         let lesson =
             search.gumbel(&mut Constant(0.0), simulations, (0.3, 1.0), &mut derive(1, "test", &[])).unwrap();
-        assert!(lesson.simulations <= simulations && game.state().legal().contains(lesson.action));
+        assert!(
+            (1..=simulations).contains(&lesson.simulations) && game.state().legal().contains(lesson.action)
+        );
         assert!((lesson.policy.iter().sum::<f32>() - 1.0).abs() < 1e-5);
         assert!(
             simulations < 7 || (lesson.action == 5 && lesson.policy[5] > 0.5 && lesson.value > 0.8),

@@ -4,8 +4,6 @@
 //! subtrees. In each round PUCT deals the coming simulations down the top of the tree, every thread
 //! grows copies of some subtrees by their share, and the copies are written back.
 
-use std::sync::Mutex;
-
 use super::edges::{LANES, MAX_ACTIONS, select};
 use super::limit::Budget;
 use super::tree::Tree;
@@ -36,7 +34,7 @@ struct Grown {
 }
 
 impl Search {
-    /// [`Search::run`] with a thread for each evaluator. With a network and a limit of nodes, the
+    /// [`Search::run`] with a thread for each evaluator. Under a limit of nodes, the
     /// result depends on their number but not on timing.
     pub(crate) fn run_on_threads(
         &mut self,
@@ -73,8 +71,7 @@ impl Search {
             self.deal(whole, self.root_visits, (round / (TASKS_PER_THREAD * threads)).max(LOTS), &mut tasks);
             tasks.sort_by_key(|task| std::cmp::Reverse(task.simulations));
             let grown = self.work(&tasks, evaluators, &budget);
-            let shared: u64 =
-                tasks.iter().zip(grown).map(|(task, grown)| self.write_back(task, &grown)).sum();
+            let shared: u64 = grown.into_iter().map(|(task, grown)| self.write_back(task, &grown)).sum();
             done += shared;
             // What no task took goes where plain PUCT finds it most needed.
             alone = (round - shared).max(1);
@@ -102,20 +99,28 @@ impl Search {
         }
     }
 
-    fn work(&self, tasks: &[Task], evaluators: &mut [impl Evaluator + Send], budget: &Budget) -> Vec<Grown> {
-        let mut results: Vec<Option<Grown>> = tasks.iter().map(|_| None).collect();
-        let queue = Mutex::new(tasks.iter().zip(&mut results));
-        let next = || queue.lock().ok()?.next();
+    /// Gives each task in turn to the thread that has least so far, which no timing can change.
+    fn work<'a>(
+        &self,
+        tasks: &'a [Task],
+        evaluators: &mut [impl Evaluator + Send],
+        budget: &Budget,
+    ) -> Vec<(&'a Task, Grown)> {
+        let mut loads: Vec<(u64, Vec<&Task>)> = vec![Default::default(); evaluators.len().min(tasks.len())];
+        for task in tasks {
+            let load = loads.iter_mut().min_by_key(|load| load.0).expect("there is a thread");
+            load.0 += task.simulations;
+            load.1.push(task);
+        }
         std::thread::scope(|scope| {
-            for evaluator in evaluators.iter_mut().take(tasks.len()) {
-                scope.spawn(|| {
-                    while let Some((task, result)) = next() {
-                        *result = Some(self.grow_copy(task, evaluator, budget));
-                    }
-                });
-            }
-        });
-        results.into_iter().flatten().collect()
+            let threads: Vec<_> = (loads.into_iter().zip(evaluators))
+                .map(|((_, tasks), evaluator)| {
+                    let grow = move |task| (task, self.grow_copy(task, evaluator, budget));
+                    scope.spawn(move || tasks.into_iter().map(grow).collect::<Vec<_>>())
+                })
+                .collect();
+            threads.into_iter().flat_map(|thread| thread.join().expect("a search does not panic")).collect()
+        })
     }
 
     fn grow_copy(&self, task: &Task, evaluator: &mut impl Evaluator, budget: &Budget) -> Grown {

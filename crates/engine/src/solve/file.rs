@@ -45,6 +45,8 @@ pub struct TableFile {
     tables: Tables,
     /// Where the last level ends.
     end: u64,
+    /// The checksum of the header's rules.
+    salt: u64,
 }
 
 impl TableFile {
@@ -67,14 +69,14 @@ impl TableFile {
         if cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
             return Err(Error::Input(format!("another process is building {}", path.display())));
         }
-        let (mut tables, end) =
+        let (mut tables, end, salt) =
             read(&file).map_err(|cause| unusable(path, &format!("{cause}; it is left as it is")))?;
         tables.check_rules(rules, &format!("in {}", path.display()))?;
         tables.rules = rules.clone();
         if tables.next_seeds() <= seeds {
             check_room(rules, seeds, Some((path, end)))?;
         }
-        Ok(Self { path: path.to_owned(), file, tables, end })
+        Ok(Self { path: path.to_owned(), file, tables, end, salt })
     }
 
     /// What it holds so far.
@@ -95,7 +97,7 @@ impl TableFile {
         let seeds = self.tables.next_seeds();
         self.file.seek(SeekFrom::Start(self.end))?;
         self.file.write_all(bytes)?;
-        self.file.write_all(&checksum(bytes, seeds))?;
+        self.file.write_all(&checksum(bytes, self.salt))?;
         self.file.sync_all()?;
         self.file.seek(SeekFrom::Start(COUNT_AT as u64))?;
         self.file.write_all(count(seeds as u32 + 1).as_flattened())?;
@@ -115,20 +117,22 @@ fn count(levels: u32) -> [[u8; 4]; 2] {
     [levels, !levels].map(u32::to_le_bytes)
 }
 
-fn checksum(level: &[u8], seeds: usize) -> [u8; 8] {
-    xxh3_64_with_seed(level, seeds as u64).to_le_bytes()
+/// The salt ties a level to its rules.
+fn checksum(level: &[u8], salt: u64) -> [u8; 8] {
+    xxh3_64_with_seed(level, salt).to_le_bytes()
 }
 
 fn unusable(path: &Path, cause: &str) -> Error {
     Error::Input(format!("cannot use {} as endgame tables: {cause}", path.display()))
 }
 
-/// The tables of a file, and where they end in it.
-fn read(mut file: &File) -> Result<(Tables, u64), String> {
+/// The tables of a file, where they end in it, and the salt of their checksums.
+fn read(mut file: &File) -> Result<(Tables, u64, u64), String> {
     let failed = |cause: io::Error| cause.to_string();
     let mut header = Vec::new();
     file.take(HEADER_BYTES as u64).read_to_end(&mut header).map_err(failed)?;
     let (rules, levels) = parse_header(&header)?;
+    let salt = xxh3_64(&header[RULES_AT..]);
     let mut tables = Tables::new(&rules).map_err(|error| error.to_string())?;
     let (length, mut end) = (file.metadata().map_err(failed)?.len(), HEADER_BYTES as u64);
     for seeds in 0..levels {
@@ -138,13 +142,13 @@ fn read(mut file: &File) -> Result<(Tables, u64), String> {
         }
         let (map, mut stored) = (map(file, end, bytes).map_err(failed)?, [0; 8]);
         file.seek(SeekFrom::Start(end + bytes)).and_then(|_| file.read_exact(&mut stored)).map_err(failed)?;
-        if checksum(&map, seeds) != stored {
+        if checksum(&map, salt) != stored {
             return Err(format!("it is corrupted: the boards of {seeds} seeds do not match their checksum"));
         }
         tables.levels.push(Level::new(&rules, seeds, Entries::Mapped(map)));
         end += bytes + CHECKSUM_BYTES;
     }
-    Ok((tables, end))
+    Ok((tables, end, salt))
 }
 
 /// The rules, and the count of levels.

@@ -14,6 +14,7 @@ mod transpositions;
 pub use build::Watch;
 pub use file::TableFile;
 pub use ranking::boards_up_to;
+pub use room::check_room;
 pub use solver::{Solution, solve};
 pub use tables::{Choice, Tables};
 

@@ -3,13 +3,13 @@
 //! A position's value can depend on how it was reached, through the repetition rule. So bounds are
 //! remembered only for fresh positions, those that no earlier one can follow.
 
-use kboo_rules::{Game, Position, State};
+use kboo_rules::{Game, Position, Repetition, State};
 
 use super::tables::{Progress, Tables, bank_lead, can_circle, why_no_tables};
 use super::transpositions::Transpositions;
 use crate::search::{Budget, caught_lead};
 
-const CLOCK_PERIOD: u64 = 1024;
+const CLOCK_PERIOD: u64 = 256;
 
 /// The answer to "does the mover reach the goal?": a lower bound that does, or an upper one that does not.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +32,7 @@ pub(super) struct Prover<'a> {
     allowance: u64,
     pub nodes: u64,
     can_circle: bool,
+    minds_history: bool,
     /// Whether the banks only add to the margin, so that keys can leave them out.
     is_additive: bool,
     path: Vec<Position>,
@@ -48,7 +49,19 @@ impl<'a> Prover<'a> {
     ) -> Self {
         let (can_circle, is_additive) = (can_circle(game.rules()), why_no_tables(game.rules()).is_none());
         let (path, moves) = (Vec::new(), Vec::new());
-        Self { game, tables, known, budget, allowance, nodes: 0, can_circle, is_additive, path, moves }
+        Self {
+            game,
+            tables,
+            known,
+            budget,
+            allowance,
+            nodes: 0,
+            can_circle,
+            minds_history: Self::minds_history(game),
+            is_additive,
+            path,
+            moves,
+        }
     }
 
     /// The lowest and the highest margin that the mover of a live state could still get.
@@ -62,10 +75,28 @@ impl<'a> Prover<'a> {
         (lead - open as i32, lead + open as i32)
     }
 
+    /// Whether the game's positions so far must be kept in mind. A position without history has the
+    /// value of its best move even if that is judged by itself, as long as a cycle nets nothing.
+    fn minds_history(game: &Game) -> bool {
+        let rules = game.rules();
+        game.seen().nth(1).is_some()
+            || why_no_tables(rules).is_some()
+            || rules.options().repetition != Repetition::Nobody
+    }
+
+    /// What the history that counts amounts to.
+    pub fn progress(game: &Game, tables: Option<&Tables>) -> Progress {
+        tables.filter(|_| Self::minds_history(game)).map(|tables| tables.progress(game)).unwrap_or_default()
+    }
+
+    /// Enlarges its memory for the searches that follow one of this many nodes.
+    pub fn make_room(&mut self, nodes: u64) {
+        self.known.grow_to(nodes.saturating_mul(4));
+    }
+
     /// Whether an action of the game's mover reaches the goal. `None` if it had to give up.
     pub fn test_action(&mut self, action: usize, goal: i32, depth: u8) -> Option<Bound> {
-        let progress = self.tables.map(|tables| tables.progress(self.game)).unwrap_or_default();
-        let state = self.game.state();
+        let (state, progress) = (self.game.state(), Self::progress(self.game, self.tables));
         self.test_move(state, &self.after(state, action), goal, depth, progress)
     }
 
@@ -73,7 +104,9 @@ impl<'a> Prover<'a> {
     fn after(&self, state: &State, action: usize) -> State {
         let repeats = |position: &Position| {
             let mut era = self.path.iter().rev().take_while(|earlier| position.same_era(earlier));
-            self.can_circle && (era.any(|earlier| earlier == position) || self.game.has_seen(position))
+            self.can_circle
+                && (era.any(|earlier| earlier == position)
+                    || (self.minds_history && self.game.has_seen(position)))
         };
         self.game.rules().after_unchecked(state, action, repeats)
     }
@@ -167,7 +200,14 @@ impl<'a> Prover<'a> {
         progress: Progress,
         remembered: Option<usize>,
     ) -> Option<(Bound, usize)> {
-        let first = self.moves.len();
+        let (first, mut remembered) = (self.moves.len(), remembered);
+        if let Some(tables) =
+            self.tables.filter(|tables| state.position().seeds_on_board() < tables.next_seeds())
+        {
+            // Only history has brought the search here, and the tables' move is the likeliest still.
+            let alone = Game::from_position(self.game.rules(), *state.position());
+            remembered = tables.choices(&alone).map(|choices| choices[0].action);
+        }
         for action in state.legal() {
             let next = self.after(state, action);
             let rank = i32::from(remembered == Some(action)) << 20

@@ -30,7 +30,7 @@ pub(super) fn free_memory() -> Option<f64> {
 
 /// Refuses tables of `seeds` that would not fit the memory, or the disk if they go to a file that
 /// already has `written` bytes.
-pub(super) fn check_room(rules: &Rules, seeds: usize, file: Option<(&Path, u64)>) -> Result<()> {
+pub fn check_room(rules: &Rules, seeds: usize, file: Option<(&Path, u64)>) -> Result<()> {
     let (memory, disk) = (memory_needed(rules, seeds), ENTRY_BYTES * boards_up_to(rules, seeds));
     let refuse = |what: &str| {
         Err(Error::Input(format!(

@@ -53,12 +53,14 @@ pub fn solve(game: &Game, given: Option<&Tables>, limit: &Limit, report: impl Fn
             && memory_needed(rules, seeds) <= TABLE_BYTES.min(free / 2.0);
         let allowance =
             if may_grow { (ways(seeds, rules.hole_count()) / BOARDS_PER_NODE) as u64 } else { u64::MAX };
+        let earlier = root.nodes;
         let mut prover = Prover::new(game, tables, &mut known, (&budget, allowance));
         while !root.is_solved() && root.deepen(&mut prover, budget.has_deadline()).is_some() {
-            root.nodes += std::mem::take(&mut prover.nodes);
+            root.nodes = earlier + prover.nodes;
+            prover.make_room(root.nodes);
             report(&root.solution());
         }
-        root.nodes += prover.nodes;
+        root.nodes = earlier + prover.nodes;
         if root.is_solved() || !may_grow || budget.is_late(0, 1) {
             return root.solution();
         }
@@ -94,16 +96,14 @@ impl<'a> Root<'a> {
         Self { game, moves, estimate, depth: 0, nodes: 0, table_seeds: None }
     }
 
-    /// Takes the tables' word, if they cover the position and its history does not stand in the way.
+    /// Takes the tables' word on each move for which the game's history does not stand in the way.
     fn look_up(&mut self, tables: &Tables) {
-        let holds = tables.holds(self.game.position(), tables.progress(self.game));
-        if let Some(choices) = tables.choices(self.game).filter(|_| holds) {
-            let exact = |choice: &super::Choice| Candidate {
-                action: choice.action,
-                low: choice.margin,
-                high: choice.margin,
-            };
-            self.moves = choices.iter().map(exact).collect();
+        let progress = Prover::progress(self.game, Some(tables));
+        for choice in tables.choices(self.game).into_iter().flatten().rev() {
+            self.moves.sort_by_key(|candidate| candidate.action != choice.action);
+            if tables.holds(&choice, progress) {
+                (self.moves[0].low, self.moves[0].high) = (choice.margin, choice.margin);
+            }
         }
     }
 

@@ -109,7 +109,7 @@ impl Tables {
             visits: 1,
             prior: (choices.len() as f32).recip(),
             value: result_value(rules, choice.margin),
-            proven: choice.quiet.is_none_or(|quiet| self.holds(&quiet, progress)),
+            proven: self.holds(choice, progress),
         };
         let moves: Vec<MoveAnalysis> = choices.iter().map(describe).collect();
         Some(Analysis { line: vec![moves[0].hole], nodes: moves.len() as u64, moves })
@@ -123,10 +123,11 @@ impl Tables {
         game.seen().fold(Progress::default(), with)
     }
 
-    /// Whether a covered position has its verdict in spite of the history behind `progress`.
-    pub(super) fn holds(&self, position: &Position, progress: Progress) -> bool {
-        !can_circle(&self.rules)
-            || self.verdict(position).is_some_and(|verdict| progress.admits(position, verdict))
+    /// Whether a move has its margin in spite of the history behind `progress`.
+    pub(super) fn holds(&self, choice: &Choice, progress: Progress) -> bool {
+        let admitted =
+            |quiet: Position| self.verdict(&quiet).is_some_and(|verdict| progress.admits(&quiet, verdict));
+        !can_circle(&self.rules) || choice.quiet.is_none_or(admitted)
     }
 }
 

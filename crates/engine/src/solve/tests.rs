@@ -128,6 +128,7 @@ fn the_solver_equals_minimax_with_history_and_under_rules_without_tables() {
                 |&hole: &_| can_force(&after(&game, game.action_of(hole).unwrap()), game.mover(), margin);
             assert!(game.legal_moves().filter(keeps).all(|hole| best.contains(&hole)), "{rules}: {game:?}");
             assert!(game.is_over() || best.iter().any(keeps));
+            assert!(game.seen().count() == 1 || best.iter().all(keeps), "{rules}: {game:?}");
         }
     }
 }
@@ -146,6 +147,8 @@ fn what_tables_call_proven_holds_with_the_games_history() {
         }
         let solution = solve(&game, Some(&tables), &Limit::default(), |_| {});
         assert!(solution.proven && is_margin(&game, game.mover(), solution.margin), "{game:?}");
+        let searched = solve(&game, Some(&Tables::new(&rules).unwrap()), &Limit::default(), |_| {});
+        assert_eq!((searched.margin, searched.best), (solution.margin, solution.best), "{game:?}");
     }
     assert!(spoilt > 0, "the sample has histories that change a margin");
 }

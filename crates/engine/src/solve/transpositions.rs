@@ -35,24 +35,42 @@ impl Entry {
 }
 
 /// A table of buckets. Two positions whose 64-bit keys agree are taken for the same.
-pub(super) struct Transpositions(Vec<[Entry; 2]>);
+pub(super) struct Transpositions {
+    buckets: Vec<[Entry; 2]>,
+    most_buckets: usize,
+}
 
 impl Transpositions {
+    const FIRST_BUCKETS: usize = 1 << 16;
+
+    /// A small table that may grow to `bytes`.
     pub fn new(bytes: usize) -> Self {
-        Self(bytemuck::zeroed_vec(1 << (bytes / size_of::<[Entry; 2]>()).max(1).ilog2()))
+        let most_buckets = 1 << (bytes / size_of::<[Entry; 2]>()).max(Self::FIRST_BUCKETS).ilog2();
+        Self { buckets: bytemuck::zeroed_vec(Self::FIRST_BUCKETS), most_buckets }
+    }
+
+    /// Makes room for this many entries, as far as it may, and keeps those that it has.
+    pub fn grow_to(&mut self, entries: u64) {
+        let buckets = ((entries / 2).min(self.most_buckets as u64) as usize).next_power_of_two();
+        if buckets > self.buckets.len() {
+            let old = std::mem::replace(&mut self.buckets, bytemuck::zeroed_vec(buckets));
+            for entry in old.into_iter().flatten().filter(|entry| entry.key != 0) {
+                *self.entry(entry.key, entry.depth) = entry;
+            }
+        }
     }
 
     #[inline]
     pub fn get(&self, key: u64) -> Option<Entry> {
-        self.0[key as usize & (self.0.len() - 1)].into_iter().find(|entry| entry.key == key)
+        self.buckets[key as usize & (self.buckets.len() - 1)].into_iter().find(|entry| entry.key == key)
     }
 
     /// The key's entry. A new one takes the bucket's first place if its search was as deep as that
     /// one's, which then moves to the second; otherwise it takes the second.
     #[inline]
     pub fn entry(&mut self, key: u64, depth: u8) -> &mut Entry {
-        let at = key as usize & (self.0.len() - 1);
-        let bucket = &mut self.0[at];
+        let at = key as usize & (self.buckets.len() - 1);
+        let bucket = &mut self.buckets[at];
         if let Some(place) = bucket.iter().position(|entry| entry.key == key) {
             return &mut bucket[place];
         }

@@ -10,7 +10,8 @@ use crate::{Error, Game, Rules};
 const MAX_TAGS: usize = 1000;
 
 impl Record {
-    /// Reads every game of an `.ogn` text. A game with no `Variant` or `Rules` tag is played by `default`.
+    /// Reads every game of an `.ogn` text. A game with no `Variant` or `Rules` tag is played by `default`;
+    /// one with no tags at all, by the rules of the game before it.
     pub fn parse_all(text: &str, default: &Rules) -> Result<Vec<Self>, Error> {
         let mut reader = Reader { default, records: Vec::new(), last_rules: None };
         let mut tokens = Tokens::new(text);
@@ -19,7 +20,8 @@ impl Record {
             let token = tokens.next().map_err(|cause| reader.fault(tokens.line, cause))?;
             let ends_game = token.as_ref().is_none_or(|token| draft.ends_before(token));
             if ends_game && !draft.is_empty() {
-                let record = reader.replay(std::mem::take(&mut draft))?;
+                let next = if token.is_some() { draft.split_off_next() } else { Draft::default() };
+                let record = reader.replay(std::mem::replace(&mut draft, next))?;
                 reader.records.push(record);
             }
             match token {
@@ -28,9 +30,12 @@ impl Record {
                     return Err(reader.fault(tokens.line, format!("a game has at most {MAX_TAGS} tags")));
                 }
                 Some(Token::Tag(name, value)) => draft.tags.push(Tag { name, value, line: tokens.line }),
-                Some(Token::Letter(letter)) => draft.letters.push((letter, tokens.line)),
+                Some(Token::Letter(letter)) => {
+                    draft.letters.push((letter, tokens.line));
+                    draft.after_gap = false;
+                }
                 Some(Token::Result) => draft.has_result = true,
-                Some(Token::Gap) => draft.after_gap = true,
+                Some(Token::Gap) => (draft.after_gap, draft.last_block) = (true, draft.tags.len()),
                 Some(Token::Number(_)) => {}
             }
         }
@@ -50,10 +55,20 @@ struct Draft<'a> {
     /// Each move's letter and line.
     letters: Vec<(char, usize)>,
     has_result: bool,
+    /// Whether an empty line has come since the last move.
     after_gap: bool,
+    /// The tags before the last empty line.
+    last_block: usize,
 }
 
 impl Draft<'_> {
+    /// The start of the next game: if this one has only tags, those after the last empty line.
+    fn split_off_next(&mut self) -> Self {
+        let has_only_tags = self.letters.is_empty() && !self.has_result;
+        let tags = if has_only_tags { self.tags.split_off(self.last_block) } else { Vec::new() };
+        Self { tags, ..Self::default() }
+    }
+
     fn is_empty(&self) -> bool {
         self.tags.is_empty() && self.letters.is_empty()
     }
@@ -67,9 +82,12 @@ impl Draft<'_> {
         match token {
             // A game without moves ends where one of its own tags comes again.
             Token::Tag(name, _) => {
-                !self.letters.is_empty() || self.has_result || (self.after_gap && self.tag(name).is_some())
+                let comes_again =
+                    self.tags[..self.last_block].iter().any(|tag| tag.name.eq_ignore_ascii_case(name));
+                !self.letters.is_empty() || self.has_result || comes_again
             }
-            Token::Number("1") => self.has_result && !self.letters.is_empty(),
+            Token::Number("1") if self.has_result => !self.letters.is_empty(),
+            Token::Number("1") => self.after_gap && self.letters.len() > 1,
             _ => false,
         }
     }
@@ -90,7 +108,7 @@ impl Reader<'_> {
     fn replay(&mut self, draft: Draft) -> Result<Record, Error> {
         self.check_tags(&draft)?;
         let rules = self.rules_of(&draft)?;
-        let start = match draft.tag("FEN") {
+        let start = match draft.tag("FEN").filter(|tag| !tag.value.trim().is_empty()) {
             Some(tag) => rules.parse_position(&tag.value).map_err(|error| self.fault(tag.line, error))?,
             None => rules.start(),
         };
@@ -135,7 +153,8 @@ impl Reader<'_> {
     fn rules_of(&mut self, draft: &Draft) -> Result<Rules, Error> {
         let tags = [draft.tag("Variant"), draft.tag("Rules")];
         let Some(line) = tags.iter().flatten().map(|tag| tag.line).max() else {
-            return Ok(self.default.clone());
+            let before = self.records.last().filter(|_| draft.tags.is_empty());
+            return Ok(before.map_or(self.default, Record::rules).clone());
         };
         let values = tags.map(|tag| tag.map(|tag| tag.value.clone()));
         if let Some((_, rules)) = self.last_rules.as_ref().filter(|last| last.0 == values) {
@@ -149,6 +168,9 @@ impl Reader<'_> {
         if let Some(table) = values[1].as_ref().filter(|table| !table.trim().is_empty()) {
             let text = format!("rules = {}", table.replace(['‘', '’'], "'"));
             settings.extend(parse_settings(&text, "the Rules tag").map_err(|error| self.fault(line, error))?);
+        }
+        if settings.iter().filter(|setting| setting.key == "rules.preset").count() > 1 {
+            return Err(self.fault(line, "the Variant tag and the Rules tag both name a preset"));
         }
         let rules = Rules::from_settings("rules.", &settings).map_err(|error| self.fault(line, error))?;
         // Rules hold sizeable tables, so games of one kind share them wherever they stand in the file.

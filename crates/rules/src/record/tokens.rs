@@ -26,7 +26,7 @@ impl<'a> Tokens<'a> {
         Self { rest: text, line: 1 }
     }
 
-    /// The next token, past spaces, comments and the `+N` of a catch.
+    /// The next token, past spaces, comments, variations and the `+N` of a catch.
     pub fn next(&mut self) -> Result<Option<Token<'a>>, String> {
         while let Some(first) = self.rest.chars().next() {
             match first {
@@ -35,9 +35,21 @@ impl<'a> Tokens<'a> {
                     let end = self.rest.find('}').ok_or("a comment opens with `{` and never closes")?;
                     self.take(end + 1);
                 }
+                ';' => drop(self.take_while(|c| c != '\n')),
+                '(' => {
+                    let mut depth = 0;
+                    let closes = |c: char| {
+                        depth += i32::from(c == '(') - i32::from(c == ')');
+                        depth == 0
+                    };
+                    let end = self.rest.find(closes).ok_or("a variation opens with `(` and never closes")?;
+                    self.take(end + 1);
+                }
                 '0'..='9' => {
                     let digits = self.take_while(|c| c.is_ascii_digit());
+                    self.take_while(|c| c == ' ');
                     if self.rest.starts_with(['-', '–', '/']) {
+                        self.take_while(|c| " -–/".contains(c));
                         self.take_while(|c| c.is_ascii_digit() || "-–/".contains(c));
                         return Ok(Some(Token::Result));
                     }
@@ -55,6 +67,9 @@ impl<'a> Tokens<'a> {
                     if self.take_while(is_filler).matches('\n').count() > 1 {
                         return Ok(Some(Token::Gap));
                     }
+                }
+                other if !other.is_alphabetic() => {
+                    return Err(format!("`{}` is not part of the record format", other.escape_debug()));
                 }
                 letter => {
                     self.take(letter.len_utf8());
@@ -108,7 +123,7 @@ impl<'a> Tokens<'a> {
     }
 }
 
-/// Spaces, the dots of move numbers, and marks of praise or doubt.
+/// Spaces, the dots and brackets of move numbers, and marks of praise or doubt.
 fn is_filler(c: char) -> bool {
-    c.is_whitespace() || ".…,!?\u{feff}".contains(c)
+    c.is_whitespace() || ".)…,!?\u{feff}".contains(c)
 }

@@ -33,6 +33,9 @@ impl fmt::Display for Record {
         tag("Result", result.as_deref().unwrap_or("*"))?;
         tag("Format", &FORMAT.to_string())?;
 
+        if words.is_empty() && result.is_none() {
+            words.push("*".to_owned());
+        }
         let mut column = LINE_WIDTH;
         for word in words.iter().chain(&result) {
             let wrap = column + 1 + word.len() > LINE_WIDTH;

@@ -31,6 +31,17 @@ impl Folder {
         path.join(STATE_FOLDER).exists()
     }
 
+    /// The run folder whose own config this file is, if it is one.
+    pub fn around_config(file: &Path) -> Option<&Path> {
+        let folder = file.parent().filter(|folder| file.ends_with(CONFIG_FILE) && Self::exists(folder))?;
+        Some(if folder.as_os_str().is_empty() { Path::new(".") } else { folder })
+    }
+
+    /// Whether its curves have been removed.
+    pub fn lacks_curves(&self) -> bool {
+        !self.path.join(curves::FOLDER).exists()
+    }
+
     /// Takes the folder, and gives its newest state that is whole, if it has any.
     pub fn open(path: &Path, notify: &impl Fn(&str)) -> Result<(Self, Option<Snapshot>)> {
         let states = path.join(STATE_FOLDER);
@@ -57,20 +68,33 @@ impl Folder {
             return Err(Error::Input(format!("another trainer is running in {}", path.display())));
         }
         let mut folder = Self { path: path.to_owned(), committed: None, _lock: lock };
-        let mut damage = None;
-        for (iteration, file) in numbered(&states).into_iter().rev() {
-            match Snapshot::load(&file) {
-                Ok(snapshot) => {
-                    if let Some(damage) = damage {
-                        notify(&format!("{damage}\nFalling back to iteration {iteration}."));
+        let (files, mut damage) = (numbered(&states), None);
+        // Both states name most files of games, so the last resort is to go on without a damaged one.
+        for needs_all_games in [true, false] {
+            for (iteration, file) in files.iter().rev() {
+                match Snapshot::load(file, needs_all_games) {
+                    Ok(snapshot) => {
+                        folder.committed = Some((*iteration, snapshot.spans.clone()));
+                        let without =
+                            if needs_all_games { "" } else { ", without the games that cannot be read" };
+                        match damage {
+                            Some(damage) => {
+                                notify(&format!("{damage}\nFalling back to iteration {iteration}{without}."))
+                            }
+                            None => folder.publish(&snapshot)?,
+                        }
+                        return Ok((folder, Some(snapshot)));
                     }
-                    folder.committed = Some((iteration, snapshot.spans.clone()));
-                    return Ok((folder, Some(snapshot)));
+                    Err(error) if Snapshot::is_newer(file) => return Err(error),
+                    Err(error) => damage = damage.or(Some(error)),
                 }
-                Err(error) => damage = damage.or(Some(error)),
             }
         }
-        damage.map_or(Ok((folder, None)), Err)
+        damage.map_or(Ok((folder, None)), |damage| {
+            Err(Error::Input(format!(
+                "{damage}. No state is whole; `run.init_from` can start a new run from the network"
+            )))
+        })
     }
 
     /// Removes the networks that a killed start kept after its last commit.
@@ -110,7 +134,7 @@ impl Folder {
     }
 
     /// Brings `latest.safetensors` and `config.toml` up to a committed state, if they are not.
-    pub fn publish(&self, snapshot: &Snapshot) -> Result<()> {
+    fn publish(&self, snapshot: &Snapshot) -> Result<()> {
         let changes: String = snapshot.changes.iter().map(|change| format!("# {change}\n")).collect();
         let config = format!(
             "# Every setting in force. The trainer writes this file.\n{changes}\n{}",

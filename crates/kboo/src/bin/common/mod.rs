@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use kboo_engine::{Error, Result};
@@ -55,14 +56,18 @@ pub fn games_bar(games: usize) -> ProgressBar {
     progress_bar(games as u64, "{pos}/{len} games, {eta} left {wide_msg}")
 }
 
-/// A flag that the first Ctrl-C sets. The second ends the program, which loses only what is unsaved.
+/// A flag that the first Ctrl-C sets. A later one ends the program, which loses only what is unsaved.
 pub fn stop_on_ctrl_c() -> Result<Arc<AtomicBool>> {
     let stop = Arc::new(AtomicBool::new(false));
     let flag = stop.clone();
+    let mut first: Option<Instant> = None;
     let handler = move || {
-        if flag.swap(true, Ordering::Relaxed) {
+        // A wrapper such as `timeout` delivers one request twice.
+        let is_echo = first.is_some_and(|first| first.elapsed() < Duration::from_secs(1));
+        if flag.swap(true, Ordering::Relaxed) && !is_echo {
             std::process::exit(130);
         }
+        first.get_or_insert_with(Instant::now);
     };
     ctrlc::set_handler(handler).map_err(|cause| Error::Failed(format!("cannot catch Ctrl-C: {cause}")))?;
     Ok(stop)

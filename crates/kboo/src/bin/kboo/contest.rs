@@ -13,7 +13,7 @@ use kboo_input::read_text;
 use kboo_rules::{Player as Seat, Record, Rules};
 use serde_json::json;
 
-use crate::common::{games_bar, log, say, say_json};
+use crate::common::{games_bar, log, say, say_json, stop_on_ctrl_c};
 use crate::options::Shared;
 use crate::records::RecordFile;
 
@@ -62,7 +62,7 @@ pub fn run_match(arguments: &MatchArguments, shared: &Shared) -> Result<()> {
     let (rules, seed, games) = (&shared.rules(&players)?, shared.seed(), arguments.schedule.games as usize);
     let openings = &arguments.schedule.openings(rules, seed)?;
     let file = arguments.save.as_deref().map(|path| RecordFile::open(path, rules)).transpose()?;
-    let (bar, half_points) = (games_bar(games), AtomicU64::new(0));
+    let (bar, half_points, stop) = (games_bar(games), AtomicU64::new(0), stop_on_ctrl_c()?);
     let played = Match { rules, players: players.each_ref(), openings, games, seed }.play(|game| {
         half_points.fetch_add((2.0 * game.points()) as u64, Ordering::Relaxed);
         count(&bar, game);
@@ -70,9 +70,13 @@ pub fn run_match(arguments: &MatchArguments, shared: &Shared) -> Result<()> {
             "score {:.3}",
             half_points.load(Ordering::Relaxed) as f64 / (2 * bar.position()) as f64
         ));
-        true
+        !stop.load(Ordering::Relaxed)
     })?;
     bar.finish_and_clear();
+    if played.len() < games {
+        log(format_args!("Stopped after {} of {games} games.", played.len()));
+    }
+    let games = played.len();
     let save = |mut file: RecordFile| {
         file.write(&played.iter().map(|game| record(rules, &players, game)).collect::<Result<Vec<_>>>()?)
     };

@@ -41,7 +41,7 @@ pub fn pick<'a>(records: &'a [Record], number: usize, path: &Path) -> Result<&'a
 /// A file that games are added to.
 pub struct RecordFile {
     path: PathBuf,
-    /// What stands at the file's end for the games in hand, and is replaced when they are next written.
+    /// What stands in the file for the games in hand, and is replaced when they are next written.
     ours: String,
 }
 
@@ -61,24 +61,44 @@ impl RecordFile {
         Ok(file)
     }
 
-    /// Lets the next write replace `record`, if the file ends with it just as kboo wrote it.
+    /// Lets the next write replace `record`, if the file has it just as kboo writes it. One that was
+    /// edited is kept, with its comments.
     pub fn continuing(self, record: &Record) -> Self {
         Self { ours: record.to_string(), ..self }
+    }
+
+    /// Whether the next write adds a game rather than replacing one.
+    pub fn adds(&self) -> bool {
+        self.text().is_ok_and(|text| self.find_ours(&text).is_none())
     }
 
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// Puts these games at the end of the file, in place of those of the last write.
+    /// Puts these games in place of those of the last write, or at the end of the file.
     pub fn write(&mut self, records: &[Record]) -> Result<()> {
-        let (text, ours) =
+        let (mut text, ours) =
             (self.text()?, records.iter().map(Record::to_string).collect::<Vec<_>>().join("\n"));
-        let others = text.strip_suffix(&self.ours).unwrap_or(&text).trim_end();
-        let gap = if others.is_empty() { "" } else { "\n\n" };
-        write_atomically(&self.path, format!("{others}{gap}{ours}").as_bytes())?;
+        if let Some(at) = self.find_ours(&text) {
+            text.replace_range(at..at + self.ours.len(), &ours);
+        } else {
+            let others = text.trim_end();
+            // Tags without moves would run on into the next game's.
+            let end = if others.ends_with(']') { "\n\n*" } else { "" };
+            text = if others.is_empty() { ours.clone() } else { format!("{others}{end}\n\n{ours}") };
+        }
+        write_atomically(&self.path, text.as_bytes())?;
         self.ours = ours;
         Ok(())
+    }
+
+    fn find_ours(&self, text: &str) -> Option<usize> {
+        let is_whole = |&at: &usize| {
+            let (before, after) = (&text[..at], text[at + self.ours.len()..].trim_start());
+            (before.is_empty() || before.ends_with("\n\n")) && (after.is_empty() || after.starts_with('['))
+        };
+        text.rmatch_indices(&self.ours).map(|(at, _)| at).filter(|_| !self.ours.is_empty()).find(is_whole)
     }
 
     fn text(&self) -> Result<String> {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::common::{log, say, say_json};
 use crate::options::{Shared, Start};
 use crate::records;
-use crate::telling::{letters, play_and_tell, standing};
+use crate::telling::{end_of_round, letters, play_and_tell, standing};
 
 /// Replays moves or a file of records, writing each turn in full
 #[derive(clap::Args)]
@@ -78,9 +78,12 @@ fn report(record: &Record) -> Value {
 fn list(record: &Record) {
     let mut game = record.game_after(0);
     for (&hole, number) in record.moves().iter().zip(1..) {
+        let before = *game.position();
         let turn = game.play_turn(hole).expect("a record holds only legal moves");
         say(format_args!("{number:>4}  {}  {turn}", turn.mover));
+        end_of_round(&before, game.position()).into_iter().for_each(say);
     }
+    record.tag("Forfeit").into_iter().for_each(|seat| say(format_args!("{seat} forfeits.")));
     say(format_args!("\n{game}\n\n{}\n{}\n", game.position_text(), standing(&game)));
 }
 

@@ -14,7 +14,7 @@ use crate::common::{say, say_json, stop_on_ctrl_c};
 use crate::options::{Shared, Start};
 use crate::telling::{letters, standing};
 
-/// Finds a position's final margin with best play, and every move that keeps it
+/// Finds a position's final margin with best play, and every move to a position of that margin
 ///
 /// At the time limit, or at Ctrl-C, it gives the bounds that it has proven.
 #[derive(clap::Args)]

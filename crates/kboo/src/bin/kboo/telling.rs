@@ -1,6 +1,6 @@
 //! Turns and results in words.
 
-use kboo_rules::{Event, Game, Hole, Lap, Player, Turn};
+use kboo_rules::{Event, Game, Hole, Lap, Player, Position, Turn};
 
 /// A longer turn is shown by this many laps at its start and at its end.
 const LAPS_AT_EACH_END: usize = 3;
@@ -40,14 +40,20 @@ pub fn play_and_tell(game: &mut Game, hole: Hole) -> String {
         text += &format!(", making {wegs} a weg");
     }
     text += &format!(": {}", brief(&turn));
-    let now = game.position();
-    if now.round() != before.round() {
-        let [south, north] = Player::BOTH.map(|player| now.earlier_sum(player) - before.earlier_sum(player));
-        text += &format!("\nRound {} ends {south}-{north}, and the holes are filled again.", before.round());
-    } else if now.mover() == mover && !game.is_over() {
+    if let Some(end) = end_of_round(&before, game.position()) {
+        text += &format!("\n{end}");
+    } else if game.mover() == mover && !game.is_over() {
         text += &format!("\n{mover} moves again.");
     }
     text
+}
+
+/// How a round ended, if the move between these positions began another.
+pub fn end_of_round(before: &Position, now: &Position) -> Option<String> {
+    let [south, north] = Player::BOTH.map(|player| now.earlier_sum(player) - before.earlier_sum(player));
+    let round = before.round();
+    (now.round() != round)
+        .then(|| format!("Round {round} ends {south}-{north}, and the holes are filled again."))
 }
 
 /// How a game ended, or whose move it is.
@@ -57,7 +63,11 @@ pub fn standing(game: &Game) -> String {
     };
     let result = score.winner().map_or("A draw".to_owned(), |winner| format!("{winner} wins"));
     let [south, north] = Player::BOTH.map(|player| score.points(player));
-    format!("Game over: {ending}. {result}: South {south}, North {north}.")
+    let rules = game.rules();
+    let has_all = rules.options().rounds > 1
+        && usize::from(south.max(north)) == usize::from(rules.options().rounds) * rules.total_seeds();
+    let how = if has_all { " every hole, and so the seeds of all rounds" } else { "" };
+    format!("Game over: {ending}. {result}{how}: South {south}, North {north}.")
 }
 
 /// Moves as text such as `CfA`.

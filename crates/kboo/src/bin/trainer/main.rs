@@ -70,7 +70,9 @@ fn run(mut arguments: Arguments) -> Result<()> {
         Outcome::Stopped => say(format_args!("Stopped and saved {done}.\nGo on:      {}", same_command())),
     }
     let curves = if folder.starts_with("checkpoints") { Path::new("checkpoints") } else { &folder };
-    say(format_args!("Play it:    {} play --opponent {}", sibling("kboo"), quoted(folder.display())));
+    // A bare name could be that of a kind of player.
+    let player = if folder.components().count() == 1 { Path::new(".").join(&folder) } else { folder.clone() };
+    say(format_args!("Play it:    {} play --opponent {}", sibling("kboo"), quoted(player.display())));
     say(format_args!("Its curves: tensorboard --logdir {}", quoted(curves.display())));
     Ok(())
 }

@@ -8,6 +8,7 @@ use kboo_train::{Config, Metrics};
 use crate::common::{log, progress_bar};
 
 const TICKS: u64 = 1000;
+const LONGEST_SHOWN: f64 = 1e8;
 const LOG_EVERY: Duration = Duration::from_secs(10);
 
 pub struct Progress<'a> {
@@ -21,19 +22,19 @@ pub struct Progress<'a> {
 
 impl<'a> Progress<'a> {
     pub fn new(config: &'a Config, first: &Metrics) -> Self {
-        Self {
-            config,
-            bar: progress_bar(TICKS, "{wide_msg}"),
-            first: first.clone(),
-            elo: first.elo,
-            logged: None,
+        let bar = progress_bar(TICKS, "{wide_msg}");
+        if config.progress(first) < 1.0 {
+            bar.set_message("starting");
         }
+        Self { config, bar, first: first.clone(), elo: first.elo, logged: None }
     }
 
     pub fn show(&mut self, metrics: &Metrics) {
         self.elo = metrics.elo.or(self.elo);
         let (done, seconds) = (self.config.progress(metrics).min(1.0), metrics.seconds - self.first.seconds);
-        let left = (seconds * (1.0 - done) / (done - self.config.progress(&self.first))).ceil() as u64;
+        let left = (seconds * (1.0 - done) / (done - self.config.progress(&self.first)))
+            .ceil()
+            .min(LONGEST_SHOWN) as u64;
         let message = format!(
             "{}:{:02} left  {:.0} games/s  policy {:.3}  value {:.3}  Elo {}",
             left / 60,
@@ -55,7 +56,7 @@ impl<'a> Progress<'a> {
 
 impl Drop for Progress<'_> {
     fn drop(&mut self) {
-        if self.elo.is_some() && !self.bar.message().is_empty() {
+        if self.bar.position() > 0 {
             self.bar.abandon();
             log("");
         }

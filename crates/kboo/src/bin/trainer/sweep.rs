@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use kboo_engine::arena::{Player, Standing, Tournament, random_openings};
 use kboo_engine::{Error, Result, thread_pool};
 use kboo_input::excerpt;
-use kboo_train::{Config, Outcome};
+use kboo_train::{Config, Outcome, Run};
 use serde::Serialize;
 
 use crate::common::{games_bar, log, say, say_json};
@@ -52,8 +52,10 @@ struct Row {
 
 pub fn run(all: &crate::Arguments, base: &Config, stop: &AtomicBool) -> Result<()> {
     let Arguments { sweeps, seeds, games, think } = &all.sweep;
-    Player::parse(&format!("rollouts,{think}"))
-        .map_err(|_| Error::Input(format!("--think must be nodes=N or ms=N, not `{}`", excerpt(think))))?;
+    let is_limit = ["nodes=", "ms="].iter().any(|key| think.starts_with(key)) && !think.contains(',');
+    if !is_limit || Player::parse(&format!("rollouts,{think}")).is_err() {
+        return Err(Error::Input(format!("--think must be nodes=N or ms=N, not `{}`", excerpt(think))));
+    }
     let settings = combinations(sweeps, (*seeds).into())?;
     let mut configs = Vec::new();
     for setting in &settings {
@@ -64,6 +66,12 @@ pub fn run(all: &crate::Arguments, base: &Config, stop: &AtomicBool) -> Result<(
                 setting.join(" ")
             )));
         }
+        if config.run.dir != base.run.dir {
+            return Err(Error::Input(
+                "--sweep: `run.dir` holds the whole sweep, and cannot be swept".to_owned(),
+            ));
+        }
+        Run::check(&config)?;
         let name = setting.join("+").replace(|c: char| !c.is_alphanumeric() && !"._-=+".contains(c), "_");
         for _ in 0..*seeds {
             config.run.dir = base.run.dir.join(&name).join(format!("seed-{}", config.run.seed));

@@ -24,6 +24,8 @@ pub enum Command {
     },
     Go(Go),
     Faulty(String),
+    /// It is answered like any `go`, so that nobody waits in vain.
+    FaultyGo(String),
 }
 
 #[derive(Default)]
@@ -94,7 +96,7 @@ fn parse(name: &str, words: &[&str]) -> Result<Command, String> {
                 (start != ["startpos"]).then(|| start.strip_prefix(&["fen"]).unwrap_or(start).join(" "));
             Ok(Command::Position { position, moves: moves.get(1..).unwrap_or_default().concat() })
         }
-        "go" => parse_go(words).map(Command::Go),
+        "go" => Ok(parse_go(words).map_or_else(Command::FaultyGo, Command::Go)),
         _ => Err(format!("unknown command `{}`", excerpt(name))),
     }
 }
@@ -103,7 +105,9 @@ fn parse_go(words: &[&str]) -> Result<Go, String> {
     let (mut go, mut words) = (Go::default(), words.iter());
     while let Some(&word) = words.next() {
         let mut number = || {
-            let number = words.next().and_then(|number| number.parse::<u64>().ok());
+            let number = words.next().and_then(|number| number.parse::<i64>().ok());
+            // A clock that has run out is sent as a negative time.
+            let number = number.map(|number| number.max(0) as u64);
             number.ok_or_else(|| format!("`go {}` needs a whole number", excerpt(word)))
         };
         match word {

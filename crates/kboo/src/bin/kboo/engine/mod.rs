@@ -63,6 +63,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
                 searching.store(false, Ordering::Relaxed);
                 say(answer);
             }
+            Command::FaultyGo(cause) => say(format_args!("info string error: {cause}\nbestmove 0000")),
             Command::Faulty(cause) => say(format_args!("info string error: {cause}")),
         }
     }
@@ -113,8 +114,7 @@ impl Engine {
             nodes += analysis.nodes;
             let (best, time) = (analysis.best(), started.elapsed());
             let info = format!(
-                "info depth {} nodes {nodes} time {} nps {:.0} score cp {:.0} pv {}",
-                analysis.line.len(),
+                "info nodes {nodes} time {} nps {:.0} score cp {:.0} pv {}",
                 time.as_millis(),
                 nodes as f64 / time.as_secs_f64().max(1e-6),
                 (1000.0 * best.value) as i32,

@@ -3,20 +3,22 @@
 mod table;
 
 use std::io::{BufRead, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use kboo_engine::arena::Player;
 use kboo_engine::{Error, Result};
-use kboo_input::{decode, excerpt};
+use kboo_input::{decode, excerpt, path};
 use kboo_rules::{Game, Hole, Player as Seat, Record};
 
 use self::table::Table;
 use crate::common::{quoted, say};
 use crate::options::{DEFAULT_PLAYER, Shared, Start};
-use crate::records::{self, RecordFile};
+use crate::records;
 use crate::telling::{letters, standing};
 
 const HELP: &str = "Type a hole's letter to sow it, or: hint, undo, rules, save FILE, help, quit.";
+const NOTATION: &str = "E5>d +3d means: five seeds were sown from E, the last fell in d, and three were caught there. \
+                        $ is the bank, -4a gives the opponent four from a, and *a makes a weg.";
 
 /// Plays a game in the terminal; moves can also be piped in, one a line
 #[derive(clap::Args)]
@@ -30,7 +32,7 @@ pub struct Arguments {
     /// Your seat; South moves first [default: the saved game's, else south]
     #[arg(long = "as", value_name = "SEAT", value_parser = ["south", "north"], ignore_case = true)]
     seat: Option<String>,
-    /// Keeps the game at the end of this file of records (.ogn), after every move
+    /// Keeps the game in this file of records (.ogn), after every move
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     /// Goes on with the last game of this file
@@ -63,21 +65,24 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
             break;
         }
         prompt(table.game());
-        let Some(line) = lines.next().map(|line| decode(&line).replace('\0', "")) else { break };
+        let Some(line) = lines.next().map(|line| decode(&line).replace('\0', "")) else {
+            say("");
+            break;
+        };
         let (word, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
         shown = true;
         match word.to_lowercase().as_str() {
             "" => {}
             "quit" | "exit" => break,
             "q" if find_move(table.game(), word).is_err() => break,
-            "help" | "?" => say(HELP),
+            "help" | "?" => say(format_args!("{HELP}\n{NOTATION}")),
             "rules" => {
                 table.game().rules().describe().iter().for_each(|sentence| say(format_args!("- {sentence}")))
             }
             "hint" => say(table.hint()?),
             "undo" => shown = !table.undo()?,
             "save" => say(table
-                .save_as(Path::new(rest.trim()))
+                .save_as(&path(rest.trim().trim_matches(['"', '\''])))
                 .unwrap_or_else(|error| format!("Not saved: {error}"))),
             _ => match find_move(table.game(), line.trim()) {
                 Ok(hole) => {
@@ -128,12 +133,10 @@ fn set_table(arguments: &Arguments, shared: &Shared) -> Result<Table> {
         })?,
         (None, None) => Player::parse(DEFAULT_PLAYER)?,
     };
-    let mut file =
-        arguments.save.as_deref().map(|path| RecordFile::open(path, record.rules())).transpose()?;
-    if arguments.resume.is_some() {
-        file = file.map(|file| file.continuing(&record));
-    }
-    Table::new(record, Seat::BOTH[usize::from(is_north)], opponent, file, shared)
+    let mut table =
+        Table::new(record, Seat::BOTH[usize::from(is_north)], opponent, arguments.resume.clone(), shared)?;
+    arguments.save.iter().try_for_each(|path| table.keep_in(path))?;
+    Ok(table)
 }
 
 fn prompt(game: &Game) {

@@ -1,6 +1,6 @@
 //! The game that a person sits at: its moves, the opponent, and the file that keeps it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use kboo_engine::arena::{Agent, Player};
 use kboo_engine::{Error, Result};
@@ -20,7 +20,10 @@ pub struct Table {
     opponent: Player,
     /// The opponent, unless that is a second person.
     agent: Option<Agent>,
+    /// The file that the game was resumed from.
+    source: Option<PathBuf>,
     file: Option<RecordFile>,
+    is_saved: bool,
     seed: u64,
     threads: usize,
 }
@@ -30,14 +33,26 @@ impl Table {
         first: Record,
         seat: Seat,
         opponent: Player,
-        file: Option<RecordFile>,
+        source: Option<PathBuf>,
         shared: &Shared,
     ) -> Result<Self> {
         let (game, seed, threads) = (first.game(), shared.seed(), shared.threads());
         let agent = (!opponent.is_human())
             .then(|| Agent::with_threads(&opponent, &game, seed, threads))
             .transpose()?;
-        Ok(Self { moves: first.moves().to_vec(), first, game, seat, opponent, agent, file, seed, threads })
+        Ok(Self {
+            moves: first.moves().to_vec(),
+            first,
+            game,
+            seat,
+            opponent,
+            agent,
+            source,
+            file: None,
+            is_saved: false,
+            seed,
+            threads,
+        })
     }
 
     pub fn introduction(&self) -> String {
@@ -115,25 +130,50 @@ impl Table {
         Ok(true)
     }
 
+    /// Keeps the game in `path` from its next change on.
+    pub fn keep_in(&mut self, path: &Path) -> Result<()> {
+        let mut file = RecordFile::open(path, self.game.rules())?;
+        if let Some(source) = &self.source
+            && source.canonicalize().ok() == path.canonicalize().ok()
+        {
+            file = file.continuing(&self.first);
+            if file.adds() {
+                say(format_args!(
+                    "The game in {} stays as it was written; a copy goes on at the end.",
+                    path.display()
+                ));
+            }
+            self.is_saved = self.moves == self.first.moves();
+        } else {
+            self.is_saved = false;
+        }
+        self.file = Some(file);
+        Ok(())
+    }
+
     /// Saves the game in `path`, now and from now on.
     pub fn save_as(&mut self, path: &Path) -> Result<String> {
-        let is_named = !path.as_os_str().is_empty();
-        if is_named && self.file() != Some(path) {
-            self.file = Some(RecordFile::open(path, self.game.rules())?);
+        if !path.as_os_str().is_empty() && self.file() != Some(path) {
+            self.keep_in(path)?;
         }
         self.save()?;
         let path = self.file().ok_or_else(|| Error::Input("name a file, as in `save my.ogn`".to_owned()))?;
         Ok(format!("Saved in {}, now and after every move.", path.display()))
     }
 
-    /// Writes the game to its file, if it has one.
+    /// Writes the game to its file, if it has one and that is not up to date.
     pub fn save(&mut self) -> Result<()> {
         let record = self.record()?;
-        self.file.as_mut().map_or(Ok(()), |file| file.write(&[record]))
+        if let Some(file) = self.file.as_mut().filter(|_| !self.is_saved) {
+            file.write(&[record])?;
+            self.is_saved = true;
+        }
+        Ok(())
     }
 
-    /// A failed save must not end the game: the person can still name another file.
+    /// Saves a change. A failure must not end the game: the person can still name another file.
     fn save_or_warn(&mut self) {
+        self.is_saved = false;
         if let Err(error) = self.save() {
             say(format_args!("Not saved: {error}"));
         }
@@ -141,9 +181,13 @@ impl Table {
 
     fn record(&self) -> Result<Record> {
         let mut record = Record::new(self.first.rules(), self.first.start(), self.moves.clone())?;
-        self.first.tags().try_for_each(|(name, value)| record.set_tag(name, value))?;
+        let mut kept = self.first.tags().filter(|(name, _)| !name.eq_ignore_ascii_case("Forfeit"));
+        kept.try_for_each(|(name, value)| record.set_tag(name, value))?;
         for seat in Seat::BOTH {
             let name = if seat == self.seat { "human".to_owned() } else { self.opponent.to_string() };
+            if let Some(earlier) = self.first.tag(&seat.to_string()).filter(|&earlier| earlier != name) {
+                record.set_tag(&format!("Earlier{seat}"), earlier)?;
+            }
             record.set_tag(&seat.to_string(), &name)?;
         }
         Ok(record)
