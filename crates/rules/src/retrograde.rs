@@ -27,6 +27,36 @@ impl Rules {
         next
     }
 
+    /// Whether a turn falls into two parts: the mover's side alone decides what may be lifted and how
+    /// many seeds cross over, and those and the other side alone decide the catch.
+    #[doc(hidden)]
+    pub fn sides_are_apart(&self) -> bool {
+        let options = self.options();
+        (options.rows, options.laps, options.capture, options.end) == (2, 1, Capture::Chain, End::Mover)
+            && !(options.feed || options.sow_bank)
+    }
+
+    /// The first part of such a turn of South's: `position` with `origin` sown, and whether the last
+    /// seed fell on North's side.
+    #[doc(hidden)]
+    pub fn after_sowing(&self, mut position: Position, origin: usize) -> (Position, bool) {
+        let last = self.0.sowing.sow(&mut position.cells, Player::South, origin);
+        (position, last >= self.0.board.half)
+    }
+
+    /// The second part: `position` with `seeds` sown along North's side, and the same after what the
+    /// last of them would catch.
+    #[doc(hidden)]
+    pub fn after_crossing(&self, mut position: Position, seeds: usize) -> [Position; 2] {
+        let half = self.0.board.half;
+        let holes = (0..seeds).map(|seed| half + seed % half);
+        holes.clone().for_each(|hole| position.cells[hole] += 1);
+        [
+            position,
+            holes.clone().next_back().map_or(position, |last| turn::after_catch(&self.0, &position, last)),
+        ]
+    }
+
     /// Visits each position from which South's legal single lap, catching nothing, leaves the seeds
     /// of `sown`, a bare position with South as its mover. A position comes once for each such move.
     #[doc(hidden)]
@@ -36,7 +66,10 @@ impl Rules {
         let needs_replay = options.feed || options.end == End::Either || options.capture == Capture::Fours;
         let is_quiet = |before: &Position, origin: usize, last: usize| match needs_replay {
             true => self.is_legal_and_quiet(before, origin),
-            false => before.cells[origin] >= options.min_lift && !turn::ends_in_catch(&self.0, sown, last),
+            false => {
+                before.cells[origin] >= options.min_lift
+                    && turn::after_catch(&self.0, sown, last).same_era(sown)
+            }
         };
         // Seeds lie in the origin only if the lap came round to it, and so through all of South's holes.
         let empty = (0..board.half).fold(0, |empty, hole| empty | u64::from(sown.cells[hole] == 0) << hole);

@@ -46,13 +46,13 @@ pub(crate) fn play<W: Watcher>(rules: &Compiled, position: &mut Position, origin
     position.mover = if last == Some(mover.bank()) { mover } else { mover.opponent() };
 }
 
-/// Whether the mover catches anything by a lap that has left `sown` and ended in `last`.
+/// `sown`, once its mover has caught what a lap that ended in `last` catches.
 /// What [`Capture::Fours`] catches on the way is not seen.
 #[inline(always)]
-pub(crate) fn ends_in_catch(rules: &Compiled, sown: &Position, last: usize) -> bool {
+pub(crate) fn after_catch(rules: &Compiled, sown: &Position, last: usize) -> Position {
     let mut position = *sown;
     Sower { rules, position: &mut position, mover: sown.mover, watcher: &mut () }.after_lap(Some(last));
-    !position.same_era(sown)
+    position
 }
 
 struct Sower<'a, W> {

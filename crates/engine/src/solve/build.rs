@@ -8,11 +8,11 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU16};
 
-use kboo_rules::{Player, Repetition, Rules};
+use kboo_rules::{Repetition, Rules};
 use rayon::prelude::*;
 
 use super::level::{Entries, Level, Packing, Verdict};
-use super::predecessors::{Predecessors, Sequel, for_each_sequel};
+use super::moves::Moves;
 use super::ranking::{Boards, Ranking};
 use super::tables::{Tables, can_circle};
 use crate::{Error, Result};
@@ -30,8 +30,9 @@ pub(super) fn build_level(rules: &Rules, known: &Tables, watch: Watch) -> Result
     let seeds = known.levels.len();
     let (ranking, packing) = (Ranking::new(rules, seeds), Packing::new(seeds));
     let boards = Boards::new(&ranking);
-    let Some(entries) = open_entries(rules, known, &boards, watch) else { return Ok(None) };
-    let work = Work { entries, packing, predecessors: Predecessors::new(rules, &boards), watch };
+    let moves = Moves::new(rules, &boards);
+    let Some(entries) = open_entries(&moves, known, &ranking, watch) else { return Ok(None) };
+    let work = Work { entries, packing, moves, watch };
     if rules.options().repetition == Repetition::Owner && can_circle(rules) && work.has_cycle() {
         return Err(Error::Input(format!(
             "{rules} has no exact tables from {seeds} seeds on: so many can circle, and with \
@@ -65,19 +66,11 @@ pub(super) fn build_level(rules: &Rules, known: &Tables, watch: Watch) -> Result
     Ok(Some(Level::new(rules, seeds, Entries::Built(entries))))
 }
 
-fn open_entries(rules: &Rules, known: &Tables, boards: &Boards, watch: Watch) -> Option<Vec<AtomicU16>> {
-    let seeds = known.levels.len();
-    let (mut entries, packing) = (vec![0; boards.ranking.size()], Packing::new(seeds));
+fn open_entries(moves: &Moves, known: &Tables, ranking: &Ranking, watch: Watch) -> Option<Vec<AtomicU16>> {
+    let (mut entries, packing) = (vec![0; ranking.size()], Packing::new(ranking.seeds()));
     entries.par_chunks_mut(PASS).enumerate().try_for_each(|(part, entries)| {
         for (entry, board) in entries.iter_mut().zip(PASS * part..) {
-            let (mut best, mut quiet) = (-(seeds as i32), 0);
-            for_each_sequel(rules, boards, board, |sequel| match sequel {
-                Sequel::End(margin) => best = margin,
-                Sequel::Catch(next) => {
-                    best = best.max(known.margin(next, Player::South).expect("a catch leaves fewer seeds"));
-                }
-                Sequel::Quiet(_) => quiet += 1,
-            });
+            let (best, quiet) = moves.forwards(board, known);
             *entry = packing.pack_open(best, quiet);
         }
         watch(entries.len() as u64).then_some(())
@@ -88,7 +81,7 @@ fn open_entries(rules: &Rules, known: &Tables, boards: &Boards, watch: Watch) ->
 struct Work<'a> {
     entries: Vec<AtomicU16>,
     packing: Packing,
-    predecessors: Predecessors<'a>,
+    moves: Moves<'a>,
     watch: Watch<'a>,
 }
 
@@ -123,7 +116,7 @@ impl Work<'_> {
             let mut earlier = [0, 1].map(|_| Vec::with_capacity(4 * BATCH));
             for &board in batch {
                 let is_won = packing.unpack(self.entries[board].load(Relaxed)).net > 0;
-                self.predecessors.push(board, &mut earlier[usize::from(is_won)]);
+                self.moves.backwards(board, &mut earlier[usize::from(is_won)]);
             }
             let [mut winning, mut losing] = earlier.map(|boards| self.still_open(boards));
             winning.retain(|&board| self.update(board, |_, _| won) == Some(won));
@@ -168,7 +161,7 @@ impl Work<'_> {
         while !front.is_empty() {
             let peel = |batch: &[usize]| {
                 let mut earlier = Vec::new();
-                batch.iter().for_each(|&board| self.predecessors.push(board, &mut earlier));
+                batch.iter().for_each(|&board| self.moves.backwards(board, &mut earlier));
                 earlier.into_iter().filter(|&board| counts[board].fetch_sub(1, Relaxed) == 1)
             };
             front = front.par_chunks(BATCH).flat_map_iter(peel).collect();

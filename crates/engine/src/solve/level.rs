@@ -89,7 +89,17 @@ impl Level {
     /// The verdict on a position whose board holds this level's seeds.
     #[inline(always)]
     pub fn verdict(&self, position: &Position) -> Verdict {
-        let entry = self.bytes().as_chunks().0[self.ranking.rank(position)];
-        self.packing.unpack(u16::from_le_bytes(entry))
+        self.verdict_at(self.ranking.rank(position))
+    }
+
+    /// The same, for the board that [`Ranking::join`] gives.
+    #[inline(always)]
+    pub fn verdict_of_sides(&self, near_seeds: usize, ranks: [usize; 2]) -> Verdict {
+        self.verdict_at(self.ranking.join(near_seeds, ranks))
+    }
+
+    #[inline(always)]
+    fn verdict_at(&self, board: usize) -> Verdict {
+        self.packing.unpack(u16::from_le_bytes(self.bytes().as_chunks().0[board]))
     }
 }

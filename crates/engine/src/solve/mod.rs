@@ -3,10 +3,11 @@
 mod build;
 mod file;
 mod level;
-mod predecessors;
+mod moves;
 mod prover;
 mod ranking;
 mod room;
+mod sides;
 mod solver;
 mod tables;
 mod transpositions;

@@ -39,6 +39,10 @@ impl Ranking {
         Self { seeds, terms, blocks, size }
     }
 
+    pub fn seeds(&self) -> usize {
+        self.seeds
+    }
+
     pub fn size(&self) -> usize {
         self.size
     }
@@ -54,8 +58,31 @@ impl Ranking {
             sums = [sums[0] + near, sums[1] + far];
             ranks = [ranks[0] + terms[usize::from(sums[0])], ranks[1] + terms[usize::from(sums[1])]];
         }
-        let (first, far_ways) = self.blocks[usize::from(sums[0] + near[half - 1])];
-        first + ranks[0] * far_ways + ranks[1]
+        self.join(usize::from(sums[0] + near[half - 1]), ranks)
+    }
+
+    /// A side's number among those that hold as many seeds.
+    pub fn side_rank(&self, side: &[u8]) -> usize {
+        let term = |sum: &mut usize, (terms, &seeds): (&[usize; 256], &u8)| {
+            *sum += usize::from(seeds);
+            Some(terms[*sum])
+        };
+        self.terms.iter().zip(side).scan(0, term).sum()
+    }
+
+    /// The number of a board, from the seeds on the mover's side and both sides' numbers.
+    #[inline(always)]
+    pub fn join(&self, near_seeds: usize, [near, far]: [usize; 2]) -> usize {
+        let (first, far_ways) = self.blocks[near_seeds];
+        first + near * far_ways + far
+    }
+
+    /// Undoes [`Ranking::join`].
+    #[inline(always)]
+    pub fn split(&self, board: usize) -> (usize, [usize; 2]) {
+        let near_seeds = self.blocks.partition_point(|&(first, _)| first <= board) - 1;
+        let (first, far_ways) = self.blocks[near_seeds];
+        (near_seeds, [(board - first) / far_ways, (board - first) % far_ways])
     }
 }
 
@@ -87,10 +114,13 @@ impl<'a> Boards<'a> {
     /// The mover's side of a board, and the other.
     #[inline(always)]
     pub fn sides(&self, board: usize) -> [&[u8]; 2] {
-        let Ranking { seeds, blocks, .. } = self.ranking;
-        let near = blocks.partition_point(|&(first, _)| first <= board) - 1;
-        let (within, far_ways) = (board - blocks[near].0, blocks[near].1);
+        let (near_seeds, [near, far]) = self.ranking.split(board);
         let side = |seeds: usize, rank: usize| &self.sides[seeds][rank * self.half..][..self.half];
-        [side(near, within / far_ways), side(seeds - near, within % far_ways)]
+        [side(near_seeds, near), side(self.ranking.seeds - near_seeds, far)]
+    }
+
+    /// Every side that holds this many seeds, in the order of their numbers.
+    pub fn sides_of(&self, seeds: usize) -> impl ExactSizeIterator<Item = &[u8]> {
+        self.sides[seeds].chunks(self.half)
     }
 }

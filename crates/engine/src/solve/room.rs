@@ -5,7 +5,7 @@ use std::path::Path;
 use kboo_rules::Rules;
 use sysinfo::System;
 
-use super::predecessors::Predecessors;
+use super::moves::Moves;
 use super::ranking::{boards_up_to, ways};
 use crate::{Error, Result};
 
@@ -16,7 +16,7 @@ const FRONT_BYTES: f64 = 2.0;
 /// The memory that building takes at its last level, with all earlier levels in memory too.
 pub(super) fn memory_needed(rules: &Rules, seeds: usize) -> f64 {
     let last = ways(seeds, rules.hole_count());
-    ENTRY_BYTES * boards_up_to(rules, seeds) + last * (FRONT_BYTES + Predecessors::bytes_per_board(rules))
+    ENTRY_BYTES * boards_up_to(rules, seeds) + last * (FRONT_BYTES + Moves::bytes_per_board(rules))
 }
 
 /// The memory that this process can still take, if the system tells.
@@ -42,7 +42,7 @@ pub fn check_room(rules: &Rules, seeds: usize, file: Option<(&Path, u64)>) -> Re
     if let Some(free) = free_memory().filter(|&free| free < memory) {
         return refuse(&format!("{} of memory are free", size(free)));
     }
-    if ways(seeds, rules.hole_count()) > Predecessors::most_boards(rules) {
+    if ways(seeds, rules.hole_count()) > Moves::most_boards(rules) {
         return refuse("that many boards cannot be numbered");
     }
     let Some((path, written)) = file else { return Ok(()) };
