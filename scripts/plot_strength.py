@@ -1,0 +1,67 @@
+"""Plots a run's Elo against its training time, from a tournament among the networks of its history.
+
+    python scripts/plot_strength.py checkpoints/kboo docs/strength.svg [--games 200]
+
+Needs `pip install matplotlib`. The scale has alpha-beta of depth 8 at 0; networks get 200 simulations.
+"""
+
+import argparse
+import json
+import subprocess
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+from matplotlib.ticker import NullFormatter, ScalarFormatter
+
+ANCHOR = "alphabeta,depth=8"
+SIMULATIONS = 200
+
+
+def pick_players(run: Path) -> dict[str, float]:
+    """The newest network, and earlier ones at about every halving of time, each with its seconds."""
+    lines = [json.loads(line) for line in (run / "metrics.jsonl").read_text().splitlines()]
+    kept = {int(path.stem) for path in (run / "history").glob("*.safetensors")} | {lines[-1]["iteration"]}
+    players, latest = {}, float("inf")
+    for line in reversed(lines):
+        if line["iteration"] in kept and line["seconds"] <= latest:
+            players[f"{run},iteration={line['iteration']},nodes={SIMULATIONS}"] = line["seconds"]
+            latest = 0.55 * line["seconds"]
+    return players
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("run", type=Path, help="a run folder")
+    parser.add_argument("picture", type=Path, help="the file to write, such as strength.svg")
+    parser.add_argument("--games", type=int, default=200, help="the games between each two players")
+    parser.add_argument("--kboo", type=Path, default=Path(__file__).parents[1] / "target/release/kboo")
+    options = parser.parse_args()
+    for needed in options.run / "metrics.jsonl", options.kboo:
+        if not needed.is_file():
+            parser.error(f"{needed} is missing")
+
+    players = pick_players(options.run)
+    command = [options.kboo, "tournament", ANCHOR, *players, f"--games={options.games}", "--seed=1", "--json"]
+    tournament = subprocess.run(command, stdout=subprocess.PIPE, check=False)
+    if tournament.returncode != 0:
+        raise SystemExit(tournament.returncode)
+    rows = {row["player"]: row for row in json.loads(tournament.stdout)}
+    elos = [rows[player]["elo"] - rows[ANCHOR]["elo"] for player in players]
+    errors = [rows[player]["elo_high"] - rows[player]["elo"] for player in players]
+    for seconds, elo, error in zip(players.values(), elos, errors, strict=True):
+        print(f"{seconds:8.1f} s  {elo:+5.0f} ± {error:.0f}")
+
+    plt.rcParams["svg.fonttype"] = "none"
+    figure, axes = plt.subplots(figsize=(6.4, 3.4), layout="constrained")
+    axes.errorbar(list(players.values()), elos, yerr=errors, marker="o", capsize=3)
+    axes.set(xscale="log", xlabel="seconds of training", ylabel="Elo above alpha-beta of depth 8")
+    axes.set_xticks([round(seconds) for seconds in players.values()])
+    axes.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
+    axes.grid(alpha=0.3)
+    figure.savefig(options.picture)
+
+
+if __name__ == "__main__":
+    main()
