@@ -24,7 +24,7 @@ fn replay_and_perft_print_what_scripts_read() {
 
 #[test]
 fn every_player_sees_collinss_catch() {
-    for player in ["greedy", "alphabeta,depth=4", "rollouts,nodes=5000"] {
+    for player in ["greedy", "alphabeta,depth=4", "rollouts,nodes=5000", "champion"] {
         let analysis =
             Sandbox::new().run(&format!("kboo analyze --player {player} --position {COLLINS} --json")).json();
         assert_eq!(
@@ -65,6 +65,20 @@ fn a_whole_game_can_be_played_on_every_board() {
             "long turns are shown briefly"
         );
     }
+}
+
+#[test]
+fn a_champion_ships_for_every_preset_and_rollouts_stand_in_elsewhere() {
+    let sandbox = Sandbox::new();
+    for name in Rules::preset_names() {
+        let ran = sandbox.run(&format!(
+            "kboo match champion,nodes=30 rollouts,nodes=30 --game {name} --games 100 --seed 1 --json"
+        ));
+        assert!(ran.err.is_empty() && ran.json()["score"].as_f64() > Some(0.6), "{name}");
+    }
+    sandbox.write("small.toml", "game.houses = 3");
+    let ran = sandbox.pipe("A\n", "kboo play --game small.toml").says(&["against champion", "North plays"]);
+    assert_has(&ran.err, &["No network ships for kboo { houses = 3 }", "rollouts"]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A reinforcement-learning environment and an AlphaZero search for Kboo and its mancala family.
 //!
 //! [`Env`] and [`VecEnv`] are gym-style environments for any [`Rules`]. A [`Search`] thinks with a
-//! trained [`Network`] or with an [`Evaluator`] of your own. If you need only the rules or the
+//! trained [`Network`], such as a [`champion`], or with an [`Evaluator`] of your own. If you need only the rules or the
 //! environment, the crates `kboo-rules` and `kboo-env` build in seconds.
 //!
 //! ```
@@ -19,6 +19,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod champions;
+
+pub use champions::champion;
 pub use kboo_engine::Error;
 pub use kboo_engine::net::{Network, NetworkEvaluator};
 pub use kboo_engine::search::{Analysis, Evaluator, Limit, MoveAnalysis, Rollouts, Search, SearchOptions};

@@ -45,6 +45,7 @@ impl Agent {
         player.check_rules(game.rules())?;
         let mind = match &player.kind {
             Kind::Human => return Err(Error::Input("`human` can play only in `kboo play`".to_owned())),
+            Kind::Champion => return Err(Error::Failed("`champion` was given no network".to_owned())),
             Kind::Random => Mind::Random,
             Kind::Greedy => Mind::Greedy,
             Kind::AlphaBeta => Mind::AlphaBeta(AlphaBeta::new(player.tables.clone())),
@@ -58,7 +59,7 @@ impl Agent {
         Ok(Self {
             player: player.clone(),
             mind,
-            search: Search::new(game, player.options).with_tables(player.tables.clone()),
+            search: Search::new(game, player.search_options()).with_tables(player.tables.clone()),
             rng: derive(seed, "agent", &[]),
         })
     }

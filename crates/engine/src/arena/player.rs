@@ -17,7 +17,7 @@ use crate::{Error, Result};
 /// The longest that a player may think about a move: a day.
 pub const MAX_MILLISECONDS: u64 = 86_400_000;
 
-const KINDS: [&str; 6] = ["human", "random", "greedy", "alphabeta", "rollouts", "uci"];
+const KINDS: [&str; 7] = ["human", "random", "greedy", "alphabeta", "rollouts", "champion", "uci"];
 const UCI_KEYS: [&str; 4] = ["command", "nodes", "ms", "timeout"];
 const DEFAULT_DEPTH: u8 = 8;
 const DEFAULT_ROLLOUTS: u64 = 1000;
@@ -32,6 +32,8 @@ pub(super) enum Kind {
     Greedy,
     AlphaBeta,
     Rollouts,
+    /// It stands for a network until the game is known.
+    Champion,
     Network(Network),
     Outside(Program),
 }
@@ -42,7 +44,7 @@ pub struct Player {
     name: String,
     pub(super) kind: Kind,
     pub(super) depth: Option<u8>,
-    pub(super) options: SearchOptions,
+    exploration: Option<f32>,
     pub(super) tables: Option<Arc<Tables>>,
     nodes: Option<u64>,
     milliseconds: Option<u64>,
@@ -73,6 +75,7 @@ impl Player {
             "greedy" => Kind::Greedy,
             "alphabeta" => Kind::AlphaBeta,
             "rollouts" => Kind::Rollouts,
+            "champion" => Kind::Champion,
             "uci" => Kind::Outside(find_program(&settings, &place)?),
             _ => Kind::Network(load_network(name[..end].trim(), &settings)?),
         };
@@ -87,27 +90,32 @@ impl Player {
     }
 
     fn new(name: &str, kind: Kind) -> Self {
-        let options = if matches!(kind, Kind::Rollouts) {
+        let name = name.to_owned();
+        Self { name, kind, depth: None, exploration: None, tables: None, nodes: None, milliseconds: None }
+    }
+
+    /// Makes `champion` the `network` that is found for the game, or else `rollouts`.
+    pub fn with_champion(self, network: impl FnOnce() -> Option<Network>) -> Self {
+        match self.kind {
+            Kind::Champion => Self { kind: network().map_or(Kind::Rollouts, Kind::Network), ..self },
+            _ => self,
+        }
+    }
+
+    pub(super) fn search_options(&self) -> SearchOptions {
+        let own = if matches!(self.kind, Kind::Rollouts) {
             Rollouts::search_options()
         } else {
             SearchOptions::default()
         };
-        Self {
-            name: name.to_owned(),
-            kind,
-            depth: None,
-            options,
-            tables: None,
-            nodes: None,
-            milliseconds: None,
-        }
+        self.exploration.map_or(own, |exploration| own.exploration(exploration))
     }
 
     fn set(&mut self, setting: &Setting) -> Result<()> {
         let known: &[&str] = match self.kind {
             Kind::Human | Kind::Random | Kind::Greedy => &[],
             Kind::AlphaBeta => &["depth", "nodes", "ms", "tables"],
-            Kind::Rollouts => &["nodes", "ms", "tables", "exploration"],
+            Kind::Rollouts | Kind::Champion => &["nodes", "ms", "tables", "exploration"],
             Kind::Network(_) => &["nodes", "ms", "tables", "exploration", "iteration"],
             Kind::Outside(_) => &UCI_KEYS,
         };
@@ -117,7 +125,7 @@ impl Player {
             "nodes" => self.nodes = Some(setting.integer(0..=MAX_NODES)?),
             "ms" => self.milliseconds = Some(setting.integer(1..=MAX_MILLISECONDS)?),
             "tables" => self.tables = Some(Arc::new(Tables::open(&setting.path()?)?)),
-            "exploration" => self.options = self.options.exploration(setting.number(0.0..=100.0)? as f32),
+            "exploration" => self.exploration = Some(setting.number(0.0..=100.0)? as f32),
             _ => {}
         }
         Ok(())

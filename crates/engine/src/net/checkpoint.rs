@@ -43,6 +43,11 @@ impl Checkpoint {
         file.into_bytes()
     }
 
+    /// Reads what [`Checkpoint::to_bytes`] wrote.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
+        Self::from_file(TensorFile::parse(bytes, FORMAT, VERSION)?)
+    }
+
     /// Reads a checkpoint file, or the newest network of a run folder.
     pub fn load(path: &Path) -> Result<Self> {
         let file = if path.is_dir() { path.join(LATEST_FILE) } else { path.to_owned() };

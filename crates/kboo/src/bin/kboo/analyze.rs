@@ -9,7 +9,7 @@ use kboo_rules::{Game, Record};
 use serde_json::{Value, json};
 
 use crate::common::{progress_bar, say, say_json};
-use crate::options::{DEFAULT_PLAYER, Shared, Start};
+use crate::options::{DEFAULT_PLAYER, Shared, Start, for_rules};
 use crate::records;
 use crate::telling::{letters, standing};
 
@@ -46,7 +46,8 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
         return Err(Error::Input(format!("--at {at}: the game has {moves} moves")));
     }
     let game = record.game_after(arguments.at.unwrap_or(moves));
-    let mut agent = Agent::with_threads(&players[0], &game, shared.fixed_seed(), shared.threads())?;
+    let [player] = players.map(|player| for_rules(player, record.rules()));
+    let mut agent = Agent::with_threads(&player, &game, shared.fixed_seed(), shared.threads())?;
     let analysis = agent.think()?;
     let turns = if arguments.file.is_some() && arguments.at.is_none() {
         Some(review(&record, &mut agent, shared.fixed_seed())?)

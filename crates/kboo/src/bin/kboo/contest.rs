@@ -14,7 +14,7 @@ use kboo_rules::{Player as Seat, Record, Rules};
 use serde_json::json;
 
 use crate::common::{games_bar, log, say, say_json, stop_on_ctrl_c};
-use crate::options::Shared;
+use crate::options::{Shared, for_rules};
 use crate::records::RecordFile;
 
 const MAX_OPENINGS_MEGABYTES: u64 = 32;
@@ -60,6 +60,7 @@ pub struct MatchArguments {
 pub fn run_match(arguments: &MatchArguments, shared: &Shared) -> Result<()> {
     let players = [Player::parse(&arguments.first)?, Player::parse(&arguments.second)?];
     let (rules, seed, games) = (&shared.rules(&players)?, shared.seed(), arguments.schedule.games as usize);
+    let players = players.map(|player| for_rules(player, rules));
     let openings = &arguments.schedule.openings(rules, seed)?;
     let file = arguments.save.as_deref().map(|path| RecordFile::open(path, rules)).transpose()?;
     let (bar, half_points, stop) = (games_bar(games), AtomicU64::new(0), stop_on_ctrl_c()?);
@@ -143,8 +144,9 @@ pub struct TournamentArguments {
 }
 
 pub fn run_tournament(arguments: &TournamentArguments, shared: &Shared) -> Result<()> {
-    let players = &arguments.players.iter().map(|text| Player::parse(text)).collect::<Result<Vec<_>>>()?;
-    let (rules, seed, games) = (&shared.rules(players)?, shared.seed(), arguments.schedule.games as usize);
+    let players = arguments.players.iter().map(|text| Player::parse(text)).collect::<Result<Vec<_>>>()?;
+    let (rules, seed, games) = (&shared.rules(&players)?, shared.seed(), arguments.schedule.games as usize);
+    let players = &players.into_iter().map(|player| for_rules(player, rules)).collect::<Vec<_>>();
     let openings = &arguments.schedule.openings(rules, seed)?;
     let tournament = Tournament { rules, players, openings, games, seed };
     let bar = games_bar(tournament.total_games());

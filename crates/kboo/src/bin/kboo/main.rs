@@ -25,12 +25,13 @@ use crate::options::Shared;
 const PLAYERS: &str = "\
 Players (a kind, then settings after commas):
   human  random  greedy  alphabeta,depth=8  rollouts,nodes=1000
+  champion, the network that ships for the game
   PATH, a checkpoint or a run folder: checkpoints/kboo,nodes=200  checkpoints/kboo,iteration=100
   uci,command=PROGRAM, an outside engine
   Those that search take nodes=N (simulations a move), ms=N and tables=FILE.
 
 Example:
-  kboo play --opponent checkpoints/kboo";
+  kboo play --game oware";
 
 /// Plays, analyses and measures Kboo and its mancala family.
 #[derive(Parser)]

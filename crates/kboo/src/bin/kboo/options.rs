@@ -7,8 +7,21 @@ use kboo_engine::{Error, MAX_THREADS, Result, all_cores};
 use kboo_rules::{Game, Record, Rules};
 use kboo_train::{Config, read_settings};
 
+use crate::common::log;
+
 /// Who plays or analyses where no player is named.
-pub const DEFAULT_PLAYER: &str = "alphabeta";
+pub const DEFAULT_PLAYER: &str = "champion";
+
+/// The player as it plays by these rules, which decide who `champion` is.
+pub fn for_rules(player: Player, rules: &Rules) -> Player {
+    player.with_champion(|| {
+        let network = kboo::champion(rules);
+        if network.is_none() {
+            log(format_args!("No network ships for {rules}, so `champion` plays by rollouts."));
+        }
+        network
+    })
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Shared options")]

@@ -13,7 +13,7 @@ use kboo_rules::{Game, Hole, Player as Seat, Position, Rules};
 
 use self::commands::{Command, Go};
 use crate::common::say;
-use crate::options::{DEFAULT_PLAYER, Shared};
+use crate::options::{DEFAULT_PLAYER, Shared, for_rules};
 use crate::telling::letters;
 
 /// An infinite search reports this often.
@@ -35,7 +35,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     let players = [Player::parse(&arguments.player)?];
     let (rules, seed) = (shared.rules(&players)?, shared.seed());
-    let agent = Agent::with_threads(&players[0], &Game::new(&rules), seed, shared.threads())?;
+    let [player] = players.map(|player| for_rules(player, &rules));
+    let agent = Agent::with_threads(&player, &Game::new(&rules), seed, shared.threads())?;
     let mut engine = Engine { agent, followed: Some((rules.start(), Vec::new())), rules, seed };
     let searching = Arc::new(AtomicBool::new(false));
     for command in commands::listen(searching.clone()) {

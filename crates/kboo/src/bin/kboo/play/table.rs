@@ -7,7 +7,7 @@ use kboo_engine::{Error, Result};
 use kboo_rules::{Game, Hole, Player as Seat, Record};
 
 use crate::common::say;
-use crate::options::{DEFAULT_PLAYER, Shared};
+use crate::options::{DEFAULT_PLAYER, Shared, for_rules};
 use crate::records::RecordFile;
 use crate::telling::play_and_tell;
 
@@ -37,6 +37,7 @@ impl Table {
         shared: &Shared,
     ) -> Result<Self> {
         let (game, seed, threads) = (first.game(), shared.seed(), shared.threads());
+        let opponent = for_rules(opponent, game.rules());
         let agent = (!opponent.is_human())
             .then(|| Agent::with_threads(&opponent, &game, seed, threads))
             .transpose()?;
@@ -98,8 +99,11 @@ impl Table {
 
     /// The opponent's advice if it searches, else the default player's.
     pub fn hint(&self) -> Result<String> {
-        let adviser =
-            if self.opponent.searches() { self.opponent.clone() } else { Player::parse(DEFAULT_PLAYER)? };
+        let adviser = if self.opponent.searches() {
+            self.opponent.clone()
+        } else {
+            for_rules(Player::parse(DEFAULT_PLAYER)?, self.game.rules())
+        };
         let analysis = Agent::with_threads(&adviser, &self.game, self.seed, self.threads)?
             .think()?
             .expect("the game is live");

@@ -1,0 +1,31 @@
+//! The networks that ship inside the program.
+
+use kboo_engine::net::{Checkpoint, Network};
+use kboo_rules::Rules;
+
+macro_rules! shipped {
+    ($($name:literal),*) => {
+        [$(include_bytes!(concat!("../../../checkpoints/", $name, ".safetensors"))),*]
+    };
+}
+
+static SHIPPED: [&[u8]; 8] =
+    shipped!("kboo", "oware", "kalah", "nam-nam", "ayo", "gabata", "gabata-houses", "sora");
+
+/// The trained network that ships for these rules. Every preset has one. A later release may ship
+/// a stronger one.
+///
+/// ```
+/// use kboo::{Rules, champion};
+///
+/// assert!(Rules::preset_names().all(|name| champion(&Rules::preset(name).unwrap()).is_some()));
+/// assert!(champion(&Rules::from_toml("houses = 3").unwrap()).is_none());
+/// ```
+pub fn champion(rules: &Rules) -> Option<Network> {
+    let read = |bytes| Checkpoint::from_bytes(bytes).expect("the shipped checkpoints are whole").weights;
+    SHIPPED
+        .into_iter()
+        .map(read)
+        .find(|weights| weights.rules == *rules)
+        .map(|weights| Network::new(&weights))
+}
