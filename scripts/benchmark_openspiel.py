@@ -6,17 +6,16 @@ Needs `pip install open-spiel`. OpenSpiel's steps are driven from Python, as its
 its search runs wholly in C++.
 """
 
-import argparse
-import json
 import random
-import subprocess
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import pyspiel
 
+import program
+
 SIMULATIONS = 2000
+OWARE = "--game", "oware", "--threads", 1
 
 
 def rate(seconds: float, work: Callable[[], int]) -> float:
@@ -46,31 +45,23 @@ def their_simulations(game: pyspiel.Game) -> int:
     return int(bot.mcts_search(game.new_initial_state()).explore_count)
 
 
-def our_simulations(kboo: Path) -> int:
+def our_simulations(kboo: program.Kboo) -> int:
     """The same search, many times over in one process."""
     searches = 20
     commands = f"ucinewgame\nposition startpos\ngo nodes {SIMULATIONS}\n" * searches
-    answer = run(kboo, ["engine", "--player", "rollouts"], commands)
+    answer = kboo.text("engine", "--player", "rollouts", *OWARE, given=commands)
     return answer.count(f"nodes {SIMULATIONS} ") * SIMULATIONS
 
 
-def run(kboo: Path, arguments: list[str], text: str = "") -> str:
-    command = [str(kboo), *arguments, "--game", "oware", "--threads", "1"]
-    return subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = program.parser(__doc__)
     parser.add_argument("--seconds", type=float, default=3, help="how long each figure is measured")
-    parser.add_argument("--kboo", type=Path, default=Path(__file__).parents[1] / "target/release/kboo")
     options = parser.parse_args()
-    if not options.kboo.is_file() or options.seconds < 0.001:
-        parser.error(f"it needs a positive time, and {options.kboo} from `cargo build --release`")
+    if options.seconds < 0.001:
+        parser.error("--seconds must be 0.001 or more")
     game, kboo, seconds = pyspiel.load_game("oware"), options.kboo, options.seconds
 
-    bench = json.loads(run(kboo, ["bench", "--json", "--ms", str(round(1000 * seconds))]))
+    bench = kboo.json("bench", "--ms", round(1000 * seconds), *OWARE)
     rows = {
         "environment steps": (rate(seconds, lambda: their_steps(game)), bench["env_steps_per_s"]),
         "rollout simulations": (

@@ -5,10 +5,7 @@
 Needs `pip install open-spiel`. Exits with 1 at the first difference.
 """
 
-import argparse
-import json
 import random
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -17,6 +14,8 @@ from pathlib import Path
 from typing import Any
 
 import pyspiel
+
+import program
 
 LETTERS = ("ABCDEF", "abcdef")
 # OpenSpiel's oware ends a game after this many moves; kboo's has no such limit.
@@ -82,18 +81,15 @@ def random_game(peer: Peer, rng: random.Random) -> list[dict[str, Any]]:
     return expected
 
 
-def replay(kboo: str, preset: str, games: list[str]) -> list[dict[str, Any]]:
+def replay(kboo: program.Kboo, preset: str, games: list[str]) -> list[dict[str, Any]]:
     with tempfile.TemporaryDirectory() as folder:
         records = Path(folder, "games.ogn")
         records.write_text("".join(f'[Variant "{preset}"]\n\n{" ".join(moves)} *\n\n' for moves in games))
-        ran = subprocess.run([kboo, "replay", records, "--json"], capture_output=True, text=True, check=False)
-    if ran.returncode != 0:
-        sys.exit(f"{preset}: kboo refuses a game of OpenSpiel's: {ran.stderr}")
-    replayed: list[dict[str, Any]] = json.loads(ran.stdout)["games"]
+        replayed: list[dict[str, Any]] = kboo.json("replay", records)["games"]
     return replayed
 
 
-def compare(kboo: str, preset: str, games: int, rng: random.Random) -> int:
+def compare(kboo: program.Kboo, preset: str, games: int, rng: random.Random) -> int:
     """Gives the number of moves compared."""
     compared = 0
     for done in range(0, games, GAMES_PER_CALL):
@@ -108,16 +104,12 @@ def compare(kboo: str, preset: str, games: int, rng: random.Random) -> int:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = program.parser(__doc__)
     parser.add_argument("--games", type=int, default=2000, help="random games of each preset")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--kboo", default=str(Path(__file__).parent.parent / "target/release/kboo"))
     arguments = parser.parse_args()
     for preset in PEERS:
-        try:
-            moves = compare(arguments.kboo, preset, arguments.games, random.Random(arguments.seed))
-        except FileNotFoundError:
-            parser.error(f"there is no program {arguments.kboo}: run `cargo build --release`")
+        moves = compare(arguments.kboo, preset, arguments.games, random.Random(arguments.seed))
         print(f"{preset}: {arguments.games} games and {moves} moves agree")
 
 

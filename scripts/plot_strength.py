@@ -5,13 +5,13 @@
 Needs `pip install matplotlib`. The scale has alpha-beta of depth 8 at 0; networks get 200 simulations.
 """
 
-import argparse
 import json
-import subprocess
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 from matplotlib.ticker import NullFormatter, ScalarFormatter
+
+import program
 
 ANCHOR = "alphabeta,depth=8"
 SIMULATIONS = 200
@@ -30,24 +30,17 @@ def pick_players(run: Path) -> dict[str, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = program.parser(__doc__)
     parser.add_argument("run", type=Path, help="a run folder")
     parser.add_argument("picture", type=Path, help="the file to write, such as strength.svg")
     parser.add_argument("--games", type=int, default=200, help="the games between each two players")
-    parser.add_argument("--kboo", type=Path, default=Path(__file__).parents[1] / "target/release/kboo")
     options = parser.parse_args()
-    for needed in options.run / "metrics.jsonl", options.kboo:
-        if not needed.is_file():
-            parser.error(f"{needed} is missing")
+    if not (options.run / "metrics.jsonl").is_file():
+        parser.error(f"{options.run} is no run folder")
 
     players = pick_players(options.run)
-    command = [options.kboo, "tournament", ANCHOR, *players, f"--games={options.games}", "--seed=1", "--json"]
-    tournament = subprocess.run(command, stdout=subprocess.PIPE, check=False)
-    if tournament.returncode != 0:
-        raise SystemExit(tournament.returncode)
-    rows = {row["player"]: row for row in json.loads(tournament.stdout)}
+    standings = options.kboo.json("tournament", ANCHOR, *players, "--games", options.games, "--seed", 1)
+    rows = {row["player"]: row for row in standings}
     elos = [rows[player]["elo"] - rows[ANCHOR]["elo"] for player in players]
     errors = [rows[player]["elo_high"] - rows[player]["elo"] for player in players]
     for seconds, elo, error in zip(players.values(), elos, errors, strict=True):

@@ -2,11 +2,13 @@
 //!
 //! This crate is internal to `kboo`: its interface may change in any release.
 
+mod choices;
 mod setting;
 mod settings;
 mod text;
 mod words;
 
+pub use choices::{combinations, parse_choices};
 pub use setting::Setting;
 pub use settings::{parse_override, parse_settings};
 pub use text::{decode, path, read_bytes, read_text};

@@ -1,5 +1,8 @@
-//! The networks that ship inside the program.
+//! The networks that ship inside the program, and the levels that they play at.
 
+use std::collections::HashMap;
+
+use kboo_engine::arena::{LEVELS, Levels};
 use kboo_engine::net::{Checkpoint, Network};
 use kboo_rules::Rules;
 
@@ -28,4 +31,17 @@ pub fn champion(rules: &Rules) -> Option<Network> {
         .map(read)
         .find(|weights| weights.rules == *rules)
         .map(|weights| Network::new(&weights))
+}
+
+/// The levels of these rules: measured steps for a preset, and even steps of rollouts for others.
+/// Internal to kboo.
+#[doc(hidden)]
+pub fn levels(rules: &Rules) -> Levels {
+    let measured: HashMap<String, [f32; LEVELS]> =
+        toml::from_str(include_str!("../../../checkpoints/levels.toml"))
+            .expect("the shipped levels are whole");
+    match measured.into_iter().find(|(name, _)| Rules::preset(name).is_ok_and(|preset| preset == *rules)) {
+        Some((_, skills)) => Levels { network: champion(rules), skills },
+        None => Levels::unmeasured(champion(rules)),
+    }
 }

@@ -6,7 +6,11 @@ use crate::position::MAX_HOLES;
 use crate::turn::Watcher;
 use crate::{Hole, Player, Rules};
 
+/// Printed briefly, a longer turn has this many laps at its start and at its end.
+const LAPS_AT_EACH_END: usize = 3;
+
 /// All that happened in a move. It prints as words: each lap, then its results.
+/// With `{:#}`, the middle of a long turn is left out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Turn {
@@ -56,8 +60,14 @@ impl Turn {
 
 impl fmt::Display for Turn {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let laps: Vec<String> = self.laps.iter().map(Lap::to_string).collect();
-        f.write_str(&laps.join(" "))
+        let words = |laps: &[Lap]| laps.iter().map(Lap::to_string).collect::<Vec<_>>().join(" ");
+        match self.laps.len().checked_sub(2 * LAPS_AT_EACH_END) {
+            Some(hidden @ 2..) if f.alternate() => {
+                let (first, last) = (&self.laps[..LAPS_AT_EACH_END], &self.laps[LAPS_AT_EACH_END + hidden..]);
+                write!(f, "{} ... {hidden} more laps ... {}", words(first), words(last))
+            }
+            _ => f.write_str(&words(&self.laps)),
+        }
     }
 }
 

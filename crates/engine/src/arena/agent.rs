@@ -1,15 +1,17 @@
 //! A player at the board: it follows one game and thinks when asked.
 
-use kboo_rules::{Game, State};
+use kboo_rules::{Game, Hole, Player as Seat, State};
 use rand::seq::SliceRandom;
 
 use super::Player;
+use super::adapt::{Adapter, playout_moves};
 use super::outside::Outside;
 use super::player::Kind;
 use crate::net::NetworkEvaluator;
 use crate::random::{Generator, derive};
 use crate::search::{
     AlphaBeta, Analysis, Limit, MAX_DEPTH, MoveAnalysis, Rollouts, Search, caught_lead, margin_value,
+    sample_action, score_value,
 };
 use crate::{Error, Result};
 
@@ -31,6 +33,7 @@ pub struct Agent {
     mind: Mind,
     /// Follows the game for every kind of mind; only those with an evaluator grow a tree in it.
     search: Search,
+    adapter: Option<Box<Adapter>>,
     rng: Generator,
 }
 
@@ -60,6 +63,9 @@ impl Agent {
             player: player.clone(),
             mind,
             search: Search::new(game, player.search_options()).with_tables(player.tables.clone()),
+            adapter: player
+                .adapts
+                .then(|| Adapter::new(&player.levels(), player.tables.clone(), game).into()),
             rng: derive(seed, "agent", &[]),
         })
     }
@@ -68,6 +74,7 @@ impl Agent {
     pub fn restart(&mut self, game: &Game, seed: u64) {
         self.search.restart(game);
         self.rng = derive(seed, "agent", &[]);
+        self.adapter.iter_mut().for_each(|adapter| adapter.restart(game));
         match &mut self.mind {
             Mind::AlphaBeta(search) => search.clear(),
             Mind::Rollouts(evaluators) => *evaluators = rollouts(game, seed, evaluators.len()),
@@ -85,6 +92,7 @@ impl Agent {
     pub fn advance(&mut self, action: usize) -> Result<()> {
         let hole = self.game().rules().hole_of(self.game().mover(), action);
         self.search.advance(action)?;
+        self.adapter.iter_mut().for_each(|adapter| adapter.advance(action));
         if let (Mind::Outside(engine), Some(hole)) = (&mut self.mind, hole) {
             engine.advance(hole);
         }
@@ -99,12 +107,46 @@ impl Agent {
 
     /// Thinks under its own limit as `adjust` changes it.
     pub fn think_with(&mut self, adjust: impl FnOnce(Limit) -> Limit) -> Result<Option<Analysis>> {
-        self.analyse(&adjust(self.player.limit()), self.player.own_depth())
+        self.decide(&adjust(self.player.limit()), self.player.own_depth())
     }
 
     /// Thinks under `limit` in place of its own, though no deeper than a `depth` that it was given.
     pub fn think_until(&mut self, limit: &Limit) -> Result<Option<Analysis>> {
-        self.analyse(limit, self.player.depth.unwrap_or(MAX_DEPTH))
+        self.decide(limit, self.player.depth.unwrap_or(MAX_DEPTH))
+    }
+
+    /// Starts afresh at `game`, which may be over. Gives its value for `seat`, and the play it expects.
+    pub fn judge(&mut self, game: &Game, seat: Seat) -> Result<(f32, Vec<Hole>)> {
+        self.restart(game, 0);
+        let sign = if game.mover() == seat { 1.0 } else { -1.0 };
+        Ok(match self.think()? {
+            Some(analysis) => (sign * analysis.best().value, analysis.line),
+            None => (score_value(game.rules(), game.score().expect("the game is over"), seat), Vec::new()),
+        })
+    }
+
+    /// Analyses, and puts first the move that its skill draws or that suits the opponent.
+    fn decide(&mut self, limit: &Limit, depth: u8) -> Result<Option<Analysis>> {
+        let (budget, (nodes, time)) = (limit.start(), limit.bounds());
+        let own = match (self.player.skill, time) {
+            (Some(skill), _) => {
+                self.search.restart(&self.game().clone());
+                limit.clone().nodes(skill.nodes(self.player.default_nodes()).min(budget.nodes()))
+            }
+            (None, Some(time)) if self.adapter.is_some() => limit.clone().time(time / 2),
+            _ => limit.clone(),
+        };
+        let Some(analysis) = self.analyse(&own, depth)? else { return Ok(None) };
+        let (game, rng) = (self.search.game(), &mut self.rng);
+        let action = match (self.player.skill, &mut self.adapter) {
+            (Some(skill), _) => sample_action(&skill.chances(game, &analysis), 1.0, rng),
+            (None, Some(adapter)) => {
+                let moves = nodes.map_or(u64::MAX, playout_moves);
+                adapter.choose(game, &analysis, &budget.with_nodes(moves), rng)
+            }
+            _ => analysis.best().action,
+        };
+        Ok(Some(analysis.preferring(action)))
     }
 
     fn analyse(&mut self, limit: &Limit, depth: u8) -> Result<Option<Analysis>> {

@@ -85,6 +85,19 @@ impl Match<'_> {
     /// Plays on the current thread pool and gives the games in order. `go_on` sees each as it ends;
     /// once it says no, only the games under way are finished.
     pub fn play(&self, go_on: impl Fn(&MatchGame) -> bool + Sync) -> Result<Vec<MatchGame>> {
+        self.play_from(&Seat::BOTH, &go_on)
+    }
+
+    /// The same, but each opening is played once, with the first player as South.
+    pub fn play_as_south(&self, go_on: impl Fn(&MatchGame) -> bool + Sync) -> Result<Vec<MatchGame>> {
+        self.play_from(&[Seat::South], &go_on)
+    }
+
+    fn play_from(
+        &self,
+        seats: &[Seat],
+        go_on: &(dyn Fn(&MatchGame) -> bool + Sync),
+    ) -> Result<Vec<MatchGame>> {
         let next = AtomicUsize::new(0);
         let worker = |_| {
             let seat = |player| Agent::new(player, &Game::new(self.rules), 0);
@@ -95,7 +108,7 @@ impl Match<'_> {
                 if number >= self.games {
                     return Ok(played);
                 }
-                let game = self.play_game(number, &mut agents)?;
+                let game = self.play_game(number, seats, &mut agents)?;
                 if !go_on(&game) {
                     next.fetch_max(self.games, Ordering::Relaxed);
                 }
@@ -110,8 +123,8 @@ impl Match<'_> {
         Ok(played.into_iter().map(|(_, game)| game).collect())
     }
 
-    fn play_game(&self, number: usize, agents: &mut [Agent; 2]) -> Result<MatchGame> {
-        let Opening { start, mut moves } = self.openings[number / 2 % self.openings.len()].clone();
+    fn play_game(&self, number: usize, seats: &[Seat], agents: &mut [Agent; 2]) -> Result<MatchGame> {
+        let Opening { start, mut moves } = self.openings[number / seats.len() % self.openings.len()].clone();
         let mut game = Game::from_position(self.rules, start);
         for (agent, side) in agents.iter_mut().zip(0..) {
             agent.restart(&game, derive_seed(self.seed, "match", &[number as u64, side]));
@@ -121,7 +134,7 @@ impl Match<'_> {
             game.play(hole)?;
             agents.iter_mut().try_for_each(|agent| agent.advance(action))?;
         }
-        let (first_seat, mut nodes) = (Seat::BOTH[number % 2], 0);
+        let (first_seat, mut nodes) = (seats[number % seats.len()], 0);
         let ending = loop {
             if moves.len() == LONGEST_GAME {
                 return Err(too_long(self.rules));

@@ -8,7 +8,9 @@ use std::time::Duration;
 use kboo_input::{Setting, excerpt, parse_override, suggestion};
 use kboo_rules::Rules;
 
+use super::levels::{LEVELS, Levels};
 use super::outside::Program;
+use super::skill::Skill;
 use crate::net::{Checkpoint, Network};
 use crate::search::{Limit, MAX_DEPTH, MAX_NODES, Rollouts, SearchOptions};
 use crate::solve::Tables;
@@ -20,8 +22,8 @@ pub const MAX_MILLISECONDS: u64 = 86_400_000;
 const KINDS: [&str; 7] = ["human", "random", "greedy", "alphabeta", "rollouts", "champion", "uci"];
 const UCI_KEYS: [&str; 4] = ["command", "nodes", "ms", "timeout"];
 const DEFAULT_DEPTH: u8 = 8;
-const DEFAULT_ROLLOUTS: u64 = 1000;
-const DEFAULT_SIMULATIONS: u64 = 10_000;
+pub(super) const DEFAULT_ROLLOUTS: u64 = 1000;
+pub(super) const DEFAULT_SIMULATIONS: u64 = 10_000;
 const DEFAULT_UCI_MILLISECONDS: u64 = 100;
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -48,6 +50,13 @@ pub struct Player {
     pub(super) tables: Option<Arc<Tables>>,
     nodes: Option<u64>,
     milliseconds: Option<u64>,
+    /// Set only below full strength.
+    pub(super) skill: Option<Skill>,
+    /// It becomes a skill once the game is known.
+    level: Option<usize>,
+    pub(super) adapts: bool,
+    /// The skills of the levels that it takes an opponent for.
+    skills: [f32; LEVELS],
 }
 
 impl Player {
@@ -59,7 +68,11 @@ impl Player {
         let ends = || name.match_indices(',').map(|(at, _)| at).chain([name.len()]);
         let first_end = ends().next().unwrap_or_default();
         let word = name[..first_end].trim().to_lowercase();
-        let end = if KINDS.contains(&word.as_str()) {
+        let is_level =
+            word.split('=').next().is_some_and(|key| key.trim() == "level") && !is_path(&first_end);
+        let end = if is_level {
+            0
+        } else if KINDS.contains(&word.as_str()) {
             first_end
         } else {
             ends().rfind(is_path).unwrap_or(first_end)
@@ -76,11 +89,22 @@ impl Player {
             "alphabeta" => Kind::AlphaBeta,
             "rollouts" => Kind::Rollouts,
             "champion" => Kind::Champion,
+            _ if is_level => Kind::Champion,
             "uci" => Kind::Outside(find_program(&settings, &place)?),
             _ => Kind::Network(load_network(name[..end].trim(), &settings)?),
         };
         let mut player = Self::new(name, kind);
         settings.iter().try_for_each(|setting| player.set(setting))?;
+        if let Some(weakened) =
+            settings.iter().find(|setting| ["level", "skill"].contains(&setting.key.as_str()))
+            && let Some(other) =
+                settings.iter().find(|other| other.key != weakened.key && other.key != "iteration")
+        {
+            let (key, other) = (&weakened.key, &other.key);
+            return Err(Error::Input(format!(
+                "{place}: `{key}` decides how it thinks, so it cannot take `{other}`"
+            )));
+        }
         Ok(player)
     }
 
@@ -90,16 +114,50 @@ impl Player {
     }
 
     fn new(name: &str, kind: Kind) -> Self {
-        let name = name.to_owned();
-        Self { name, kind, depth: None, exploration: None, tables: None, nodes: None, milliseconds: None }
+        Self {
+            name: name.to_owned(),
+            kind,
+            depth: None,
+            exploration: None,
+            tables: None,
+            nodes: None,
+            milliseconds: None,
+            skill: None,
+            level: None,
+            adapts: false,
+            skills: Levels::unmeasured(None).skills,
+        }
     }
 
-    /// Makes `champion` the `network` that is found for the game, or else `rollouts`.
-    pub fn with_champion(self, network: impl FnOnce() -> Option<Network>) -> Self {
-        match self.kind {
-            Kind::Champion => Self { kind: network().map_or(Kind::Rollouts, Kind::Network), ..self },
-            _ => self,
+    /// Makes `champion` and `level=N` the network that is found for the game, or else `rollouts`.
+    pub fn with_champion(self, levels: impl FnOnce() -> Levels) -> Self {
+        if !matches!(self.kind, Kind::Champion) {
+            return self;
         }
+        let Levels { network, skills } = levels();
+        let skill = self.level.map_or(self.skill, |level| below_full(skills[level - 1]));
+        Self { kind: network.map_or(Kind::Rollouts, Kind::Network), skill, skills, ..self }
+    }
+
+    /// A tree search at this `skill` in place of its own limits, so that its games differ.
+    /// Other kinds stay as they are.
+    pub fn with_skill(&self, skill: f32) -> Self {
+        match self.kind {
+            Kind::Rollouts | Kind::Network(_) => Self {
+                skill: below_full(skill),
+                ..Self::new(
+                    &format!("{} at skill {skill}", self.name.split(',').next().unwrap_or_default()),
+                    self.kind.clone(),
+                )
+            },
+            _ => self.clone(),
+        }
+    }
+
+    /// Its own network's levels.
+    pub(super) fn levels(&self) -> Levels {
+        let network = if let Kind::Network(network) = &self.kind { Some(network.clone()) } else { None };
+        Levels { network, skills: self.skills }
     }
 
     pub(super) fn search_options(&self) -> SearchOptions {
@@ -115,8 +173,9 @@ impl Player {
         let known: &[&str] = match self.kind {
             Kind::Human | Kind::Random | Kind::Greedy => &[],
             Kind::AlphaBeta => &["depth", "nodes", "ms", "tables"],
-            Kind::Rollouts | Kind::Champion => &["nodes", "ms", "tables", "exploration"],
-            Kind::Network(_) => &["nodes", "ms", "tables", "exploration", "iteration"],
+            Kind::Rollouts => &["nodes", "ms", "tables", "exploration", "skill"],
+            Kind::Champion => &["nodes", "ms", "tables", "exploration", "skill", "adapt", "level"],
+            Kind::Network(_) => &["nodes", "ms", "tables", "exploration", "skill", "adapt", "iteration"],
             Kind::Outside(_) => &UCI_KEYS,
         };
         match setting.key.as_str() {
@@ -126,6 +185,9 @@ impl Player {
             "ms" => self.milliseconds = Some(setting.integer(1..=MAX_MILLISECONDS)?),
             "tables" => self.tables = Some(Arc::new(Tables::open(&setting.path()?)?)),
             "exploration" => self.exploration = Some(setting.number(0.0..=100.0)? as f32),
+            "skill" => self.skill = below_full(setting.number(0.0..=1.0)? as f32),
+            "level" => self.level = Some(setting.integer(1..=LEVELS)?),
+            "adapt" => self.adapts = setting.flag()?,
             _ => {}
         }
         Ok(())
@@ -136,9 +198,11 @@ impl Player {
         matches!(self.kind, Kind::Human)
     }
 
-    /// Whether it looks more than one move ahead.
+    /// Whether it looks more than one move ahead, and plays the best that it finds.
     pub fn searches(&self) -> bool {
-        !matches!(self.kind, Kind::Human | Kind::Random | Kind::Greedy)
+        self.skill.is_none()
+            && !self.adapts
+            && !matches!(self.kind, Kind::Human | Kind::Random | Kind::Greedy)
     }
 
     /// Whether `text` names a player that runs another program.
@@ -161,19 +225,22 @@ impl Player {
         }
     }
 
-    /// The limit that its settings ask for, or its kind's default.
-    pub(super) fn limit(&self) -> Limit {
-        let default = match self.kind {
+    pub(super) fn default_nodes(&self) -> u64 {
+        match self.kind {
             Kind::Rollouts => DEFAULT_ROLLOUTS,
             Kind::Network(_) => DEFAULT_SIMULATIONS,
             _ => MAX_NODES,
-        };
+        }
+    }
+
+    /// The limit that its settings ask for, or its kind's default.
+    pub(super) fn limit(&self) -> Limit {
         let is_unbounded = matches!(self.kind, Kind::Outside(_)) && self.nodes.is_none();
         match self.milliseconds.or(is_unbounded.then_some(DEFAULT_UCI_MILLISECONDS)) {
             Some(ms) => {
                 Limit::default().nodes(self.nodes.unwrap_or(MAX_NODES)).time(Duration::from_millis(ms))
             }
-            None => Limit::default().nodes(self.nodes.unwrap_or(default)),
+            None => Limit::default().nodes(self.nodes.unwrap_or(self.default_nodes())),
         }
     }
 
@@ -182,6 +249,10 @@ impl Player {
         let bounded = self.nodes.is_some() || self.milliseconds.is_some();
         self.depth.unwrap_or(if bounded { MAX_DEPTH } else { DEFAULT_DEPTH })
     }
+}
+
+fn below_full(skill: f32) -> Option<Skill> {
+    (skill < 1.0).then_some(Skill(skill))
 }
 
 /// The `KEY=VALUE` parts of a text. A command keeps its commas, up to the next setting of a `uci` player.
@@ -218,7 +289,7 @@ fn load_network(path: &str, settings: &[Setting]) -> Result<Network> {
         let advice = if path.contains(['/', '\\', '.']) {
             String::new()
         } else {
-            format!("; {}", suggestion(path, &KINDS))
+            format!("; {}", suggestion(path, &[&KINDS[..], &["level=5"]].concat()))
         };
         let path = excerpt(path);
         return Err(Error::Input(format!(

@@ -71,6 +71,12 @@ pub fn summarise(games: &[MatchGame]) -> Summary {
     }
 }
 
+/// The mean of independent samples from 0 to 1, then the ends of its 95% interval; `None` of none.
+pub fn mean_and_interval(samples: &[f64]) -> Option<[f64; 3]> {
+    let mean = samples.iter().sum::<f64>() / samples.len() as f64;
+    (!samples.is_empty()).then(|| interval(mean, samples)).map(|(low, high)| [mean, low, high])
+}
+
 /// Wilson's interval, for as many coin flips as would be as precise as these pairs.
 fn interval(score: f64, pairs: &[f64]) -> (f64, f64) {
     let coin = score * (1.0 - score);

@@ -64,18 +64,25 @@ impl Checkpoint {
         if latest.iteration == iteration {
             return Ok(latest);
         }
-        let files = std::fs::read_dir(folder.join(HISTORY_FOLDER)).into_iter().flatten().flatten();
-        let mut kept: Vec<u64> =
-            files.filter_map(|file| file.path().file_stem()?.to_str()?.parse().ok()).collect();
-        kept.push(latest.iteration);
+        let mut kept = Self::iterations(folder)?;
         kept.sort_by_key(|&kept| (kept.abs_diff(iteration), kept));
-        kept.dedup();
         kept.truncate(5);
         kept.sort_unstable();
         let folder = folder.display();
         Err(Error::Input(format!(
             "{folder} has no network of iteration {iteration}; the nearest kept are {kept:?}"
         )))
+    }
+
+    /// The iterations of which a run folder has a network, in rising order.
+    pub fn iterations(folder: &Path) -> Result<Vec<u64>> {
+        let files = std::fs::read_dir(folder.join(HISTORY_FOLDER)).into_iter().flatten().flatten();
+        let mut kept: Vec<u64> =
+            files.filter_map(|file| file.path().file_stem()?.to_str()?.parse().ok()).collect();
+        kept.push(Self::load(folder)?.iteration);
+        kept.sort_unstable();
+        kept.dedup();
+        Ok(kept)
     }
 
     fn from_file(file: TensorFile) -> Result<Self, String> {

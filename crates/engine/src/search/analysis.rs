@@ -37,4 +37,13 @@ impl Analysis {
     pub fn best(&self) -> &MoveAnalysis {
         &self.moves[0]
     }
+
+    /// The same, with a legal action as the move to play.
+    pub(crate) fn preferring(mut self, action: usize) -> Self {
+        if self.best().action != action {
+            self.moves.sort_by_key(|found| found.action != action);
+            self.line = vec![self.best().hole];
+        }
+        self
+    }
 }

@@ -6,6 +6,8 @@ use super::exp;
 
 /// The part of a result's value that the margin decides. It keeps play sensible in decided games.
 const MARGIN_SHARE: f32 = 0.2;
+/// Any win is worth more than this.
+pub(crate) const WON: f32 = 1.0 - MARGIN_SHARE;
 
 /// A margin squashed to between -1 and 1: its `tanh` in units of a quarter of the seeds.
 #[inline]
@@ -23,7 +25,7 @@ pub fn score_value(rules: &Rules, score: Score, player: Player) -> f32 {
 /// What a final margin is worth: 0 for a draw, and beyond ±0.8 otherwise.
 #[inline]
 pub fn result_value(rules: &Rules, margin: i32) -> f32 {
-    (1.0 - MARGIN_SHARE) * margin.signum() as f32 + MARGIN_SHARE * margin_value(rules, margin as f32)
+    WON * margin.signum() as f32 + MARGIN_SHARE * margin_value(rules, margin as f32)
 }
 
 /// By how many caught seeds `player` leads, earlier rounds included; at the end, the margin.

@@ -16,7 +16,8 @@ pub use build::Watch;
 pub use file::TableFile;
 pub use ranking::boards_up_to;
 pub use room::check_room;
-pub use solver::{Solution, solve};
+pub use solver::{Solution, Solver, solve};
+pub(crate) use tables::bank_lead;
 pub use tables::{Choice, Tables};
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Solving a position: ever deeper searches, and tables that grow towards them.
 
-use kboo_rules::{Game, Hole};
+use kboo_rules::{Game, Hole, Rules};
 
 use super::prover::{Prover, decisive};
 use super::ranking::ways;
@@ -37,36 +37,62 @@ pub struct Solution {
     pub table_seeds: Option<usize>,
 }
 
-/// Solves a game's position, or does what `limit` allows. Without `given` tables it builds its own on
-/// the current thread pool, where the rules have any. `report` sees how it stands now and then.
+/// [`Solver::solve`], for one position.
 pub fn solve(game: &Game, given: Option<&Tables>, limit: &Limit, report: impl Fn(&Solution)) -> Solution {
-    let (rules, budget, free) = (game.rules(), limit.start(), free_memory().unwrap_or(4e9));
-    let mut known = Transpositions::new(TRANSPOSITION_BYTES.min(free / 8.0) as usize);
-    let mut own = Tables::new(rules).ok().filter(|_| given.is_none());
-    let (mut root, mut may_grow) = (Root::new(game), own.is_some());
-    loop {
-        let tables = given.or(own.as_ref());
-        let seeds = tables.map_or(0, Tables::next_seeds);
-        root.table_seeds = seeds.checked_sub(1);
-        tables.inspect(|tables| root.look_up(tables));
-        may_grow &= seeds <= game.position().seeds_on_board()
-            && memory_needed(rules, seeds) <= TABLE_BYTES.min(free / 2.0);
-        let allowance =
-            if may_grow { (ways(seeds, rules.hole_count()) / BOARDS_PER_NODE) as u64 } else { u64::MAX };
-        let earlier = root.nodes;
-        let mut prover = Prover::new(game, tables, &mut known, (&budget, allowance));
-        while !root.is_solved() && root.deepen(&mut prover, budget.has_deadline()).is_some() {
+    Solver::new(game.rules(), given).solve(game, limit, report)
+}
+
+/// Solves positions of one game, and keeps what it learns for the next.
+pub struct Solver<'a> {
+    given: Option<&'a Tables>,
+    own: Option<Tables>,
+    known: Transpositions,
+    /// The memory that was free at the start.
+    free: f64,
+}
+
+impl<'a> Solver<'a> {
+    /// Without `given` tables it builds its own on the current thread pool, where the rules have any.
+    pub fn new(rules: &Rules, given: Option<&'a Tables>) -> Self {
+        let free = free_memory().unwrap_or(4e9);
+        let known = Transpositions::new(TRANSPOSITION_BYTES.min(free / 8.0) as usize);
+        Self { given, own: Tables::new(rules).ok().filter(|_| given.is_none()), known, free }
+    }
+
+    /// The tables that it was given, or has built so far.
+    pub fn tables(&self) -> Option<&Tables> {
+        self.given.or(self.own.as_ref())
+    }
+
+    /// Solves a game's position, or does what `limit` allows. `report` sees how it stands now and then.
+    pub fn solve(&mut self, game: &Game, limit: &Limit, report: impl Fn(&Solution)) -> Solution {
+        let (rules, budget, given, free) = (game.rules(), limit.start(), self.given, self.free);
+        let Self { own, known, .. } = self;
+        let (mut root, mut may_grow) = (Root::new(game), own.is_some());
+        loop {
+            let tables = given.or(own.as_ref());
+            let seeds = tables.map_or(0, Tables::next_seeds);
+            root.table_seeds = seeds.checked_sub(1);
+            tables.inspect(|tables| root.look_up(tables));
+            may_grow &= seeds <= game.position().seeds_on_board()
+                && memory_needed(rules, seeds) <= TABLE_BYTES.min(free / 2.0);
+            let allowance =
+                if may_grow { (ways(seeds, rules.hole_count()) / BOARDS_PER_NODE) as u64 } else { u64::MAX };
+            let earlier = root.nodes;
+            let mut prover = Prover::new(game, tables, known, (&budget, allowance));
+            while !root.is_solved() && root.deepen(&mut prover, budget.has_deadline()).is_some() {
+                root.nodes = earlier + prover.nodes;
+                prover.make_room(root.nodes);
+                report(&root.solution());
+            }
             root.nodes = earlier + prover.nodes;
-            prover.make_room(root.nodes);
+            if root.is_solved() || !may_grow || budget.is_late(0, 1) {
+                return root.solution();
+            }
             report(&root.solution());
+            // Tables that can go no further are still exact as far as they go.
+            may_grow = own.as_mut().is_some_and(|own| own.grow(&|_| !budget.is_late(0, 1)) == Ok(true));
         }
-        root.nodes = earlier + prover.nodes;
-        if root.is_solved() || !may_grow || budget.is_late(0, 1) {
-            return root.solution();
-        }
-        report(&root.solution());
-        // Tables that can go no further are still exact as far as they go.
-        may_grow = own.as_mut().is_some_and(|own| own.grow(&|_| !budget.is_late(0, 1)) == Ok(true));
     }
 }
 

@@ -178,6 +178,6 @@ pub(super) fn can_circle(rules: &Rules) -> bool {
 }
 
 #[inline(always)]
-pub(super) fn bank_lead(position: &Position, player: Player) -> i32 {
+pub(crate) fn bank_lead(position: &Position, player: Player) -> i32 {
     i32::from(position.bank(player)) - i32::from(position.bank(player.opponent()))
 }

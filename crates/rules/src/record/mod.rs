@@ -26,6 +26,7 @@ pub struct Record {
     moves: Vec<Hole>,
     /// The tags that do not follow from the rules, the start and the moves.
     tags: Vec<(String, String)>,
+    comments: Vec<(usize, String)>,
 }
 
 impl Record {
@@ -33,7 +34,7 @@ impl Record {
     pub fn new(rules: &Rules, start: Position, moves: Vec<Hole>) -> Result<Self, Error> {
         let mut game = Game::from_position(rules, start);
         moves.iter().try_for_each(|&hole| game.play(hole))?;
-        Ok(Self { rules: rules.clone(), start, moves, tags: Vec::new() })
+        Ok(Self { rules: rules.clone(), start, moves, tags: Vec::new(), comments: Vec::new() })
     }
 
     /// The rules that the game was played by.
@@ -68,6 +69,12 @@ impl Record {
     /// Its own tags, such as `South` and `Event`: all but those written from the game itself.
     pub fn tags(&self) -> impl Iterator<Item = (&str, &str)> {
         self.tags.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    /// The comments of the text that it was read from, each after the number of moves before it.
+    /// They are not printed.
+    pub fn comments(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.comments.iter().map(|(after, text)| (*after, text.as_str()))
     }
 
     /// The value of one of its own tags, named in any letter case.

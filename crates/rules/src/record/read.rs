@@ -34,6 +34,7 @@ impl Record {
                     draft.letters.push((letter, tokens.line));
                     draft.after_gap = false;
                 }
+                Some(Token::Comment(text)) => draft.comments.push((draft.letters.len(), text)),
                 Some(Token::Result) => draft.has_result = true,
                 Some(Token::Gap) => (draft.after_gap, draft.last_block) = (true, draft.tags.len()),
                 Some(Token::Number(_)) => {}
@@ -54,6 +55,8 @@ struct Draft<'a> {
     tags: Vec<Tag<'a>>,
     /// Each move's letter and line.
     letters: Vec<(char, usize)>,
+    /// Each comment, after the number of moves before it.
+    comments: Vec<(usize, &'a str)>,
     has_result: bool,
     /// Whether an empty line has come since the last move.
     after_gap: bool,
@@ -129,7 +132,20 @@ impl Reader<'_> {
             }
         }
         let own = draft.tags.into_iter().filter(|tag| !is_derived(tag.name));
-        Ok(Record { rules, start, moves, tags: own.map(|tag| (tag.name.to_owned(), tag.value)).collect() })
+        let tags = own.map(|tag| (tag.name.to_owned(), tag.value)).collect();
+        let in_one_line = |text: &str| {
+            let words =
+                text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+            words.collect::<Vec<_>>().join(" ")
+        };
+        let comments = draft.comments.into_iter().map(|(after, text)| (after, in_one_line(text)));
+        Ok(Record {
+            rules,
+            start,
+            moves,
+            tags,
+            comments: comments.filter(|(_, text)| !text.is_empty()).collect(),
+        })
     }
 
     fn check_tags(&self, draft: &Draft) -> Result<(), Error> {

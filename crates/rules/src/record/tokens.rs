@@ -11,6 +11,7 @@ pub(super) enum Token<'a> {
     Letter(char),
     /// A score such as `25-23`, or `*`.
     Result,
+    Comment(&'a str),
     /// An empty line, which ends a game's tags.
     Gap,
 }
@@ -26,16 +27,16 @@ impl<'a> Tokens<'a> {
         Self { rest: text, line: 1 }
     }
 
-    /// The next token, past spaces, comments, variations and the `+N` of a catch.
+    /// The next token, past spaces, variations and the `+N` of a catch.
     pub fn next(&mut self) -> Result<Option<Token<'a>>, String> {
         while let Some(first) = self.rest.chars().next() {
             match first {
                 '[' => return self.tag().map(Some),
                 '{' => {
                     let end = self.rest.find('}').ok_or("a comment opens with `{` and never closes")?;
-                    self.take(end + 1);
+                    return Ok(Some(Token::Comment(&self.take(end + 1)[1..end])));
                 }
-                ';' => drop(self.take_while(|c| c != '\n')),
+                ';' => return Ok(Some(Token::Comment(&self.take_while(|c| c != '\n')[1..]))),
                 '(' => {
                     let mut depth = 0;
                     let closes = |c: char| {

@@ -12,6 +12,7 @@ mod play;
 mod records;
 mod replay;
 mod solve;
+mod study;
 mod tables;
 mod telling;
 
@@ -26,12 +27,14 @@ const PLAYERS: &str = "\
 Players (a kind, then settings after commas):
   human  random  greedy  alphabeta,depth=8  rollouts,nodes=1000
   champion, the network that ships for the game
+  level=1 to level=10, from a beginner to the champion
   PATH, a checkpoint or a run folder: checkpoints/kboo,nodes=200  checkpoints/kboo,iteration=100
   uci,command=PROGRAM, an outside engine
   Those that search take nodes=N (simulations a move), ms=N and tables=FILE.
+  Networks also take adapt=true, to play the opponent as well as the board.
 
 Example:
-  kboo play --game oware";
+  kboo play --game oware --opponent level=3";
 
 /// Plays, analyses and measures Kboo and its mancala family.
 #[derive(Parser)]
@@ -56,6 +59,7 @@ enum Command {
     Solve(solve::Arguments),
     #[command(subcommand)]
     Tables(tables::Command),
+    Study(study::Arguments),
     Games(games::Arguments),
     Bench(bench::Arguments),
 }
@@ -67,7 +71,7 @@ fn main() -> ExitCode {
 fn run(Arguments { command, shared }: &Arguments) -> Result<()> {
     let pool = || thread_pool(shared.threads());
     match command {
-        Command::Play(arguments) => play::run(arguments, shared),
+        Command::Play(arguments) => pool()?.install(|| play::run(arguments, shared)),
         Command::Analyze(arguments) => analyze::run(arguments, shared),
         Command::Match(arguments) => pool()?.install(|| contest::run_match(arguments, shared)),
         Command::Tournament(arguments) => pool()?.install(|| contest::run_tournament(arguments, shared)),
@@ -76,6 +80,7 @@ fn run(Arguments { command, shared }: &Arguments) -> Result<()> {
         Command::Perft(arguments) => replay::run_perft(arguments, shared),
         Command::Solve(arguments) => pool()?.install(|| solve::run(arguments, shared)),
         Command::Tables(command) => pool()?.install(|| tables::run(command, shared)),
+        Command::Study(arguments) => pool()?.install(|| study::run(arguments, shared)),
         Command::Games(arguments) => games::run(arguments, shared),
         Command::Bench(arguments) => pool()?.install(|| bench::run(arguments, shared)),
     }

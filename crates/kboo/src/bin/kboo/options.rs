@@ -1,6 +1,7 @@
 //! The options that several commands take, and what they resolve to.
 
 use std::path::Path;
+use std::sync::Once;
 
 use kboo_engine::arena::Player;
 use kboo_engine::{Error, MAX_THREADS, Result, all_cores};
@@ -12,14 +13,17 @@ use crate::common::log;
 /// Who plays or analyses where no player is named.
 pub const DEFAULT_PLAYER: &str = "champion";
 
-/// The player as it plays by these rules, which decide who `champion` is.
+/// The player as it plays by these rules, which decide who `champion` and the levels are.
 pub fn for_rules(player: Player, rules: &Rules) -> Player {
+    static SAID: Once = Once::new();
     player.with_champion(|| {
-        let network = kboo::champion(rules);
-        if network.is_none() {
-            log(format_args!("No network ships for {rules}, so `champion` plays by rollouts."));
+        let levels = kboo::levels(rules);
+        if levels.network.is_none() {
+            let notice =
+                format!("No network ships for {rules}, so `champion` and the levels play by rollouts.");
+            SAID.call_once(|| log(notice));
         }
-        network
+        levels
     })
 }
 

@@ -1,21 +1,6 @@
 //! Turns and results in words.
 
-use kboo_rules::{Event, Game, Hole, Lap, Player, Position, Turn};
-
-/// A longer turn is shown by this many laps at its start and at its end.
-const LAPS_AT_EACH_END: usize = 3;
-
-/// A turn in full notation, less the middle of a long one.
-pub fn brief(turn: &Turn) -> String {
-    let words = |laps: &[Lap]| laps.iter().map(Lap::to_string).collect::<Vec<_>>().join(" ");
-    match turn.laps.len().checked_sub(2 * LAPS_AT_EACH_END) {
-        Some(hidden @ 2..) => {
-            let (first, last) = (&turn.laps[..LAPS_AT_EACH_END], &turn.laps[LAPS_AT_EACH_END + hidden..]);
-            format!("{} ... {hidden} more laps ... {}", words(first), words(last))
-        }
-        _ => turn.to_string(),
-    }
-}
+use kboo_rules::{Event, Game, Hole, Player, Position};
 
 /// Makes a legal move, and tells what it did.
 pub fn play_and_tell(game: &mut Game, hole: Hole) -> String {
@@ -39,7 +24,7 @@ pub fn play_and_tell(game: &mut Game, hole: Hole) -> String {
     if !wegs.is_empty() {
         text += &format!(", making {wegs} a weg");
     }
-    text += &format!(": {}", brief(&turn));
+    text += &format!(": {turn:#}");
     if let Some(end) = end_of_round(&before, game.position()) {
         text += &format!("\n{end}");
     } else if game.mover() == mover && !game.is_over() {

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use kboo_engine::arena::{Player, Standing, Tournament, random_openings};
 use kboo_engine::{Error, Result, thread_pool};
-use kboo_input::excerpt;
+use kboo_input::{combinations, excerpt, parse_choices};
 use kboo_train::{Config, Outcome, Run};
 use serde::Serialize;
 
@@ -56,7 +56,7 @@ pub fn run(all: &crate::Arguments, base: &Config, stop: &AtomicBool) -> Result<(
     if !is_limit || Player::parse(&format!("rollouts,{think}")).is_err() {
         return Err(Error::Input(format!("--think must be nodes=N or ms=N, not `{}`", excerpt(think))));
     }
-    let settings = combinations(sweeps, (*seeds).into())?;
+    let settings = all_settings(sweeps, (*seeds).into())?;
     let mut configs = Vec::new();
     for setting in &settings {
         let mut config = Config::load(&all.config, &[&all.overrides[..], setting].concat())?;
@@ -114,30 +114,13 @@ pub fn run(all: &crate::Arguments, base: &Config, stop: &AtomicBool) -> Result<(
 }
 
 /// Every choice of one value from each sweep, as overrides.
-fn combinations(sweeps: &[String], seeds: usize) -> Result<Vec<Vec<String>>> {
-    let mut settings = vec![Vec::new()];
-    for sweep in sweeps {
-        let fault = |cause: &str| Error::Input(format!("--sweep {}: {cause}", excerpt(sweep)));
-        let (key, values) = sweep.split_once('=').ok_or_else(|| fault("it is not of the form KEY=A,B"))?;
-        let mut depth = 0;
-        let is_outside_lists = |c: char| {
-            depth += i32::from(c == '[') - i32::from(c == ']');
-            c == ',' && depth == 0
-        };
-        let overrides: Vec<String> =
-            values.split(is_outside_lists).map(|value| format!("{}={}", key.trim(), value.trim())).collect();
-        if overrides.len() < 2 {
-            return Err(fault("it needs two or more values"));
-        }
-        if settings.len() * overrides.len() * seeds > MAX_RUNS {
-            return Err(fault(&format!("a sweep has at most {MAX_RUNS} runs")));
-        }
-        let extended = |start: &Vec<String>| {
-            overrides.iter().map(|last| [start, &[last.clone()][..]].concat()).collect::<Vec<_>>()
-        };
-        settings = settings.iter().flat_map(extended).collect();
+fn all_settings(sweeps: &[String], seeds: usize) -> Result<Vec<Vec<String>>> {
+    let lists = sweeps.iter().map(|sweep| parse_choices(sweep, "--sweep")).collect::<Result<Vec<_>, _>>()?;
+    if let Some(list) = lists.iter().find(|list| list.len() < 2) {
+        return Err(Error::Input(format!("--sweep {}: it needs two or more values", excerpt(&list[0]))));
     }
-    Ok(settings)
+    combinations(&lists, MAX_RUNS / seeds)
+        .ok_or_else(|| Error::Input(format!("--sweep: a sweep has at most {MAX_RUNS} runs")))
 }
 
 /// Each setting's mean Elo. Its interval is that of the games, or if wider, that of the spread

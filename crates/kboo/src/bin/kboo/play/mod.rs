@@ -1,6 +1,7 @@
 //! `kboo play`: a game in the terminal.
 
 mod table;
+mod verdict;
 
 use std::io::{BufRead, IsTerminal, Write};
 use std::path::PathBuf;
@@ -94,6 +95,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
         }
     }
     table.save()?;
+    verdict::tell(&table.record()?, &table.people())?;
     match table.file() {
         Some(path) if table.game().is_over() => say(format_args!("Saved in {}.", path.display())),
         Some(path) => {

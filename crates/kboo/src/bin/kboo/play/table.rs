@@ -63,6 +63,11 @@ impl Table {
         }
     }
 
+    /// The seats that people have.
+    pub fn people(&self) -> Vec<Seat> {
+        Seat::BOTH.into_iter().filter(|&seat| seat == self.seat || self.agent.is_none()).collect()
+    }
+
     pub fn game(&self) -> &Game {
         &self.game
     }
@@ -183,7 +188,7 @@ impl Table {
         }
     }
 
-    fn record(&self) -> Result<Record> {
+    pub fn record(&self) -> Result<Record> {
         let mut record = Record::new(self.first.rules(), self.first.start(), self.moves.clone())?;
         let mut kept = self.first.tags().filter(|(name, _)| !name.eq_ignore_ascii_case("Forfeit"));
         kept.try_for_each(|(name, value)| record.set_tag(name, value))?;

@@ -1,0 +1,34 @@
+//! Studies of openings, rule changes, single games and style, and their reports.
+//!
+//! Each runs on the current thread pool, and gives findings that are plain data and can make a [`Report`].
+//! This crate is internal to `kboo`: only what that crate exports is kept stable.
+
+pub mod game;
+pub mod openings;
+mod proofs;
+mod report;
+pub mod rules;
+mod sample;
+pub mod style;
+
+pub use report::Report;
+
+/// Is told how a study is getting on.
+pub trait Progress: Sync {
+    /// A stage of this many steps begins.
+    fn stage(&self, what: &str, steps: usize);
+    /// One step is done.
+    fn step(&self);
+    /// Something happened that the user should know.
+    fn notice(&self, text: &str);
+}
+
+/// What a study found.
+pub trait Findings: serde::Serialize {
+    /// The same for people to read.
+    fn report(&self) -> Report;
+}
+
+fn letters(moves: &[kboo_rules::Hole]) -> String {
+    moves.iter().map(|hole| hole.letter()).collect()
+}

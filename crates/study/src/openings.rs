@@ -1,0 +1,230 @@
+//! Every first move and reply: proven where the solver reaches, and measured elsewhere.
+
+use std::time::Duration;
+
+use kboo_engine::Result;
+use kboo_engine::arena::{Agent, Opening, Player};
+use kboo_engine::random::derive_seed;
+use kboo_engine::search::result_value;
+use kboo_engine::solve::Tables;
+use kboo_rules::{Game, Hole, Player as Seat, Record};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::proofs::Proofs;
+use crate::report::{Report, Series, Table, interval_text, plot_intervals};
+use crate::sample::{Sample, VARIED_SKILL, points, self_play, winner};
+use crate::{Findings, Progress, letters};
+
+/// The moves of a main line.
+const LINE: usize = 12;
+/// The start and the first moves get this many times the games of a reply.
+const HEADLINE_GAMES: usize = 3;
+
+/// What to study, and how hard.
+pub struct Plan<'a> {
+    /// The game up to the position studied.
+    pub record: &'a Record,
+    /// Whose search values a position, and who plays the varied games.
+    pub player: &'a Player,
+    /// Tables for the solver, in place of its own.
+    pub tables: Option<&'a Tables>,
+    /// For the solver: this long for the position, and if that is proven, as long again for its moves.
+    pub solver_time: Duration,
+    /// The varied games after each reply.
+    pub games: usize,
+    /// Decides the games.
+    pub seed: u64,
+}
+
+/// The findings. Margins, values and scores are all South's.
+#[derive(Serialize)]
+pub struct Openings {
+    game: String,
+    position: String,
+    player: String,
+    /// By proof, or by the varied games' interval.
+    favours: Option<String>,
+    #[serde(flatten)]
+    start: Branch,
+}
+
+#[derive(Serialize)]
+struct Branch {
+    /// From the position studied.
+    moves: String,
+    /// Best play after them, proven or expected.
+    line: String,
+    #[serde(flatten)]
+    verdict: Verdict,
+    /// The next moves, the best for their mover first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    next: Vec<Branch>,
+    /// The order among siblings: South's value, exact or not.
+    #[serde(skip)]
+    rank: f32,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(tag = "basis", rename_all = "lowercase")]
+enum Verdict {
+    Proven {
+        margin: i32,
+    },
+    Measured {
+        value: f32,
+        #[serde(flatten)]
+        sample: Sample,
+    },
+}
+
+/// A position of the study, with its margin and line if they are proven.
+struct Node {
+    moves: Vec<Hole>,
+    game: Game,
+    proof: Option<(i32, Vec<Hole>)>,
+}
+
+impl Plan<'_> {
+    /// Runs the study.
+    pub fn run(&self, progress: &dyn Progress) -> Result<Openings> {
+        let mut nodes = Vec::new();
+        list(self.record.game(), Vec::new(), &mut nodes);
+        self.prove(&mut nodes, progress);
+        let open = nodes.iter().filter(|node| node.proof.is_none());
+        progress.stage("searching and playing", open.map(|node| self.games_of(node)).sum());
+        let branches = nodes.par_iter().map(|node| self.judge(node, progress)).collect::<Result<Vec<_>>>()?;
+        let start = nest(&mut nodes.iter().zip(branches));
+        let favours = match start.verdict {
+            Verdict::Proven { margin } => winner(margin),
+            Verdict::Measured { sample, .. } => sample.favours(),
+        };
+        Ok(Openings {
+            game: self.record.rules().to_string(),
+            position: nodes[0].game.position_text(),
+            player: self.player.to_string(),
+            favours: favours.map(|seat| seat.to_string()),
+            start,
+        })
+    }
+
+    fn prove(&self, nodes: &mut [Node], progress: &dyn Progress) {
+        progress.stage("solving", nodes.len());
+        let mut proofs = Proofs::new(self.record.rules(), self.tables, self.solver_time);
+        // If time runs out, it is the lines and then the replies that go without.
+        for depth in 0..=2 {
+            for node in nodes.iter_mut().filter(|node| node.moves.len() == depth) {
+                node.proof = proofs.margin(&node.game).map(|margin| (margin, Vec::new()));
+                if depth == 0 && node.proof.is_some() {
+                    proofs.allow(self.solver_time);
+                }
+                progress.step();
+            }
+        }
+        for Node { game, proof, .. } in nodes {
+            proof.iter_mut().for_each(|(margin, line)| *line = proofs.line(&mut game.clone(), *margin, LINE));
+        }
+    }
+
+    fn games_of(&self, node: &Node) -> usize {
+        self.games * if node.moves.len() < 2 { HEADLINE_GAMES } else { 1 }
+    }
+
+    fn judge(&self, node: &Node, progress: &dyn Progress) -> Result<Branch> {
+        let (rules, moves) = (self.record.rules(), letters(&node.moves));
+        let (verdict, rank, mut line) = if let Some((margin, line)) = node.proof.clone() {
+            (Verdict::Proven { margin }, result_value(rules, margin), line)
+        } else {
+            let (value, line) = Agent::new(self.player, &node.game, 0)?.judge(&node.game, Seat::South)?;
+            let opening =
+                Opening { start: self.record.start(), moves: [self.record.moves(), &node.moves].concat() };
+            let effort = (self.games_of(node), derive_seed(self.seed, &moves, &[]));
+            let games =
+                self_play(rules, &self.player.with_skill(VARIED_SKILL), &[opening], effort, progress)?;
+            (Verdict::Measured { value, sample: Sample::of(&games) }, value, line)
+        };
+        line.truncate(LINE);
+        Ok(Branch { moves, line: letters(&line), verdict, next: Vec::new(), rank })
+    }
+}
+
+/// Lists a position, and after it those up to two moves from the study's start.
+fn list(game: Game, moves: Vec<Hole>, nodes: &mut Vec<Node>) {
+    nodes.push(Node { moves: moves.clone(), game: game.clone(), proof: None });
+    for hole in game.legal_moves().filter(|_| moves.len() < 2) {
+        let mut next = game.clone();
+        next.play(hole).expect("the move is legal");
+        list(next, [&moves, &[hole][..]].concat(), nodes);
+    }
+}
+
+/// Turns the order of [`list`] into a ranked tree.
+fn nest<'a>(listed: &mut impl Iterator<Item = (&'a Node, Branch)>) -> Branch {
+    let (node, mut branch) = listed.next().expect("every position was listed");
+    branch.next = node.game.legal_moves().filter(|_| node.moves.len() < 2).map(|_| nest(listed)).collect();
+    let sign = if node.game.mover() == Seat::South { -1.0 } else { 1.0 };
+    branch.next.sort_by(|a, b| (sign * a.rank).total_cmp(&(sign * b.rank)));
+    branch
+}
+
+impl Findings for Openings {
+    fn report(&self) -> Report {
+        let mut report = Report::new(format!("Openings of {}", self.game));
+        report.text(match (self.start.verdict, &self.favours) {
+            (Verdict::Proven { .. }, None) => "Proven: best play draws.".to_owned(),
+            (Verdict::Proven { margin }, Some(seat)) => format!("Proven: {seat} wins by {}.", margin.abs()),
+            (Verdict::Measured { value, sample }, seat) => format!(
+                "Not proven. Varied games favour {}: South scores {} in {} games. South's search value is {value:+.2}.",
+                seat.as_deref().unwrap_or("neither side clearly"),
+                interval_text(sample.interval()),
+                sample.games,
+            ),
+        });
+        report.text(format!("Main line from {}: {}", self.position, self.start.line));
+        let firsts: Vec<&Branch> = self.start.next.iter().collect();
+        let replies: Vec<&Branch> = firsts.iter().flat_map(|first| &first.next).collect();
+        for (heading, branches) in [("First moves", &firsts), ("Replies", &replies)] {
+            report.heading(heading);
+            report.table(table(branches));
+            report.plot(plot(branches));
+        }
+        report.text(format!(
+            "Margins, values and scores are South's, and the best move for its mover comes first. \
+             A margin is proven. A value is an estimate from -1 to 1, by `{}`. \
+             A score is that of its varied games against itself, with a 95% interval.",
+            self.player
+        ));
+        report
+    }
+}
+
+fn table(branches: &[&Branch]) -> Table {
+    let row = |branch: &&Branch| {
+        let cells = match branch.verdict {
+            Verdict::Proven { margin } => {
+                [format!("{margin:+}"), String::new(), String::new(), String::new()]
+            }
+            Verdict::Measured { value, sample } => [
+                String::new(),
+                format!("{value:+.2}"),
+                interval_text(sample.interval()),
+                sample.games.to_string(),
+            ],
+        };
+        [&[branch.moves.clone()][..], &cells, std::slice::from_ref(&branch.line)].concat()
+    };
+    Table::new(
+        &["<moves", "proven margin", "search value", "score", "games", "<main line"],
+        branches.iter().map(row),
+    )
+}
+
+fn plot(branches: &[&Branch]) -> String {
+    let marks = |branch: &&Branch| match branch.verdict {
+        Verdict::Proven { margin } => (None, Some([points(margin); 3])),
+        Verdict::Measured { sample, .. } => (Some(sample.interval()), None),
+    };
+    let (measured, proven) = branches.iter().map(marks).unzip();
+    let labels: Vec<String> = branches.iter().map(|branch| branch.moves.clone()).collect();
+    plot_intervals("South's score", &labels, [Series("varied games", measured), Series("proven", proven)])
+}

@@ -1,0 +1,142 @@
+//! A study's findings as a document, which prints as text and can be written as one page.
+
+mod page;
+mod plots;
+
+use std::fmt;
+
+use kboo_rules::{Game, Hole};
+
+pub(crate) use self::plots::{Series, plot_intervals, plot_values};
+
+/// Tables, sentences, plots and diagrams. The text leaves out the plots.
+pub struct Report {
+    title: String,
+    blocks: Vec<Block>,
+}
+
+enum Block {
+    Heading(String),
+    Text(String),
+    Table(Table),
+    /// One that the page tells in other ways.
+    TableInText(Table),
+    /// As SVG.
+    Plot(String),
+    Moments(Vec<Moment>),
+}
+
+/// A position of a game, and what happened there.
+pub(crate) struct Moment {
+    pub game: Game,
+    pub lifted: Option<Hole>,
+    pub title: String,
+    /// Empty unless the move was a mistake.
+    pub warning: String,
+    pub notes: Vec<String>,
+    pub is_in_text: bool,
+}
+
+pub(crate) struct Table {
+    /// Whether each column stands to the left.
+    is_left: Vec<bool>,
+    /// The head comes first.
+    rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    /// A column stands to the left if its head starts with `<`. One without any entry is left out.
+    pub fn new(head: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Self {
+        let mut rows: Vec<Vec<String>> = rows.collect();
+        let is_used = |&column: &usize| rows.iter().any(|row| !row[column].is_empty());
+        let used: Vec<usize> = (0..head.len()).filter(is_used).collect();
+        rows.insert(0, head.iter().map(|name| name.trim_start_matches('<').to_owned()).collect());
+        Self {
+            is_left: used.iter().map(|&column| head[column].starts_with('<')).collect(),
+            rows: rows.iter().map(|row| used.iter().map(|&column| row[column].clone()).collect()).collect(),
+        }
+    }
+}
+
+/// A mean, and the ends of its interval.
+pub(crate) fn interval_text([mean, low, high]: [f64; 3]) -> String {
+    format!("{mean:.2} ({low:.2} to {high:.2})")
+}
+
+impl Report {
+    pub(crate) fn new(title: String) -> Self {
+        Self { title, blocks: Vec::new() }
+    }
+
+    pub(crate) fn heading(&mut self, text: &str) {
+        self.blocks.push(Block::Heading(text.to_owned()));
+    }
+
+    pub(crate) fn text(&mut self, text: impl Into<String>) {
+        self.blocks.push(Block::Text(text.into()));
+    }
+
+    pub(crate) fn table(&mut self, table: Table) {
+        self.blocks.push(Block::Table(table));
+    }
+
+    pub(crate) fn table_in_text(&mut self, table: Table) {
+        self.blocks.push(Block::TableInText(table));
+    }
+
+    pub(crate) fn plot(&mut self, svg: String) {
+        self.blocks.push(Block::Plot(svg));
+    }
+
+    pub(crate) fn moments(&mut self, moments: Vec<Moment>) {
+        self.blocks.push(Block::Moments(moments));
+    }
+
+    /// Its first plot, as SVG.
+    pub fn first_plot(&self) -> &str {
+        let svg =
+            self.blocks.iter().find_map(|block| if let Block::Plot(svg) = block { Some(svg) } else { None });
+        svg.expect("every study has a plot")
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.title)?;
+        for block in &self.blocks {
+            match block {
+                Block::Heading(text) => write!(f, "\n\n{text}")?,
+                Block::Text(text) => write!(f, "\n\n{}", textwrap::fill(text, 100))?,
+                Block::Table(table) | Block::TableInText(table) => write!(f, "\n{table}")?,
+                Block::Plot(_) => {}
+                Block::Moments(moments) => {
+                    for Moment { game, title, warning, notes, .. } in
+                        moments.iter().filter(|moment| moment.is_in_text)
+                    {
+                        write!(f, "\n\n{}\n{game}", format!("{title} {warning}").trim_end())?;
+                        notes.iter().try_for_each(|note| write!(f, "\n{note}"))?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Table {
+    /// Each row follows a line break.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width =
+            |column: usize| self.rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+        let widths: Vec<usize> = (0..self.is_left.len()).map(width).collect();
+        for row in &self.rows {
+            let cell = |((text, &width), &is_left): ((&String, &usize), &bool)| {
+                let space = " ".repeat(width - text.chars().count());
+                if is_left { format!("{text}{space}") } else { format!("{space}{text}") }
+            };
+            let cells: Vec<String> = row.iter().zip(&widths).zip(&self.is_left).map(cell).collect();
+            write!(f, "\n{}", cells.join("  ").trim_end())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,133 @@
+//! One rule table's result: read from the cache, proven, or measured after a short training run.
+
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+
+use kboo_engine::arena::{Opening, Player};
+use kboo_engine::files::write_atomically;
+use kboo_engine::net::Network;
+use kboo_engine::{Error, Result};
+use kboo_rules::{Game, Player as Seat, Rules};
+use kboo_train::{Config, Run};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Plan;
+use crate::Progress;
+use crate::proofs::Proofs;
+use crate::sample::{Sample, VARIED_SKILL, self_play, winner};
+
+/// The version of the cache's files.
+const FORMAT: u32 = 1;
+/// A game of best play is followed for at most this many moves.
+const LONGEST_LINE: usize = 10_000;
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "basis", rename_all = "lowercase")]
+pub(super) enum Finding {
+    Proven {
+        margin: i32,
+        /// 1 or 0.
+        draws: f64,
+        /// Of one game of best play, if the solver followed that to its end in time.
+        game_length: Option<usize>,
+    },
+    Measured(Sample),
+    Skipped {
+        reason: String,
+    },
+}
+
+impl Finding {
+    pub fn favours(&self) -> Option<Seat> {
+        match self {
+            Self::Proven { margin, .. } => winner(*margin),
+            Self::Measured(sample) => sample.favours(),
+            Self::Skipped { .. } => None,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    format: u32,
+    /// The rules, and for what was measured also the effort. The file is named by its hash.
+    question: String,
+    finding: Finding,
+}
+
+impl Plan<'_> {
+    pub(super) fn find(&self, rules: &Rules, name: &str, progress: &dyn Progress) -> Result<Finding> {
+        let Self { solver_time, training_time, games, seed, .. } = *self;
+        let (ms, seconds) = (solver_time.as_millis(), training_time.as_secs_f64());
+        // A proof answers whatever the effort.
+        let questions =
+            [rules.to_string(), format!("{rules}; {ms} ms, {seconds} s, {games} games, seed {seed}")];
+        let file = |question: &str| self.cache.join(format!("{:016x}.json", xxh3_64(question.as_bytes())));
+        if let Some(found) = questions.iter().find_map(|question| recall(&file(question), question, progress))
+        {
+            return Ok(found);
+        }
+        std::fs::create_dir_all(self.cache).map_err(Error::writing(self.cache))?;
+        let run = file(&questions[1]).with_extension("run");
+        progress.stage(&format!("{name}: solving"), 1);
+        // A run is begun only once the solver has given up.
+        let proof = if run.exists() { None } else { self.prove(rules) };
+        let question = questions[usize::from(proof.is_none())].clone();
+        let finding = proof.map_or_else(|| self.measure(rules, &run, name, progress), Ok)?;
+        let stored = Stored { format: FORMAT, question, finding };
+        let text = serde_json::to_string(&stored).expect("a finding is plain data");
+        write_atomically(&file(&stored.question), format!("{text}\n").as_bytes())?;
+        if run.exists() {
+            std::fs::remove_dir_all(&run).map_err(Error::writing(&run))?;
+        }
+        Ok(stored.finding)
+    }
+
+    fn prove(&self, rules: &Rules) -> Option<Finding> {
+        let (mut proofs, mut game) = (Proofs::new(rules, None, self.solver_time), Game::new(rules));
+        let margin = proofs.margin(&game)?;
+        proofs.allow(self.solver_time);
+        let moves = proofs.line(&mut game, margin, LONGEST_LINE).len();
+        Some(Finding::Proven {
+            margin,
+            draws: f64::from(margin == 0),
+            game_length: game.is_over().then_some(moves),
+        })
+    }
+
+    fn measure(&self, rules: &Rules, folder: &Path, name: &str, progress: &dyn Progress) -> Result<Finding> {
+        let mut config = Config { rules: rules.clone(), ..Config::default() };
+        (config.run.dir, config.run.minutes) = (folder.to_owned(), self.training_time.as_secs_f64() / 60.0);
+        (config.run.seed, config.run.threads) = (self.seed & i64::MAX as u64, rayon::current_num_threads());
+        (config.run.history_every, config.rating.share) = (0, 0.0);
+        // A folder that cannot be used says nothing of the rules, so it must not pass for a skipped table.
+        let mut run = Run::open(config, |text| progress.notice(text))
+            .map_err(|error| Error::Failed(error.to_string()))?;
+        progress.stage(&format!("{name}: training"), self.training_time.as_secs() as usize);
+        let mut shown = 0;
+        run.train(&AtomicBool::new(false), |metrics| {
+            (shown..metrics.seconds as usize).for_each(|_| progress.step());
+            shown = metrics.seconds as usize;
+        })?;
+        progress.stage(&format!("{name}: playing"), self.games);
+        let player = Player::with_network("", Network::load(folder)?, 0).with_skill(VARIED_SKILL);
+        let start = Opening { start: rules.start(), moves: Vec::new() };
+        Ok(Finding::Measured(Sample::of(&self_play(
+            rules,
+            &player,
+            &[start],
+            (self.games, self.seed),
+            progress,
+        )?)))
+    }
+}
+
+fn recall(file: &Path, question: &str, progress: &dyn Progress) -> Option<Finding> {
+    let stored = serde_json::from_slice(&std::fs::read(file).ok()?).ok();
+    let stored = stored.filter(|stored: &Stored| stored.format == FORMAT && stored.question == question);
+    if stored.is_none() {
+        progress.notice(&format!("{} is damaged or of a later version, and is not used.", file.display()));
+    }
+    stored.map(|stored| stored.finding)
+}

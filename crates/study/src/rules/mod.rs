@@ -1,0 +1,136 @@
+//! The first player's advantage as the rules change.
+
+mod finding;
+mod grid;
+
+use std::path::Path;
+use std::time::Duration;
+
+use kboo_engine::{Error, Result};
+use kboo_rules::{Player as Seat, Rules};
+use serde::Serialize;
+
+use self::finding::Finding;
+use self::grid::Grid;
+use crate::report::{Report, Series, Table, interval_text, plot_intervals};
+use crate::sample::points;
+use crate::{Findings, Progress};
+
+/// What to study, and how hard.
+pub struct Plan<'a> {
+    /// The rules that are changed.
+    pub base: &'a Rules,
+    /// Each as `KEY=A,B`.
+    pub varied: &'a [String],
+    /// For the solver, on each table.
+    pub solver_time: Duration,
+    /// For training, on each table that is not solved.
+    pub training_time: Duration,
+    /// The varied games of each network that is trained.
+    pub games: usize,
+    /// Decides the training and the games.
+    pub seed: u64,
+    /// The folder that keeps each table's result, and a training run under way.
+    pub cache: &'a Path,
+}
+
+/// The findings. Margins and scores are South's, who moves first.
+#[derive(Serialize)]
+pub struct Comparison {
+    game: String,
+    tables: Vec<Row>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    /// Each as `KEY=VALUE`.
+    options: Vec<String>,
+    #[serde(flatten)]
+    finding: Finding,
+    favours: Option<String>,
+    /// Each earlier value of one option with which the other side is favoured.
+    changes_sides_from: Vec<String>,
+}
+
+impl Plan<'_> {
+    /// Runs the study.
+    pub fn run(&self, progress: &dyn Progress) -> Result<Comparison> {
+        let grid = Grid::new(self.base, self.varied)?;
+        let mut findings = Vec::new();
+        for (at, options) in grid.cells.iter().enumerate() {
+            let name = format!("{} of {}, {}", at + 1, grid.cells.len(), options.join(" "));
+            findings.push(match grid.rules(options).and_then(|rules| self.find(&rules, &name, progress)) {
+                Err(Error::Input(reason)) => Finding::Skipped { reason },
+                found => found?,
+            });
+        }
+        let favours: Vec<Option<Seat>> = findings.iter().map(Finding::favours).collect();
+        let row = |(at, finding): (usize, Finding)| Row {
+            options: grid.cells[at].clone(),
+            finding,
+            favours: favours[at].map(|seat| seat.to_string()),
+            changes_sides_from: grid.changes(at, &favours),
+        };
+        Ok(Comparison {
+            game: self.base.to_string(),
+            tables: findings.into_iter().enumerate().map(row).collect(),
+        })
+    }
+}
+
+impl Findings for Comparison {
+    fn report(&self) -> Report {
+        let mut report =
+            Report::new(format!("The first player's advantage in {}, as its rules change", self.game));
+        let row = |row: &Row| {
+            let none = String::new;
+            let mut remarks: Vec<String> =
+                row.changes_sides_from.iter().map(|other| format!("changes sides from {other}")).collect();
+            let cells = match &row.finding {
+                Finding::Proven { margin, draws, game_length } => {
+                    let length = game_length.map_or("-".to_owned(), |moves| moves.to_string());
+                    [format!("{margin:+}"), none(), format!("{draws:.2}"), length, none()]
+                }
+                Finding::Measured(sample) => [
+                    none(),
+                    interval_text(sample.interval()),
+                    format!("{:.2}", sample.draws),
+                    format!("{:.0}", sample.game_length),
+                    format!("{} ({})", sample.games, sample.distinct_games),
+                ],
+                Finding::Skipped { reason } => {
+                    remarks = vec![format!("skipped: {reason}")];
+                    Default::default()
+                }
+            };
+            let last = [row.favours.clone().unwrap_or("-".to_owned()), remarks.join("; ")];
+            [&[row.options.join(" ")][..], &cells, &last].concat()
+        };
+        let head = [
+            "<options",
+            "proven margin",
+            "score",
+            "draws",
+            "moves",
+            "games (distinct)",
+            "<favours",
+            "<remarks",
+        ];
+        report.table(Table::new(&head, self.tables.iter().map(row)));
+        let marks = |row: &Row| match row.finding {
+            Finding::Proven { margin, .. } => (None, Some([points(margin); 3])),
+            Finding::Measured(sample) => (Some(sample.interval()), None),
+            Finding::Skipped { .. } => (None, None),
+        };
+        let (measured, proven) = self.tables.iter().map(marks).unzip();
+        let labels: Vec<String> = self.tables.iter().map(|row| row.options.join(" ")).collect();
+        let series = [Series("varied games", measured), Series("proven", proven)];
+        report.plot(plot_intervals("South's score", &labels, series));
+        report.text(
+            "South moves first, and margins and scores are South's. A margin is proven, and its moves are those \
+             of one game of best play. A score is only measured, with a 95% interval: it is that of varied \
+             games of a briefly trained network against itself. Best play may favour the other side.",
+        );
+        report
+    }
+}

@@ -1,0 +1,52 @@
+"""The scripts that measure and plot run as their help says, at a small size."""
+
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+
+def run(*command):
+    ran = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+    assert ran.returncode == 0, ran.stderr
+    return ran.stdout
+
+
+def script(name, *arguments):
+    return run(sys.executable, ROOT / f"scripts/{name}.py", *arguments)
+
+
+def test_the_benchmark_gives_both_sides_figures():
+    out = script("benchmark_openspiel", "--seconds", 0.05)
+    for row in "environment steps", "rollout simulations":
+        assert re.search(rf"{row} +[1-9][\d,]+ +[1-9][\d,]+ ", out), out
+
+
+def test_the_strength_plot_has_a_point_for_each_halving(tmp_path):
+    settings = f"run.dir={tmp_path}/run", "run.iterations=16", "run.history_every=1", "run.table_boards=0"
+    trainer = ROOT / "target/release/trainer", "--config", ROOT / "configs/kalah.toml"
+    run(*trainer, *(f"--set={setting}" for setting in settings))
+    out = script("plot_strength", tmp_path / "run", tmp_path / "plot.svg", "--games", 2)
+    assert out.count("±") >= 2 and "seconds of training" in (tmp_path / "plot.svg").read_text()
+
+
+def test_calibrated_skills_rise_from_0_to_1(tmp_path):
+    script("calibrate_levels", "ayo", "--games", 4, "--out", tmp_path / "levels.toml")
+    skills = tomllib.loads((tmp_path / "levels.toml").read_text())["ayo"]
+    assert (len(skills), skills[0], skills[-1]) == (10, 0, 1) and skills == sorted(skills)
+
+
+def test_levels_are_measured():
+    out = script("measure_levels", "--game", "kalah", "--games", 2, "--estimates", 1)
+    assert "level 10 against 9" in out and "Of 18 estimates" in out
+
+
+def test_lost_positions_stay_lost_against_tables(tmp_path):
+    tables = tmp_path / "tables"
+    run(ROOT / "target/release/kboo", "tables", "build", "--seeds", 10, "--out", tables)
+    players = "--player", "champion,nodes=100", "--opponents", f"champion,tables={tables}", "random"
+    _, perfect, careless = script("measure_adapt", tables, "--positions", 20, *players).splitlines()
+    assert perfect.split()[1:3] == ["0.000", "0.000"] and float(careless.split()[2]) > 0.2
