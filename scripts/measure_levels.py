@@ -9,6 +9,8 @@ from pathlib import Path
 import program
 
 LEVELS = 10
+# The estimate does not depend on the judge, so the quickest will do.
+JUDGE = "--player", "champion,nodes=0"
 
 
 def main() -> None:
@@ -27,8 +29,7 @@ def main() -> None:
             step = f"{match['elo']:+.0f} Elo ({match['elo_low']:+.0f} to {match['elo_high']:+.0f})"
             print(f"level {level} against {level - 1}: {step}", flush=True)
             for number in range(1, min(options.estimates, options.games) + 1):
-                # The estimate does not depend on the judge, so the quickest will do.
-                sides = kboo.json("study", "game", file, "--number", number, "--player", "greedy")["players"]
+                sides = kboo.json("study", "game", file, "--number", number, *JUDGE)["players"]
                 errors += [abs(side["level"] - int(side["name"][6:])) for side in sides if side["level"]]
     exact, near = (sum(error <= most for error in errors) for most in (0, 1))
     print(f"Of {len(errors)} estimates after one game, {exact} are exact and {near} within one level.")

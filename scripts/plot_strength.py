@@ -6,6 +6,7 @@ Needs `pip install matplotlib`. The scale has alpha-beta of depth 8 at 0; networ
 """
 
 import json
+import math
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -42,15 +43,16 @@ def main() -> None:
     standings = options.kboo.json("tournament", ANCHOR, *players, "--games", options.games, "--seed", 1)
     rows = {row["player"]: row for row in standings}
     elos = [rows[player]["elo"] - rows[ANCHOR]["elo"] for player in players]
-    errors = [rows[player]["elo_high"] - rows[player]["elo"] for player in players]
-    for seconds, elo, error in zip(players.values(), elos, errors, strict=True):
-        print(f"{seconds:8.1f} s  {elo:+5.0f} ± {error:.0f}")
+    error = {player: row["elo_high"] - row["elo"] for player, row in rows.items()}
+    errors = [math.hypot(error[player], error[ANCHOR]) for player in players]
+    for seconds, elo, half in zip(players.values(), elos, errors, strict=True):
+        print(f"{seconds:8.1f} s  {elo:+5.0f} ± {half:.0f}")
 
     plt.rcParams["svg.fonttype"] = "none"
     figure, axes = plt.subplots(figsize=(6.4, 3.4), layout="constrained")
     axes.errorbar(list(players.values()), elos, yerr=errors, marker="o", capsize=3)
     axes.set(xscale="log", xlabel="seconds of training", ylabel="Elo above alpha-beta of depth 8")
-    axes.set_xticks([round(seconds) for seconds in players.values()])
+    axes.set_xticks([float(f"{seconds:.2g}") for seconds in players.values()])
     axes.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
     axes.grid(alpha=0.3)
     figure.savefig(options.picture)

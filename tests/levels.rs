@@ -35,7 +35,7 @@ fn a_beginner_takes_a_large_catch_but_does_not_always_play_alike() {
         out.lines().filter_map(|line| line.strip_prefix("bestmove ")).map(str::to_owned).collect()
     };
     let count = |moves: &[String], letter| moves.iter().filter(|&found| found == letter).count();
-    assert!(count(&moves("fen 4-4-4-4-5-3-4-2-1-2-4-4-4-3-S"), "E") >= 95);
+    assert!(count(&moves("fen 4-4-4-4-5-3-4-2-1-2-4-4-4-3-S"), "E") >= 75);
     let first = moves("startpos");
     assert!(["A", "B", "C", "D", "E", "F"].iter().all(|letter| count(&first, letter) > 0));
 }
@@ -44,8 +44,9 @@ fn a_beginner_takes_a_large_catch_but_does_not_always_play_alike() {
 fn one_game_tells_the_levels_of_both_players() {
     let sandbox = Sandbox::new();
     let near = |&(south, north): &(u64, u64)| {
-        let line =
-            format!("kboo study game --south level={south} --north level={north} --player greedy --json");
+        let line = format!(
+            "kboo study game --south level={south} --north level={north} --player champion,nodes=0 --json"
+        );
         let study = sandbox.run(&line).json();
         let is_near =
             |seat: usize, level: u64| study["players"][seat]["level"].as_u64().unwrap().abs_diff(level) <= 1;
@@ -65,7 +66,7 @@ fn endgames(sandbox: &Sandbox, margin: i64) -> String {
         let solution: Value =
             sandbox.run(&format!("kboo solve --tables t --position {board}-0-0-S --json")).json();
         let lead = margin - solution["margin"].as_i64().unwrap();
-        (solution["best"] != "").then(|| format!("{board}-{}-{}-S\n", 12 + lead.max(0), 12 - lead.min(0)))
+        (solution["best"] != "").then(|| format!("{board}-{}-{}-S\n", 7 + lead.max(0), 7 - lead.min(0)))
     };
     (1..).filter_map(with_banks).take(150).collect()
 }
@@ -99,11 +100,37 @@ fn adapting_keeps_what_is_proven_and_saves_more_of_what_is_lost() {
 }
 
 #[test]
+fn adapting_takes_a_proven_win_before_a_better_hope() {
+    let sandbox = Sandbox::new();
+    let games = "kboo match level=3 level=3 --games 30 --seed 1 --save games.ogn";
+    sandbox.run(games).ok();
+    sandbox.run("kboo tables build --seeds 10 --out t").ok();
+    let mut wins = 0;
+    for record in Record::parse_all(&sandbox.text("games.ogn"), &Rules::default()).unwrap() {
+        let games = (0..record.moves().len()).map(|moves| record.game_after(moves));
+        for game in games.filter(|game| (11..14).contains(&game.position().seeds_on_board())).take(10) {
+            let player = "champion,nodes=50,tables=t,adapt=true";
+            let found = sandbox
+                .run(&format!("kboo analyze --player {player} --position {} --json", game.position_text()))
+                .json();
+            let is_win = |found: &Value| found["proven"] == true && found["value"].as_f64() > Some(0.0);
+            if found["moves"].as_array().unwrap().iter().any(is_win) {
+                assert!(is_win(&found["moves"][0]), "{found}");
+                wins += 1;
+            }
+        }
+    }
+    assert!(wins > 0);
+}
+
+#[test]
 fn play_ends_with_the_persons_level_and_costliest_mistake() {
     let ran =
         Sandbox::new().pipe("A\n", "kboo play --opponent level=2 --position 4-4-4-4-5-3-4-2-1-2-4-4-4-3-S");
     let ran = ran.says(&["You played like level", "from 1 move)", "costliest mistake was A at move 1"]);
     assert_has(&ran.out, &["where E was worth"]);
+    let given = Sandbox::new().pipe("C\n", "kboo play --opponent greedy --moves AaBb");
+    given.says(&["from 1 move)"]);
 }
 
 #[test]

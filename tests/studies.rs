@@ -53,6 +53,17 @@ fn openings_that_are_not_solved_are_ranked_for_their_mover_and_have_no_margin() 
 }
 
 #[test]
+fn what_tables_cover_is_proven_without_any_time() {
+    let sandbox = Sandbox::new();
+    sandbox.run("kboo tables build --seeds 12 --out t").ok();
+    let position = "1-1-1-1-1-1-1-1-1-1-1-1-0-0-S";
+    let line = format!(
+        "kboo study openings --tables t --position {position} --ms 0 --games 1 --player champion,nodes=9"
+    );
+    sandbox.run(&line).says(&["Proven: North wins by 4"]);
+}
+
+#[test]
 fn rules_are_proven_skipped_and_marked_where_the_advantage_changes_sides() {
     let line = "kboo study rules --game kalah --vary Houses=3 --vary game.seeds=1,2,3,4,5,6,64 --ms 600000";
     let sandbox = Sandbox::new();
@@ -67,7 +78,12 @@ fn rules_are_proven_skipped_and_marked_where_the_advantage_changes_sides() {
             table["favours"].is_string() && favoured.is_some_and(|last| last["favours"] != table["favours"]);
         assert_eq!(
             table["changes_sides_from"],
-            json!(favoured.filter(|_| is_change).map(|last| &last["options"][1]).as_slice())
+            json!(
+                favoured
+                    .filter(|_| is_change)
+                    .map(|last| json!({ "option": last["options"][1], "proven": true }))
+                    .as_slice()
+            )
         );
         favoured = Some(table).filter(|table| table["favours"].is_string()).or(favoured);
     }
@@ -163,6 +179,7 @@ fn bad_studies_are_refused_before_any_work() {
     refused("style --out games.ogn", &["--out games.ogn", ".html"]);
     refused("style --out nowhere/page.html", &["folder does not exist"]);
     refused("style --run nowhere", &["nowhere"]);
+    refused("game --player level=3", &["a judge must search"]);
     refused("game --south human", &["`human`"]);
     refused("openings --position 0-0-0-0-0-0-1-0-0-0-0-0-0-0-S", &["Game over"]);
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 0);

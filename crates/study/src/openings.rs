@@ -21,6 +21,9 @@ const LINE: usize = 12;
 /// The start and the first moves get this many times the games of a reply.
 const HEADLINE_GAMES: usize = 3;
 
+/// The most that one move takes of the solver's time left, so that a hard one does not starve the others.
+const SOLVER_SHARE: f64 = 0.25;
+
 /// What to study, and how hard.
 pub struct Plan<'a> {
     /// The game up to the position studied.
@@ -29,7 +32,7 @@ pub struct Plan<'a> {
     pub player: &'a Player,
     /// Tables for the solver, in place of its own.
     pub tables: Option<&'a Tables>,
-    /// For the solver: this long for the position, and if that is proven, as long again for its moves.
+    /// For the solver: this long for the position, and if that is proven, as long for its moves, and for their lines.
     pub solver_time: Duration,
     /// The varied games after each reply.
     pub games: usize,
@@ -111,18 +114,18 @@ impl Plan<'_> {
     fn prove(&self, nodes: &mut [Node], progress: &dyn Progress) {
         progress.stage("solving", nodes.len());
         let mut proofs = Proofs::new(self.record.rules(), self.tables, self.solver_time);
-        // If time runs out, it is the lines and then the replies that go without.
-        for depth in 0..=2 {
+        nodes[0].proof = proofs.margin(&nodes[0].game, 1.0).map(|margin| (margin, Vec::new()));
+        let time = if nodes[0].proof.is_some() { self.solver_time } else { Duration::ZERO };
+        proofs.allow(time);
+        for depth in 1..=2 {
             for node in nodes.iter_mut().filter(|node| node.moves.len() == depth) {
-                node.proof = proofs.margin(&node.game).map(|margin| (margin, Vec::new()));
-                if depth == 0 && node.proof.is_some() {
-                    proofs.allow(self.solver_time);
-                }
+                node.proof = proofs.margin(&node.game, SOLVER_SHARE).map(|margin| (margin, Vec::new()));
                 progress.step();
             }
         }
+        proofs.allow(time);
         for Node { game, proof, .. } in nodes {
-            proof.iter_mut().for_each(|(margin, line)| *line = proofs.line(&mut game.clone(), *margin, LINE));
+            proof.iter_mut().for_each(|(_, line)| *line = proofs.line(&mut game.clone(), LINE));
         }
     }
 
@@ -141,7 +144,7 @@ impl Plan<'_> {
             let effort = (self.games_of(node), derive_seed(self.seed, &moves, &[]));
             let games =
                 self_play(rules, &self.player.with_skill(VARIED_SKILL), &[opening], effort, progress)?;
-            (Verdict::Measured { value, sample: Sample::of(&games) }, value, line)
+            (Verdict::Measured { value: value + 0.0, sample: Sample::of(&games) }, value, line)
         };
         line.truncate(LINE);
         Ok(Branch { moves, line: letters(&line), verdict, next: Vec::new(), rank })
@@ -204,17 +207,14 @@ fn table(branches: &[&Branch]) -> Table {
             Verdict::Proven { margin } => {
                 [format!("{margin:+}"), String::new(), String::new(), String::new()]
             }
-            Verdict::Measured { value, sample } => [
-                String::new(),
-                format!("{value:+.2}"),
-                interval_text(sample.interval()),
-                sample.games.to_string(),
-            ],
+            Verdict::Measured { value, sample } => {
+                [String::new(), format!("{value:+.2}"), interval_text(sample.interval()), sample.count()]
+            }
         };
         [&[branch.moves.clone()][..], &cells, std::slice::from_ref(&branch.line)].concat()
     };
     Table::new(
-        &["<moves", "proven margin", "search value", "score", "games", "<main line"],
+        &["<moves", "proven margin", "search value", "score", "games (distinct)", "<main line"],
         branches.iter().map(row),
     )
 }

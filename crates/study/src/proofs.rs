@@ -21,33 +21,33 @@ impl<'a> Proofs<'a> {
         self.deadline = Instant::now() + time;
     }
 
-    fn solve(&mut self, game: &Game) -> Option<Solution> {
-        let left = self.deadline.checked_duration_since(Instant::now())?;
-        Some(self.solver.solve(game, &Limit::default().time(left), |_| {})).filter(|solution| solution.proven)
+    /// A solution whose margin is exact, found within `share` of the time left. What the tables cover
+    /// needs no time.
+    fn solve(&mut self, game: &Game, share: f64) -> Option<Solution> {
+        let time = self.deadline.saturating_duration_since(Instant::now()).mul_f64(share);
+        Some(self.solver.solve(game, &Limit::default().time(time), |_| {}))
+            .filter(|found| found.low == found.high)
     }
 
-    /// South's final margin with best play.
-    pub fn margin(&mut self, game: &Game) -> Option<i32> {
+    /// South's final margin with best play, if `share` of the time left proves it.
+    pub fn margin(&mut self, game: &Game, share: f64) -> Option<i32> {
         let sign = if game.mover() == Seat::South { 1 } else { -1 };
-        game.score().map(|score| score.margin(Seat::South)).or_else(|| Some(sign * self.solve(game)?.margin))
+        game.score()
+            .map(|score| score.margin(Seat::South))
+            .or_else(|| Some(sign * self.solve(game, share)?.margin))
     }
 
-    /// Up to `most` moves of best play, as far as each is proven to keep South's `margin`.
-    /// `game` is left at their end.
-    pub fn line(&mut self, game: &mut Game, margin: i32, most: usize) -> Vec<Hole> {
+    /// Up to `most` moves of best play, as far as each is proven. `game` is left at their end.
+    pub fn line(&mut self, game: &mut Game, most: usize) -> Vec<Hole> {
         let mut line = Vec::new();
         while line.len() < most && !game.is_over() {
+            let Some(Solution { best, .. }) = self.solve(game, 0.5) else { break };
             // Of equal moves, the tables know the one that does not mark time.
             let direct =
                 self.solver.tables().and_then(|tables| tables.analyse(game)).map(|found| found.best().hole);
-            let best = self.solve(game).map(|solution| solution.best).unwrap_or_default();
-            let keeps = |hole| {
-                let mut next = game.clone();
-                (next.play(hole).is_ok() && self.margin(&next) == Some(margin)).then_some((hole, next))
-            };
-            let Some((hole, next)) = direct.into_iter().chain(best).find_map(keeps) else { break };
+            let hole = direct.filter(|hole| best.contains(hole)).unwrap_or(best[0]);
+            game.play(hole).expect("a best move is legal");
             line.push(hole);
-            *game = next;
         }
         line
     }

@@ -51,6 +51,11 @@ impl Sample {
         (self.score_low > 0.5).then_some(Seat::South).or((self.score_high < 0.5).then_some(Seat::North))
     }
 
+    /// The games, and how many of them differ.
+    pub fn count(&self) -> String {
+        format!("{} ({})", self.games, self.distinct_games)
+    }
+
     pub fn interval(&self) -> [f64; 3] {
         [self.score, self.score_low, self.score_high]
     }

@@ -83,6 +83,11 @@ impl Adapter {
         budget: &Budget,
         rng: &mut Generator,
     ) -> usize {
+        let wins = analysis.moves.iter().filter(|found| found.proven && found.value > 0.0);
+        // Of equal wins the first is taken, since the tables put the most direct one there.
+        if let Some(win) = wins.reduce(|best, win| if win.value > best.value { win } else { best }) {
+            return win.action;
+        }
         let chances = self.estimate(game.mover().opponent(), budget).chances();
         let skill: f32 = chances.iter().zip(self.skills).map(|(&chance, skill)| chance as f32 * skill).sum();
         let tolerance = skill * TOLERANCES[0] + (1.0 - skill) * TOLERANCES[1];

@@ -83,6 +83,11 @@ impl Agent {
         }
     }
 
+    /// Takes the moves so far for nobody's choice, so that they say nothing of the opponent.
+    pub fn end_opening(&mut self) {
+        self.adapter.iter_mut().for_each(|adapter| adapter.restart(self.search.game()));
+    }
+
     /// The game as far as it has followed it.
     pub fn game(&self) -> &Game {
         self.search.game()

@@ -134,6 +134,7 @@ impl Match<'_> {
             game.play(hole)?;
             agents.iter_mut().try_for_each(|agent| agent.advance(action))?;
         }
+        agents.iter_mut().for_each(Agent::end_opening);
         let (first_seat, mut nodes) = (seats[number % seats.len()], 0);
         let ending = loop {
             if moves.len() == LONGEST_GAME {

@@ -200,7 +200,8 @@ impl Player {
 
     /// Whether it looks more than one move ahead, and plays the best that it finds.
     pub fn searches(&self) -> bool {
-        self.skill.is_none()
+        self.level.is_none_or(|level| level == LEVELS)
+            && self.skill.is_none()
             && !self.adapts
             && !matches!(self.kind, Kind::Human | Kind::Random | Kind::Greedy)
     }

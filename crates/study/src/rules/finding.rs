@@ -64,15 +64,15 @@ impl Plan<'_> {
         let questions =
             [rules.to_string(), format!("{rules}; {ms} ms, {seconds} s, {games} games, seed {seed}")];
         let file = |question: &str| self.cache.join(format!("{:016x}.json", xxh3_64(question.as_bytes())));
-        if let Some(found) = questions.iter().find_map(|question| recall(&file(question), question, progress))
-        {
-            return Ok(found);
-        }
+        let known = match questions.iter().find_map(|question| recall(&file(question), question, progress)) {
+            unfinished @ (None | Some(Finding::Proven { game_length: None, .. })) => unfinished,
+            Some(found) => return Ok(found),
+        };
         std::fs::create_dir_all(self.cache).map_err(Error::writing(self.cache))?;
         let run = file(&questions[1]).with_extension("run");
         progress.stage(&format!("{name}: solving"), 1);
         // A run is begun only once the solver has given up.
-        let proof = if run.exists() { None } else { self.prove(rules) };
+        let proof = if run.exists() { None } else { self.prove(rules) }.or(known);
         let question = questions[usize::from(proof.is_none())].clone();
         let finding = proof.map_or_else(|| self.measure(rules, &run, name, progress), Ok)?;
         let stored = Stored { format: FORMAT, question, finding };
@@ -86,13 +86,14 @@ impl Plan<'_> {
 
     fn prove(&self, rules: &Rules) -> Option<Finding> {
         let (mut proofs, mut game) = (Proofs::new(rules, None, self.solver_time), Game::new(rules));
-        let margin = proofs.margin(&game)?;
+        let margin = proofs.margin(&game, 1.0)?;
         proofs.allow(self.solver_time);
-        let moves = proofs.line(&mut game, margin, LONGEST_LINE).len();
+        let moves = proofs.line(&mut game, LONGEST_LINE).len();
+        let is_whole = game.score().is_some_and(|score| score.margin(Seat::South) == margin);
         Some(Finding::Proven {
             margin,
             draws: f64::from(margin == 0),
-            game_length: game.is_over().then_some(moves),
+            game_length: is_whole.then_some(moves),
         })
     }
 

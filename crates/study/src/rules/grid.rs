@@ -49,13 +49,13 @@ impl Grid {
         Ok(Rules::from_settings("", &[self.base.clone(), changes].concat())?)
     }
 
-    /// For each option, the last earlier value with which a side is favoured, if that is the other side.
-    pub fn changes(&self, cell: usize, favours: &[Option<Seat>]) -> Vec<String> {
+    /// For each option, the cell and the last earlier value with which a side is favoured, if that is the other side.
+    pub fn changes(&self, cell: usize, favours: &[Option<Seat>]) -> Vec<(usize, String)> {
         let change = |option: usize| {
             let stride: usize = self.lists[option + 1..].iter().map(Vec::len).product();
             let mut earlier = (1..=cell / stride % self.lists[option].len()).map(|back| cell - back * stride);
             let other = earlier.find(|&other| favours[other].is_some())?;
-            (favours[other]? != favours[cell]?).then(|| self.cells[other][option].clone())
+            (favours[other]? != favours[cell]?).then(|| (other, self.cells[other][option].clone()))
         };
         (0..self.lists.len()).filter_map(change).collect()
     }

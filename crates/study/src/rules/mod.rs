@@ -49,7 +49,14 @@ struct Row {
     finding: Finding,
     favours: Option<String>,
     /// Each earlier value of one option with which the other side is favoured.
-    changes_sides_from: Vec<String>,
+    changes_sides_from: Vec<Change>,
+}
+
+#[derive(Serialize)]
+struct Change {
+    option: String,
+    /// Whether both tables are.
+    proven: bool,
 }
 
 impl Plan<'_> {
@@ -65,11 +72,17 @@ impl Plan<'_> {
             });
         }
         let favours: Vec<Option<Seat>> = findings.iter().map(Finding::favours).collect();
+        let is_proven: Vec<bool> =
+            findings.iter().map(|found| matches!(found, Finding::Proven { .. })).collect();
         let row = |(at, finding): (usize, Finding)| Row {
             options: grid.cells[at].clone(),
             finding,
             favours: favours[at].map(|seat| seat.to_string()),
-            changes_sides_from: grid.changes(at, &favours),
+            changes_sides_from: grid
+                .changes(at, &favours)
+                .into_iter()
+                .map(|(other, option)| Change { option, proven: is_proven[at] && is_proven[other] })
+                .collect(),
         };
         Ok(Comparison {
             game: self.base.to_string(),
@@ -84,8 +97,13 @@ impl Findings for Comparison {
             Report::new(format!("The first player's advantage in {}, as its rules change", self.game));
         let row = |row: &Row| {
             let none = String::new;
-            let mut remarks: Vec<String> =
-                row.changes_sides_from.iter().map(|other| format!("changes sides from {other}")).collect();
+            let mut remarks: Vec<String> = row
+                .changes_sides_from
+                .iter()
+                .map(|Change { option, proven }| {
+                    format!("changes sides from {option} ({})", if *proven { "proven" } else { "measured" })
+                })
+                .collect();
             let cells = match &row.finding {
                 Finding::Proven { margin, draws, game_length } => {
                     let length = game_length.map_or("-".to_owned(), |moves| moves.to_string());
@@ -96,7 +114,7 @@ impl Findings for Comparison {
                     interval_text(sample.interval()),
                     format!("{:.2}", sample.draws),
                     format!("{:.0}", sample.game_length),
-                    format!("{} ({})", sample.games, sample.distinct_games),
+                    sample.count(),
                 ],
                 Finding::Skipped { reason } => {
                     remarks = vec![format!("skipped: {reason}")];

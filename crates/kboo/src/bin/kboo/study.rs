@@ -50,13 +50,13 @@ fn milliseconds() -> clap::builder::RangedU64ValueParser {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  kboo study openings --game oware --out openings.html")]
 struct Openings {
-    /// Whose search values each position; at a lower skill it also plays the varied games
+    /// Whose search values each position; at skill 0.7 it also plays the varied games
     #[arg(long, default_value = "champion,nodes=200000")]
     player: String,
     /// The varied games after each reply; the start and each first move get three times as many
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = games())]
     games: u32,
-    /// The solver's milliseconds for the start, and as many again for the moves if it succeeds
+    /// The solver's milliseconds for the start, and if it succeeds, as many for the moves and for their lines
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = milliseconds())]
     ms: u64,
     /// Endgame tables for the solver [default: those that it needs, built in memory]
@@ -129,7 +129,7 @@ struct Style {
     #[arg(long, value_name = "DIR")]
     run: Option<PathBuf>,
     /// The games of each player
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = games())]
+    #[arg(long, value_name = "N", default_value_t = 50, value_parser = games())]
     games: u32,
 }
 
@@ -203,9 +203,16 @@ fn tell(findings: &impl Findings, out: Option<&Path>, shared: &Shared, bar: &Bar
     written
 }
 
+/// A player whose values can be trusted to rank moves.
+fn judge(text: &str) -> Result<Player> {
+    Some(Player::parse(text)?).filter(Player::searches).ok_or_else(|| {
+        Error::Input(format!("--player {text}: a judge must search and play its best, as `champion` does"))
+    })
+}
+
 impl Openings {
     fn run(&self, shared: &Shared, bar: &Bar) -> Result<openings::Openings> {
-        let players = [Player::parse(&self.player)?];
+        let players = [judge(&self.player)?];
         let record = &self.start.record(&shared.rules(&players)?)?;
         let tables = self.tables.as_deref().map(Tables::open).transpose()?;
         tables.iter().try_for_each(|tables| tables.check_rules(record.rules(), "of --tables"))?;
@@ -236,8 +243,7 @@ impl Rules {
 
 impl Game {
     fn run(&self, shared: &Shared, bar: &Bar) -> Result<game::Annotated> {
-        let players =
-            [Player::parse(&self.player)?, Player::parse(&self.south)?, Player::parse(&self.north)?];
+        let players = [judge(&self.player)?, Player::parse(&self.south)?, Player::parse(&self.north)?];
         let record = match &self.file {
             Some(path) => records::pick(&records::read(path, shared, &players)?, self.number, path)?.clone(),
             None => {

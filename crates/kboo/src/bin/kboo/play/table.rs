@@ -15,6 +15,8 @@ pub struct Table {
     /// The game as it was when the person sat down, with its tags.
     first: Record,
     moves: Vec<Hole>,
+    /// How many of the moves still stand from then.
+    given: usize,
     game: Game,
     seat: Seat,
     opponent: Player,
@@ -43,6 +45,7 @@ impl Table {
             .transpose()?;
         Ok(Self {
             moves: first.moves().to_vec(),
+            given: first.moves().len(),
             first,
             game,
             seat,
@@ -63,9 +66,14 @@ impl Table {
         }
     }
 
-    /// The seats that people have.
-    pub fn people(&self) -> Vec<Seat> {
-        Seat::BOTH.into_iter().filter(|&seat| seat == self.seat || self.agent.is_none()).collect()
+    /// The seats that people have, each with the number of first moves that somebody else made for it.
+    pub fn people(&self) -> Vec<(Seat, usize)> {
+        let was_human = |seat: Seat| {
+            self.first.tag(&seat.to_string()) == Some("human")
+                && self.first.tag(&format!("Earlier{seat}")).is_none()
+        };
+        let seats = Seat::BOTH.into_iter().filter(|&seat| seat == self.seat || self.agent.is_none());
+        seats.map(|seat| (seat, if was_human(seat) { 0 } else { self.given })).collect()
     }
 
     pub fn game(&self) -> &Game {
@@ -131,6 +139,7 @@ impl Table {
         };
         say(format_args!("Took back {}.", self.moves[last]));
         self.moves.truncate(last);
+        self.given = self.given.min(last);
         self.game = self.record()?.game();
         if let Some(agent) = &mut self.agent {
             agent.restart(&self.game, self.seed);

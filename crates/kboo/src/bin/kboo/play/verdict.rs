@@ -12,18 +12,20 @@ const MOST_MOVES: usize = 600;
 /// A move that gives up less value is not worth telling of.
 const LEAST_COST: f32 = 0.05;
 
-/// Judges the moves of these seats. One that never had a choice is told nothing.
-pub fn tell(record: &Record, seats: &[Seat]) -> Result<()> {
+/// Judges the moves of these seats, each after the given number. One that never had a choice is told nothing.
+pub fn tell(record: &Record, seats: &[(Seat, usize)]) -> Result<()> {
     let (rules, moves) = (record.rules(), record.moves().len());
-    if moves == 0 {
+    if seats.iter().all(|&(_, given)| given == moves) {
         return Ok(());
     }
     let judge = for_rules(Player::parse(DEFAULT_PLAYER)?, rules);
     let bar = progress_bar(moves as u64, "going over the game");
-    let wanted = |number, mover| seats.contains(&mover) && number + MOST_MOVES > moves;
+    let wanted = |number, mover| {
+        seats.iter().any(|&(seat, given)| seat == mover && number > given) && number + MOST_MOVES > moves
+    };
     let review = Review::new(record, &judge, &kboo::levels(rules), wanted, || bar.inc(1))?;
     bar.finish_and_clear();
-    for &seat in seats.iter().filter(|&&seat| review.estimate(seat).moves > 0) {
+    for &(seat, _) in seats.iter().filter(|&&(seat, _)| review.estimate(seat).moves > 0) {
         let (who, whose) = if seats.len() == 1 {
             ("You".to_owned(), "Your".to_owned())
         } else {
