@@ -58,3 +58,14 @@ fn records_of_format_1_replay() {
         [&serde_json::json!([8, 4]), &"4-4-4-4-0-4-5-0-0-0-4-4-12-3-N".into()]
     );
 }
+
+#[test]
+fn a_studys_cache_of_format_1_is_used() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("tests/stored/studies-1", "cache");
+    let effort = "--ms 0 --seconds 1 --games 20 --cache cache";
+    let ran = sandbox.run(&format!("kboo study rules --vary houses=3 --vary seeds=1,9 {effort} --json"));
+    assert_eq!(ran.err, "", "nothing is solved or trained");
+    let tables = &ran.json()["tables"];
+    assert!(tables[0]["margin"] == -2 && tables[1]["score"] == 0.55, "{tables}");
+}

@@ -181,6 +181,17 @@ impl Turn {
     }
 }
 
+impl Annotated {
+    fn summary(&self) -> Table {
+        let row = |side: &Side| {
+            let level = side.level.map_or("-".to_owned(), |_| side.estimate.to_string());
+            let name = side.name.clone().unwrap_or_default();
+            vec![side.seat.clone(), name, side.mistakes.to_string(), side.blunders.to_string(), level]
+        };
+        Table::new(&["<seat", "<player", "mistakes", "blunders", "<plays like"], self.players.iter().map(row))
+    }
+}
+
 impl Findings for Annotated {
     fn report(&self) -> Report {
         let mut report = Report::new(format!("A game of {}", self.game));
@@ -191,6 +202,8 @@ impl Findings for Annotated {
         self.comments.iter().for_each(|comment| report.text(format!("{{{comment}}}")));
         let values: Vec<(f32, bool)> =
             self.turns.iter().map(|turn| (turn.value, !turn.mark.is_empty())).collect();
+        // A page is read from its top, and a terminal from its end.
+        report.table_in_page(self.summary());
         report.plot(plot_values(&values));
         let row = |turn: &Turn| {
             let comments = turn.comments.iter().map(|comment| format!(" {{{comment}}}"));
@@ -229,15 +242,7 @@ impl Findings for Annotated {
             is_in_text: true,
         };
         report.moments(self.turns.iter().map(moment).chain([end]).collect());
-        let row = |side: &Side| {
-            let level = side.level.map_or("-".to_owned(), |_| side.estimate.to_string());
-            let name = side.name.clone().unwrap_or_default();
-            vec![side.seat.clone(), name, side.mistakes.to_string(), side.blunders.to_string(), level]
-        };
-        report.table(Table::new(
-            &["<seat", "<player", "mistakes", "blunders", "<plays like"],
-            self.players.iter().map(row),
-        ));
+        report.table_in_text(self.summary());
         report.text(format!(
             "Values are South's after the move, from -1 (lost) to 1 (won), as `{}` estimates them. \
              A mistake (?) gives up {} or more, and a blunder (??) {}.",

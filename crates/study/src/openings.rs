@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::proofs::Proofs;
-use crate::report::{Report, Series, Table, interval_text, plot_intervals};
+use crate::report::{Report, Series, Table, interval_text, margin_text, plot_intervals};
 use crate::sample::{Sample, VARIED_SKILL, points, self_play, winner};
 use crate::{Findings, Progress, letters};
 
@@ -204,9 +204,7 @@ impl Findings for Openings {
 fn table(branches: &[&Branch]) -> Table {
     let row = |branch: &&Branch| {
         let cells = match branch.verdict {
-            Verdict::Proven { margin } => {
-                [format!("{margin:+}"), String::new(), String::new(), String::new()]
-            }
+            Verdict::Proven { margin } => [margin_text(margin), String::new(), String::new(), String::new()],
             Verdict::Measured { value, sample } => {
                 [String::new(), format!("{value:+.2}"), interval_text(sample.interval()), sample.count()]
             }

@@ -19,8 +19,9 @@ enum Block {
     Heading(String),
     Text(String),
     Table(Table),
-    /// One that the page tells in other ways.
+    /// One that the page has elsewhere, or tells in other ways.
     TableInText(Table),
+    TableInPage(Table),
     /// As SVG.
     Plot(String),
     Moments(Vec<Moment>),
@@ -58,6 +59,11 @@ impl Table {
     }
 }
 
+/// With its sign, unless it is 0.
+pub(crate) fn margin_text(margin: i32) -> String {
+    if margin == 0 { "0".to_owned() } else { format!("{margin:+}") }
+}
+
 /// A mean, and the ends of its interval.
 pub(crate) fn interval_text([mean, low, high]: [f64; 3]) -> String {
     format!("{mean:.2} ({low:.2} to {high:.2})")
@@ -84,6 +90,10 @@ impl Report {
         self.blocks.push(Block::TableInText(table));
     }
 
+    pub(crate) fn table_in_page(&mut self, table: Table) {
+        self.blocks.push(Block::TableInPage(table));
+    }
+
     pub(crate) fn plot(&mut self, svg: String) {
         self.blocks.push(Block::Plot(svg));
     }
@@ -108,7 +118,7 @@ impl fmt::Display for Report {
                 Block::Heading(text) => write!(f, "\n\n{text}")?,
                 Block::Text(text) => write!(f, "\n\n{}", textwrap::fill(text, 100))?,
                 Block::Table(table) | Block::TableInText(table) => write!(f, "\n{table}")?,
-                Block::Plot(_) => {}
+                Block::TableInPage(_) | Block::Plot(_) => {}
                 Block::Moments(moments) => {
                     for Moment { game, title, warning, notes, .. } in
                         moments.iter().filter(|moment| moment.is_in_text)

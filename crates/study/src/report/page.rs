@@ -14,7 +14,7 @@ impl Report {
         let block = |block: &Block| match block {
             Block::Heading(text) => element("h2", text),
             Block::Text(text) => element("p", text),
-            Block::Table(rows) => table(rows),
+            Block::Table(rows) | Block::TableInPage(rows) => table(rows),
             Block::TableInText(_) => String::new(),
             Block::Plot(svg) => svg.clone(),
             Block::Moments(all) => {

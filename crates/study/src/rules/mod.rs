@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use self::finding::Finding;
 use self::grid::Grid;
-use crate::report::{Report, Series, Table, interval_text, plot_intervals};
+use crate::report::{Report, Series, Table, interval_text, margin_text, plot_intervals};
 use crate::sample::points;
 use crate::{Findings, Progress};
 
@@ -107,7 +107,7 @@ impl Findings for Comparison {
             let cells = match &row.finding {
                 Finding::Proven { margin, draws, game_length } => {
                     let length = game_length.map_or("-".to_owned(), |moves| moves.to_string());
-                    [format!("{margin:+}"), none(), format!("{draws:.2}"), length, none()]
+                    [margin_text(*margin), none(), format!("{draws:.2}"), length, none()]
                 }
                 Finding::Measured(sample) => [
                     none(),
