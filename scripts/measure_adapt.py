@@ -3,7 +3,7 @@
     kboo tables build --seeds 18 --out kboo.tables
     python scripts/measure_adapt.py kboo.tables [--player champion,tables=kboo.tables] [--positions 400]
 
-The positions are random boards of 12 seeds or more, with banks such that the mover loses by 10 to 20.
+The positions are random boards of 12 seeds or more, with banks such that the mover loses by 12 to 22.
 The tables serve only to find them, unless the player names them too.
 """
 
@@ -30,7 +30,7 @@ def lost_positions(kboo: program.Kboo, tables: Path, count: int, seed: int) -> l
         drawn = rng.choices(range(HOLES), k=seeds)
         board = "-".join(str(drawn.count(hole)) for hole in range(HOLES))
         solution = kboo.json(*solve, f"{board}-0-0-S")
-        lead = -rng.randint(10, 20) - solution["margin"]
+        lead = -rng.randint(12, 22) - solution["margin"]
         south, is_odd = divmod(SEEDS - seeds + lead, 2)
         if solution["best"] and not is_odd and south >= 0 and south - lead <= SEEDS // 2:
             positions.append(f"{board}-{south}-{south - lead}-S")

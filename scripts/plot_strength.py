@@ -2,11 +2,10 @@
 
     python scripts/plot_strength.py checkpoints/kboo docs/strength.svg [--games 200]
 
-Needs `pip install matplotlib`. The scale has alpha-beta of depth 8 at 0; networks get 200 simulations.
+Needs `pip install matplotlib`. The networks get 200 simulations, and their mean is at 0.
 """
 
 import json
-import math
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -14,7 +13,6 @@ from matplotlib.ticker import NullFormatter, ScalarFormatter
 
 import program
 
-ANCHOR = "alphabeta,depth=8"
 SIMULATIONS = 200
 
 
@@ -40,18 +38,17 @@ def main() -> None:
         parser.error(f"{options.run} is no run folder")
 
     players = pick_players(options.run)
-    standings = options.kboo.json("tournament", ANCHOR, *players, "--games", options.games, "--seed", 1)
+    standings = options.kboo.json("tournament", *players, "--games", options.games, "--seed", 1)
     rows = {row["player"]: row for row in standings}
-    elos = [rows[player]["elo"] - rows[ANCHOR]["elo"] for player in players]
-    error = {player: row["elo_high"] - row["elo"] for player, row in rows.items()}
-    errors = [math.hypot(error[player], error[ANCHOR]) for player in players]
+    elos = [rows[player]["elo"] for player in players]
+    errors = [rows[player]["elo_high"] - rows[player]["elo"] for player in players]
     for seconds, elo, half in zip(players.values(), elos, errors, strict=True):
         print(f"{seconds:8.1f} s  {elo:+5.0f} ± {half:.0f}")
 
     plt.rcParams["svg.fonttype"] = "none"
     figure, axes = plt.subplots(figsize=(6.4, 3.4), layout="constrained")
     axes.errorbar(list(players.values()), elos, yerr=errors, marker="o", capsize=3)
-    axes.set(xscale="log", xlabel="seconds of training", ylabel="Elo above alpha-beta of depth 8")
+    axes.set(xscale="log", xlabel="seconds of training", ylabel="Elo")
     axes.set_xticks([float(f"{seconds:.2g}") for seconds in players.values()])
     axes.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
     axes.grid(alpha=0.3)

@@ -101,7 +101,8 @@ impl Adapter {
                 break;
             }
             // All moves meet the same opponent with the same luck, so that their scores differ by less noise.
-            let (opponent, seed) = (Skill(self.skills[sample_action(&levels, 1.0, rng)]), rng.random());
+            let (opponent, seed) =
+                (Skill(self.skills[sample_action(&levels, 1.0, rng)]).stand_in(), rng.random());
             for (found, points) in &mut candidates {
                 scratch.clone_from(game);
                 let luck = &mut Generator::seed_from_u64(seed);

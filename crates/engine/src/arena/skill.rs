@@ -29,6 +29,12 @@ impl Skill {
         (most as f32 + 1.0).powf(power).round() as u64 - 1
     }
 
+    /// Who stands in for this skill in playouts: mostly a counter of seeds. A stand-in that heeds our own
+    /// network errs only at random, and so shows no traps.
+    pub fn stand_in(self) -> Self {
+        Self(self.0.min(FULL_COUNTING + 0.2 * (self.0 - FULL_COUNTING)))
+    }
+
     /// The chance of each action after a search of [`Skill::nodes`] with a fresh tree.
     pub fn chances(self, game: &Game, analysis: &Analysis) -> Policy {
         let (best, mut logits) = (analysis.best(), Policy::default());
