@@ -51,11 +51,7 @@ impl Episode {
         for _ in 0..self.rng.random_range(0..=self.options.opening_moves) {
             let action = self.sample_action().expect("an opening never ends the game");
             let game = &self.game;
-            if game
-                .rules()
-                .after_unchecked(game.state(), action, |position| game.has_seen(position))
-                .is_over()
-            {
+            if game.state_after(action).is_over() {
                 break;
             }
             self.game.play_action(action).expect("a sampled action is legal");

@@ -8,11 +8,12 @@ use kboo_rules::Rules;
 
 macro_rules! shipped {
     ($($name:literal),*) => {
-        [$(include_bytes!(concat!("../../../checkpoints/", $name, ".safetensors"))),*]
+        [$(($name, include_bytes!(concat!("../../../checkpoints/", $name, ".safetensors")))),*]
     };
 }
 
-static SHIPPED: [&[u8]; 8] =
+/// Each preset's name, and its checkpoint.
+static SHIPPED: [(&str, &[u8]); 8] =
     shipped!("kboo", "oware", "kalah", "nam-nam", "ayo", "gabata", "gabata-houses", "sora");
 
 /// The trained network that ships for these rules. Every preset has one. A later release may ship
@@ -25,23 +26,24 @@ static SHIPPED: [&[u8]; 8] =
 /// assert!(champion(&Rules::from_toml("houses = 3").unwrap()).is_none());
 /// ```
 pub fn champion(rules: &Rules) -> Option<Network> {
-    let read = |bytes| Checkpoint::from_bytes(bytes).expect("the shipped checkpoints are whole").weights;
-    SHIPPED
-        .into_iter()
-        .map(read)
-        .find(|weights| weights.rules == *rules)
-        .map(|weights| Network::new(&weights))
+    levels(rules).network
 }
 
 /// The levels of these rules: measured steps for a preset, and even steps of rollouts for others.
 /// Internal to kboo.
 #[doc(hidden)]
 pub fn levels(rules: &Rules) -> Levels {
+    let is_preset = |name| Rules::preset(name).is_ok_and(|preset| preset == *rules);
+    let Some((name, bytes)) = SHIPPED.into_iter().find(|&(name, _)| is_preset(name)) else {
+        return Levels::unmeasured(None);
+    };
+    let weights = Checkpoint::from_bytes(bytes).expect("the shipped checkpoints are whole").weights;
+    let network = Some(Network::new(&weights));
     let measured: HashMap<String, [f32; LEVELS]> =
         toml::from_str(include_str!("../../../checkpoints/levels.toml"))
             .expect("the shipped levels are whole");
-    match measured.into_iter().find(|(name, _)| Rules::preset(name).is_ok_and(|preset| preset == *rules)) {
-        Some((_, skills)) => Levels { network: champion(rules), skills },
-        None => Levels::unmeasured(champion(rules)),
+    match measured.get(name) {
+        Some(&skills) => Levels { network, skills },
+        None => Levels::unmeasured(network),
     }
 }

@@ -101,6 +101,13 @@ impl Game {
         self.seen.iter()
     }
 
+    /// The state that a legal action would lead to. The action is not checked. Internal to kboo.
+    #[doc(hidden)]
+    #[inline]
+    pub fn state_after(&self, action: usize) -> State {
+        self.rules.after_unchecked(&self.state, action, |position| self.has_seen(position))
+    }
+
     /// The holes that may be lifted, in hole order.
     pub fn legal_moves(&self) -> impl Iterator<Item = Hole> + '_ {
         self.rules.holes().filter(|&hole| self.action_of(hole).is_some())

@@ -36,7 +36,7 @@ mod turn;
 
 pub use error::Error;
 pub use game::Game;
-pub use notation::{Event, Lap, Turn};
+pub use notation::{Event, Lap, Turn, letters};
 pub use options::{Capture, End, LastSeed, Options, Repetition};
 pub use position::{Hole, Player, Position};
 pub use record::Record;

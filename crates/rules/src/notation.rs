@@ -90,6 +90,12 @@ impl fmt::Display for Event {
     }
 }
 
+/// Moves as text such as `CfA`. Internal to kboo.
+#[doc(hidden)]
+pub fn letters(moves: &[Hole]) -> String {
+    moves.iter().map(|hole| hole.letter()).collect()
+}
+
 /// Writes down a turn as it is played.
 pub(crate) struct TurnWriter {
     rules: Rules,

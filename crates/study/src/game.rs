@@ -22,11 +22,7 @@ pub fn play(rules: &Rules, players: [&Player; 2], seed: u64) -> Result<Record> {
     if let Ending::Forfeit(_, fault) = played.ending {
         return Err(Error::Failed(fault));
     }
-    let mut record = Record::new(rules, played.start, played.moves)?;
-    for (seat, player) in Seat::BOTH.into_iter().zip(players) {
-        record.set_tag(&seat.to_string(), &player.to_string())?;
-    }
-    Ok(record)
+    played.record(rules, players)
 }
 
 /// What to annotate, and by whom.

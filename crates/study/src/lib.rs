@@ -28,7 +28,3 @@ pub trait Findings: serde::Serialize {
     /// The same for people to read.
     fn report(&self) -> Report;
 }
-
-fn letters(moves: &[kboo_rules::Hole]) -> String {
-    moves.iter().map(|hole| hole.letter()).collect()
-}

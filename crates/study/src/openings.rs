@@ -7,14 +7,14 @@ use kboo_engine::arena::{Agent, Opening, Player};
 use kboo_engine::random::derive_seed;
 use kboo_engine::search::result_value;
 use kboo_engine::solve::Tables;
-use kboo_rules::{Game, Hole, Player as Seat, Record};
+use kboo_rules::{Game, Hole, Player as Seat, Record, letters};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::proofs::Proofs;
 use crate::report::{Report, Series, Table, interval_text, margin_text, plot_intervals};
 use crate::sample::{Sample, VARIED_SKILL, points, self_play, winner};
-use crate::{Findings, Progress, letters};
+use crate::{Findings, Progress};
 
 /// The moves of a main line.
 const LINE: usize = 12;

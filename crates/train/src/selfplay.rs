@@ -126,11 +126,7 @@ impl<'a> Worker<'a> {
         for _ in 0..rng.random_range(0..=self.settings.opening_moves) {
             let game = self.env.game();
             let Some(action) = game.state().legal().choose(rng) else { break };
-            if game
-                .rules()
-                .after_unchecked(game.state(), action, |position| game.has_seen(position))
-                .is_over()
-            {
+            if game.state_after(action).is_over() {
                 break;
             }
             self.env.step(action).expect("the action is legal");

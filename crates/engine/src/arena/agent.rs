@@ -183,7 +183,7 @@ impl Agent {
             action,
             visits: 1,
             prior: (state.legal().len() as f32).recip(),
-            value: value(game, &rules.after_unchecked(state, action, |position| game.has_seen(position))),
+            value: value(game, &game.state_after(action)),
             proven: false,
         };
         let mut moves: Vec<MoveAnalysis> = state.legal().map(describe).collect();

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use kboo_rules::{Game, Hole, Player as Seat, Position, Rules, Score};
+use kboo_rules::{Game, Hole, Player as Seat, Position, Record, Rules, Score};
 use rayon::prelude::*;
 
 use super::{Agent, Opening, Player};
@@ -70,6 +70,18 @@ impl MatchGame {
     /// Who sat in a seat.
     pub fn side(&self, seat: Seat) -> Side {
         if seat == self.first_seat { Side::First } else { Side::Second }
+    }
+
+    /// Its record, with the names of the match's first and second player in their seats.
+    pub fn record(&self, rules: &Rules, players: [&Player; 2]) -> Result<Record> {
+        let mut record = Record::new(rules, self.start, self.moves.clone())?;
+        for seat in Seat::BOTH {
+            record.set_tag(&seat.to_string(), &players[self.side(seat) as usize].to_string())?;
+        }
+        if let Ending::Forfeit(seat, _) = self.ending {
+            record.set_tag("Forfeit", &seat.to_string())?;
+        }
+        Ok(record)
     }
 
     /// The first player's points: 1 for a win and a half for a draw.

@@ -5,7 +5,7 @@
 
 use kboo_rules::{Game, State};
 
-use crate::search::{Analysis, MoveAnalysis, Policy, caught_lead};
+use crate::search::{Analysis, MoveAnalysis, Policy, caught_lead, held_lead};
 
 /// Below this skill there is no search.
 const FIRST_SEARCH: f32 = 0.3;
@@ -67,11 +67,10 @@ impl Skill {
 fn lead_in_sight(game: &Game, action: usize, foresight: f32) -> f32 {
     let (rules, mover) = (game.rules(), game.mover());
     let lead = |state: &State| {
-        let held = |player| f32::from(state.position().count(player) - state.position().secured(player));
-        let open = if state.is_over() { 0.0 } else { held(mover) - held(mover.opponent()) };
+        let open = if state.is_over() { 0.0 } else { held_lead(state, mover) as f32 };
         caught_lead(rules, state, mover) as f32 + HELD_SHARE * open
     };
-    let next = rules.after_unchecked(game.state(), action, |position| game.has_seen(position));
+    let next = game.state_after(action);
     let (now, replies) = (lead(&next), next.legal().filter(|_| next.mover() != mover));
     let worst = replies.map(|reply| lead(&rules.after_unchecked(&next, reply, |_| false))).reduce(f32::min);
     now + foresight * worst.map_or(0.0, |worst| worst - now)

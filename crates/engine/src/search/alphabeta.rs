@@ -7,7 +7,7 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::limit::Budget;
-use super::{Analysis, Limit, MoveAnalysis, caught_lead, margin_value};
+use super::{Analysis, Limit, MoveAnalysis, caught_lead, held_lead, margin_value};
 use crate::solve::Tables;
 
 /// The deepest that it searches.
@@ -149,6 +149,5 @@ impl Walk<'_> {
 }
 
 fn judge(rules: &Rules, state: &State, player: Player) -> i32 {
-    let held = |player| i32::from(state.position().count(player) - state.position().secured(player));
-    SEED * caught_lead(rules, state, player) + held(player) - held(player.opponent())
+    SEED * caught_lead(rules, state, player) + held_lead(state, player)
 }

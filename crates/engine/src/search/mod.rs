@@ -22,5 +22,5 @@ pub(crate) use limit::Budget;
 pub use limit::{Limit, MAX_NODES};
 pub use mcts::{Search, SearchOptions, sample_action};
 pub use rollouts::Rollouts;
-pub(crate) use value::WON;
+pub(crate) use value::{WON, held_lead};
 pub use value::{caught_lead, margin_value, result_value, score_value};

@@ -39,3 +39,10 @@ pub fn caught_lead(rules: &Rules, state: &State, player: Player) -> i32 {
     };
     state.score().map_or_else(|| caught(player) - caught(player.opponent()), |score| score.margin(player))
 }
+
+/// How many more seeds lie in `player`'s own holes than in the opponent's.
+#[inline]
+pub(crate) fn held_lead(state: &State, player: Player) -> i32 {
+    let held = |player| i32::from(state.position().count(player) - state.position().secured(player));
+    held(player) - held(player.opponent())
+}

@@ -84,7 +84,7 @@ impl Tables {
             return None;
         }
         let choice = |action| {
-            let next = game.rules().after_unchecked(state, action, |position| game.has_seen(position));
+            let next = game.state_after(action);
             let position = next.position();
             let quiet = (!next.is_over() && position.same_era(state.position())).then_some(*position);
             let margin =

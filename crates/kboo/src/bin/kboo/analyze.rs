@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use kboo_engine::arena::{Agent, Player};
 use kboo_engine::search::{Analysis, MoveAnalysis};
 use kboo_engine::{Error, Result};
-use kboo_rules::{Game, Record};
+use kboo_rules::{Game, Record, letters};
 use serde_json::{Value, json};
 
 use crate::common::{progress_bar, say, say_json};
 use crate::options::{DEFAULT_PLAYER, Shared, Start, for_rules};
 use crate::records;
-use crate::telling::{letters, standing};
+use crate::telling::standing;
 
 /// Shows a player's value of each move in a position, or its verdict on each turn of a record
 #[derive(clap::Args)]

@@ -10,7 +10,7 @@ use kboo_engine::arena::{
     random_openings, summarise,
 };
 use kboo_input::read_text;
-use kboo_rules::{Player as Seat, Record, Rules};
+use kboo_rules::Rules;
 use serde_json::json;
 
 use crate::common::{games_bar, log, say, say_json, stop_on_ctrl_c};
@@ -79,7 +79,9 @@ pub fn run_match(arguments: &MatchArguments, shared: &Shared) -> Result<()> {
     }
     let games = played.len();
     let save = |mut file: RecordFile| {
-        file.write(&played.iter().map(|game| record(rules, &players, game)).collect::<Result<Vec<_>>>()?)
+        file.write(
+            &played.iter().map(|game| game.record(rules, players.each_ref())).collect::<Result<Vec<_>>>()?,
+        )
     };
     // The result is worth printing even if its games cannot be saved.
     let saved = file.map_or(Ok(()), save);
@@ -119,17 +121,6 @@ fn count(bar: &ProgressBar, game: &MatchGame) {
         bar.suspend(|| log(fault));
     }
     bar.inc(1);
-}
-
-fn record(rules: &Rules, players: &[Player; 2], game: &MatchGame) -> Result<Record> {
-    let mut record = Record::new(rules, game.start, game.moves.clone())?;
-    for seat in Seat::BOTH {
-        record.set_tag(&seat.to_string(), &players[game.side(seat) as usize].to_string())?;
-    }
-    if let Ending::Forfeit(seat, _) = game.ending {
-        record.set_tag("Forfeit", &seat.to_string())?;
-    }
-    Ok(record)
 }
 
 /// Plays every two players against each other, and fits one Elo scale whose mean is 0

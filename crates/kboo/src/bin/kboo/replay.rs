@@ -4,13 +4,13 @@ use std::io::BufRead;
 use std::path::PathBuf;
 
 use kboo_engine::Result;
-use kboo_rules::{Player, Record};
+use kboo_rules::{Player, Record, letters};
 use serde_json::{Value, json};
 
 use crate::common::{log, say, say_json};
 use crate::options::{Shared, Start};
 use crate::records;
-use crate::telling::{end_of_round, letters, play_and_tell, standing};
+use crate::telling::{end_of_round, play_and_tell, standing};
 
 /// Replays moves or a file of records, writing each turn in full
 #[derive(clap::Args)]

@@ -8,11 +8,12 @@ use kboo_engine::Result;
 use kboo_engine::arena::MAX_MILLISECONDS;
 use kboo_engine::search::Limit;
 use kboo_engine::solve::{Solution, Tables, solve};
+use kboo_rules::letters;
 use serde_json::json;
 
 use crate::common::{say, say_json, stop_on_ctrl_c};
 use crate::options::{Shared, Start};
-use crate::telling::{letters, standing};
+use crate::telling::standing;
 
 /// Finds a position's final margin with best play, and every move to a position of that margin
 ///

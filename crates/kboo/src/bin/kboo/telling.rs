@@ -54,8 +54,3 @@ pub fn standing(game: &Game) -> String {
     let how = if has_all { " every hole, and so the seeds of all rounds" } else { "" };
     format!("Game over: {ending}. {result}{how}: South {south}, North {north}.")
 }
-
-/// Moves as text such as `CfA`.
-pub fn letters(moves: &[Hole]) -> String {
-    moves.iter().map(|hole| hole.letter()).collect()
-}

@@ -9,12 +9,11 @@ use std::time::{Duration, Instant};
 use kboo_engine::arena::{Agent, Player};
 use kboo_engine::search::{Analysis, Limit};
 use kboo_engine::{Error, Result};
-use kboo_rules::{Game, Hole, Player as Seat, Position, Rules};
+use kboo_rules::{Game, Hole, Player as Seat, Position, Rules, letters};
 
 use self::commands::{Command, Go};
 use crate::common::say;
 use crate::options::{DEFAULT_PLAYER, Shared, for_rules};
-use crate::telling::letters;
 
 /// An infinite search reports this often.
 const REPORT_EVERY: Duration = Duration::from_secs(1);

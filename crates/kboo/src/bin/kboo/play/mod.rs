@@ -9,13 +9,13 @@ use std::path::PathBuf;
 use kboo_engine::arena::Player;
 use kboo_engine::{Error, Result};
 use kboo_input::{decode, excerpt, path};
-use kboo_rules::{Game, Hole, Player as Seat, Record};
+use kboo_rules::{Game, Hole, Player as Seat, Record, letters};
 
 use self::table::Table;
 use crate::common::{quoted, say};
 use crate::options::{DEFAULT_PLAYER, Shared, Start};
 use crate::records;
-use crate::telling::{letters, standing};
+use crate::telling::standing;
 
 const HELP: &str = "Type a hole's letter to sow it, or: hint, undo, rules, save FILE, help, quit.";
 const NOTATION: &str = "E5>d +3d means: five seeds were sown from E, the last fell in d, and three were caught there. \
