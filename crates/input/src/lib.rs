@@ -11,7 +11,7 @@ mod words;
 pub use choices::{combinations, parse_choices};
 pub use setting::Setting;
 pub use settings::{parse_override, parse_settings};
-pub use text::{decode, path, read_bytes, read_text};
+pub use text::{decode, lines, path, read_bytes, read_text};
 pub use words::{excerpt, suggestion};
 
 /// Input that cannot be used. The message names the cause and the place.

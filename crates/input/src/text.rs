@@ -1,7 +1,7 @@
 //! Files to text, whatever encoding and line ends they were saved with.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
@@ -43,14 +43,34 @@ pub fn path(text: &str) -> PathBuf {
     from_home.unwrap_or_else(|| text.into())
 }
 
+/// The lines typed or piped in, each [`decode`]d. They end with the input, or with an error at a line
+/// of more than a megabyte.
+pub fn lines(mut input: impl BufRead) -> impl Iterator<Item = Result<String, InputError>> {
+    let mut is_sound = true;
+    std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        if !is_sound || input.by_ref().take(MEGABYTE + 1).read_until(b'\n', &mut line).ok()? == 0 {
+            return None;
+        }
+        line.pop_if(|last| *last == b'\n');
+        is_sound = line.len() as u64 <= MEGABYTE;
+        let too_long = || InputError("a line of the input is longer than the limit of 1 MB".to_owned());
+        Some(is_sound.then(|| decode(&line).replace('\0', "")).ok_or_else(too_long))
+    })
+}
+
 /// Reads a whole file of at most `megabytes`.
 pub fn read_bytes(path: &Path, megabytes: u64) -> Result<Vec<u8>, InputError> {
     let limit = megabytes * MEGABYTE;
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-        .map_err(|cause| InputError(format!("cannot read {}: {cause}", path.display())))?;
-    if bytes.len() as u64 > limit {
+    let unreadable = |cause| InputError(format!("cannot read {}: {cause}", path.display()));
+    let file = File::open(path).map_err(unreadable)?;
+    // A pipe or a device tells no length, and is judged by what it gives.
+    let (length, mut bytes) = (file.metadata().map_err(unreadable)?.len(), Vec::new());
+    if length <= limit {
+        bytes.reserve_exact(length as usize);
+        file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    }
+    if length.max(bytes.len() as u64) > limit {
         let path = path.display();
         return Err(InputError(format!("{path} is larger than the limit of {megabytes} MB")));
     }
@@ -69,6 +89,13 @@ pub fn read_text(path: &Path, megabytes: u64) -> Result<String, InputError> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_endless_line_is_an_error_and_the_last() {
+        let input = std::io::BufReader::new(b"one\n".chain(std::io::repeat(b'x')));
+        let read: Vec<_> = lines(input).collect();
+        assert!(matches!(&read[..], [Ok(one), Err(error)] if one == "one" && error.0.contains("1 MB")));
+    }
 
     #[test]
     fn every_saved_form_gives_the_same_text() {

@@ -14,7 +14,7 @@ use kboo_rules::{Game, Rules};
 use serde::Serialize;
 
 use crate::Config;
-use crate::selfplay::play_games;
+use crate::selfplay::SelfPlay;
 use crate::training::Training;
 
 /// The iterations that train the network first: an untrained one has fewer zeros to skip.
@@ -55,15 +55,16 @@ pub fn measure(rules: &Rules, seed: u64, time: Duration, stage: impl Fn(&str)) -
     stage("training a network");
     let mut training = Training::new(&config)?;
     for _ in 0..TRAINING_ITERATIONS {
-        training = training.next(&config, None, &|| 0.0, &go_on)?.expect("nothing stops it");
+        training = training.next(&config, None, None, &|| 0.0, &go_on)?.expect("nothing stops it");
     }
 
     stage("self-play");
     let network = Network::new(&training.learner.weights());
     config.selfplay.games = GAMES_PER_THREAD * threads;
     let selfplay_sims_per_s = speed(time, |round| {
-        let games =
-            play_games(&config.selfplay, &network, None, seed, TRAINING_ITERATIONS + 1 + round, &go_on);
+        let iteration = TRAINING_ITERATIONS + 1 + round;
+        let play = SelfPlay { settings: &config.selfplay, network: &network, tables: None, seed, iteration };
+        let games = play.play(0..config.selfplay.games, &go_on).expect("no table can fail");
         games.iter().flatten().map(|game| game.simulations).sum()
     });
 

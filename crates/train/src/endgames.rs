@@ -49,11 +49,8 @@ impl Endgames {
         let most =
             (run.table_boards as f64).min(if is_timed { BOARDS_PER_MINUTE * run.minutes } else { f64::MAX });
         let seeds = (0..=rules.total_seeds() / 2).rfind(|&seeds| boards_up_to(rules, seeds) <= most);
-        let (Some(seeds), Ok(mut tables)) = (seeds, Tables::new(rules)) else { return Ok(None) };
-        check_room(rules, seeds, None)
-            .map_err(|error| Error::Input(format!("`run.table_boards`: {error}")))?;
-        let is_built = (0..=seeds).all(|_| tables.grow(&|_| !stop.load(Ordering::Relaxed)) == Ok(true));
-        Ok(is_built.then(|| Self::new(rules, tables)))
+        let Some(seeds) = seeds else { return Ok(None) };
+        Ok(build_tables(rules, seeds, stop)?.map(|tables| Self::new(rules, tables)))
     }
 
     /// The sample is the same for every run with these rules and so many seeds in its tables.
@@ -87,6 +84,14 @@ impl Endgames {
         }
         (count > 0.0).then(|| (kept / count, error / count))
     }
+}
+
+/// Tables of up to `seeds`, in memory; `None` if the rules have none, or `stop` was set first.
+pub(crate) fn build_tables(rules: &Rules, seeds: usize, stop: &AtomicBool) -> Result<Option<Tables>> {
+    let Ok(mut tables) = Tables::new(rules) else { return Ok(None) };
+    check_room(rules, seeds, None).map_err(|error| Error::Input(format!("`run.table_boards`: {error}")))?;
+    let is_built = (0..=seeds).all(|_| tables.grow(&|_| !stop.load(Ordering::Relaxed)) == Ok(true));
+    Ok(is_built.then_some(tables))
 }
 
 fn question(tables: &Tables, game: &Game) -> Option<Question> {

@@ -5,10 +5,12 @@
 pub mod bench;
 mod config;
 mod endgames;
+mod farm;
 mod folder;
 mod ladder;
 mod learner;
 mod metrics;
+mod played;
 mod replay;
 mod run;
 mod selfplay;
@@ -16,5 +18,8 @@ mod snapshot;
 mod training;
 
 pub use config::{Config, read_settings};
+pub use farm::{Farm, fill_order};
 pub use metrics::Metrics;
 pub use run::{Outcome, Run};
+pub use played::PlayedGame;
+pub use selfplay::SelfPlay;

@@ -7,7 +7,7 @@ use kboo_rules::{Game, Player, Rules, State};
 use rand::{Rng, RngExt};
 
 use crate::config::ReplaySettings;
-use crate::selfplay::PlayedGame;
+use crate::played::PlayedGame;
 
 /// The games played for one iteration, replayed into positions.
 #[derive(Debug)]

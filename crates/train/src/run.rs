@@ -10,7 +10,7 @@ use crate::endgames::Endgames;
 use crate::folder::{Folder, Journal};
 use crate::snapshot::Snapshot;
 use crate::training::Training;
-use crate::{Config, Metrics};
+use crate::{Config, Farm, Metrics};
 
 /// A commit waits this many times as long as the last one took, so saving costs about 1% of the time.
 const COMMIT_SPACING: u32 = 100;
@@ -104,8 +104,9 @@ impl Run {
         self.config().progress(self.metrics()) >= 1.0
     }
 
-    /// Trains until the limit, or until `stop` is set. `report` sees each iteration as it ends.
-    pub fn train(&mut self, stop: &AtomicBool, mut report: impl FnMut(&Metrics)) -> Result<Outcome> {
+    /// Trains until the limit, or until `stop` is set. The games are played by `farm`, or else here.
+    /// `report` sees each iteration as it ends.
+    pub fn train(&mut self, farm: Option<&dyn Farm>, stop: &AtomicBool, mut report: impl FnMut(&Metrics)) -> Result<Outcome> {
         if self.is_finished() {
             return Ok(Outcome::Finished);
         }
@@ -122,7 +123,7 @@ impl Run {
         let mut commit_at = Instant::now();
         loop {
             let next =
-                pool.install(|| self.snapshot.training.next(&config, self.endgames.as_ref(), &clock, stop));
+                pool.install(|| self.snapshot.training.next(&config, self.endgames.as_ref(), farm, &clock, stop));
             let Ok(Some(training)) = next else {
                 self.commit(&journal)?;
                 return next.map(|_| Outcome::Stopped);

@@ -1,13 +1,15 @@
 //! Self-play: a pure function from settings, weights, a seed and game numbers to games.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use kboo_engine::arena::LONGEST_GAME;
+use kboo_engine::arena::{LONGEST_GAME, too_long};
 use kboo_engine::net::{Network, NetworkEvaluator};
 use kboo_engine::random::{Generator, derive};
 use kboo_engine::search::{Lesson, Limit, Policy, Search, SearchOptions, result_value, score_value};
 use kboo_engine::solve::Tables;
+use kboo_engine::Result;
 use kboo_env::Env;
 use kboo_rules::Player;
 use rand::RngExt;
@@ -15,55 +17,56 @@ use rand::seq::IteratorRandom;
 use rayon::prelude::*;
 
 use crate::config::SelfPlaySettings;
+use crate::played::PlayedGame;
 
-/// A finished game from the start, with what it teaches.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct PlayedGame {
-    /// Every move. The last `values.len()` are learned from; those before are the random opening.
-    pub actions: Vec<u8>,
-    /// For each move learned from, each action's share of the policy target, in 255ths of the largest.
-    pub policies: Vec<u8>,
-    /// For each move learned from, the value target of its mover.
-    pub values: Vec<f32>,
-    pub simulations: u64,
+/// All that decides the games of an iteration.
+#[derive(Clone, Copy)]
+pub struct SelfPlay<'a> {
+    /// How they are played.
+    pub settings: &'a SelfPlaySettings,
+    /// Who plays.
+    pub network: &'a Network,
+    /// Where endgames are looked up.
+    pub tables: Option<&'a Arc<Tables>>,
+    /// The run's seed.
+    pub seed: u64,
+    /// The iteration that learns from them.
+    pub iteration: u64,
 }
 
-/// Why self-play gave no games.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Halt {
+impl SelfPlay<'_> {
+    /// Plays the games of these numbers on the current thread pool, and gives them in order.
+    /// Gives `None` if `stop` was set first.
+    pub fn play(self, numbers: Range<usize>, stop: &AtomicBool) -> Result<Option<Vec<PlayedGame>>> {
+        let next = AtomicUsize::new(numbers.start);
+        let work = |_| {
+            let (mut worker, mut games) = (None, Vec::new());
+            loop {
+                let number = next.fetch_add(1, Ordering::Relaxed);
+                if number >= numbers.end {
+                    return Ok(games);
+                }
+                let worker = worker.get_or_insert_with(|| Worker::new(self));
+                let mut rng = derive(self.seed, "self-play", &[self.iteration, number as u64]);
+                games.push((number, worker.play(&mut rng, stop)?));
+            }
+        };
+        match (0..rayon::current_num_threads()).into_par_iter().map(work).collect::<Result<Vec<_>, _>>() {
+            Ok(games) => {
+                let mut games: Vec<_> = games.into_iter().flatten().collect();
+                games.sort_by_key(|&(number, _)| number);
+                Ok(Some(games.into_iter().map(|(_, game)| game).collect()))
+            }
+            Err(Halt::Stopped) => Ok(None),
+            Err(Halt::GameTooLong) => Err(too_long(self.network.rules())),
+        }
+    }
+}
+
+/// Why a game was not finished.
+enum Halt {
     Stopped,
     GameTooLong,
-}
-
-/// Plays an iteration's games on the current thread pool, and gives them in order.
-pub(crate) fn play_games(
-    settings: &SelfPlaySettings,
-    network: &Network,
-    tables: Option<&Arc<Tables>>,
-    seed: u64,
-    iteration: u64,
-    stop: &AtomicBool,
-) -> Result<Vec<PlayedGame>, Halt> {
-    let next = AtomicUsize::new(0);
-    let work = |_| {
-        let (mut worker, mut games) = (None, Vec::new());
-        loop {
-            let number = next.fetch_add(1, Ordering::Relaxed);
-            if number >= settings.games {
-                return Ok(games);
-            }
-            let worker = worker.get_or_insert_with(|| Worker::new(settings, network, tables));
-            games.push((
-                number,
-                worker.play(&mut derive(seed, "self-play", &[iteration, number as u64]), stop)?,
-            ));
-        }
-    };
-    let games: Vec<_> =
-        (0..rayon::current_num_threads()).into_par_iter().map(work).collect::<Result<_, _>>()?;
-    let mut games: Vec<_> = games.into_iter().flatten().collect();
-    games.sort_by_key(|&(number, _)| number);
-    Ok(games.into_iter().map(|(_, game)| game).collect())
 }
 
 /// What one thread reuses from game to game.
@@ -76,7 +79,7 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(settings: &'a SelfPlaySettings, network: &Network, tables: Option<&'a Arc<Tables>>) -> Self {
+    fn new(SelfPlay { settings, network, tables, .. }: SelfPlay<'a>) -> Self {
         let env = Env::new(network.rules());
         let options = SearchOptions::default()
             .exploration(settings.exploration as f32)

@@ -12,13 +12,15 @@ use serde::{Deserialize, Serialize};
 use crate::ladder::{Ladder, Results};
 use crate::learner::{Learner, Moments};
 use crate::replay::{Chunk, Replay};
-use crate::selfplay::PlayedGame;
+use crate::played::PlayedGame;
 use crate::training::Training;
 use crate::{Config, Metrics};
 
 const STATE: &str = "kboo training state";
 const GAMES: &str = "kboo file of games";
 const VERSION: u32 = 1;
+/// The state of the largest network, with its optimiser and the ladder's rungs, stays below this.
+const MAX_MEGABYTES: u64 = 4096;
 
 /// The first and last iteration whose games a file holds.
 pub(crate) type Span = (u64, u64);
@@ -77,17 +79,17 @@ impl Snapshot {
 
     /// Whether a state file is whole, but of a later format.
     pub fn is_newer(path: &Path) -> bool {
-        TensorFile::load(path, STATE, u32::MAX, |file| file.get("format_version"))
+        TensorFile::load((path, MAX_MEGABYTES), STATE, u32::MAX, |file| file.get("format_version"))
             .is_ok_and(|version: u32| version > VERSION)
     }
 
     /// Reads a state file and the files of games beside it: all of them, or those that can be read.
     pub fn load(path: &Path, needs_all_games: bool) -> Result<Self> {
-        let (mut snapshot, oldest) = TensorFile::load(path, STATE, VERSION, Self::from_file)?;
+        let (mut snapshot, oldest) = TensorFile::load((path, MAX_MEGABYTES), STATE, VERSION, Self::from_file)?;
         let (rules, training) = (&snapshot.config.rules, &mut snapshot.training);
         for span in std::mem::take(&mut snapshot.spans) {
             let path = path.with_file_name(games_name(span));
-            let chunks = TensorFile::load(&path, GAMES, VERSION, |file| read_games(&file, rules, span));
+            let chunks = TensorFile::load((&path, MAX_MEGABYTES), GAMES, VERSION, |file| read_games(&file, rules, span));
             if chunks.is_err() && !needs_all_games {
                 continue;
             }
@@ -127,47 +129,19 @@ impl Snapshot {
     }
 }
 
-/// The file of these chunks' games. Each iteration is a tensor of bytes, named by its number, in
-/// which a game is its counts of moves, targets and simulations, then its actions, policies and values.
+/// The file of these chunks' games. Each iteration is a tensor of bytes, named by its number.
 pub(crate) fn games_bytes(chunks: &[&Arc<Chunk>]) -> Vec<u8> {
     let mut file = TensorFile::new(GAMES, VERSION);
     for chunk in chunks {
-        let mut bytes = Vec::new();
-        for PlayedGame { actions, policies, values, simulations } in &chunk.games {
-            bytes.extend(
-                [actions.len() as u64, values.len() as u64, *simulations]
-                    .map(u64::to_le_bytes)
-                    .as_flattened(),
-            );
-            bytes.extend(actions);
-            bytes.extend(policies);
-            bytes.extend(values.iter().flat_map(|value| value.to_le_bytes()));
-        }
-        file.set_bytes(&chunk.iteration.to_string(), bytes);
+        file.set_bytes(&chunk.iteration.to_string(), PlayedGame::write_all(&chunk.games));
     }
     file.into_bytes()
 }
 
 fn read_games(file: &TensorFile, rules: &Rules, (first, last): Span) -> Result<Vec<Chunk>, String> {
     let chunk = |iteration: u64| {
-        let (mut bytes, mut games) = (file.bytes(&iteration.to_string())?, Vec::new());
-        while !bytes.is_empty() {
-            games.push(read_game(&mut bytes, rules.action_count()).ok_or("a game is cut short")?);
-        }
+        let games = PlayedGame::read_all(file.bytes(&iteration.to_string())?, rules.action_count())?;
         Chunk::new(rules, iteration, games)
     };
     (first..=last).map(chunk).collect()
-}
-
-fn read_game(bytes: &mut &[u8], action_count: usize) -> Option<PlayedGame> {
-    let mut take =
-        |count: u64, size: usize| bytes.split_off(..usize::try_from(count).ok()?.checked_mul(size)?);
-    let mut number = || Some(u64::from_le_bytes(take(1, 8)?.try_into().ok()?));
-    let (moves, targets, simulations) = (number()?, number()?, number()?);
-    Some(PlayedGame {
-        actions: take(moves, 1)?.to_vec(),
-        policies: take(targets, action_count)?.to_vec(),
-        values: take(targets, 4)?.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
-        simulations,
-    })
 }

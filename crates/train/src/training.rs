@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Instant, SystemTime};
 
-use kboo_engine::arena::too_long;
 use kboo_engine::net::{Checkpoint, Network, Weights};
 use kboo_engine::random::derive;
 use kboo_engine::{Error, Result};
@@ -16,11 +15,12 @@ use kboo_rules::Player;
 
 use crate::Config;
 use crate::endgames::Endgames;
+use crate::farm::{Farm, order_games};
 use crate::ladder::{Candidate, Ladder};
 use crate::learner::Learner;
 use crate::metrics::{FORMAT, Metrics};
 use crate::replay::{Chunk, Replay};
-use crate::selfplay::{Halt, play_games};
+use crate::selfplay::SelfPlay;
 
 /// The learning rate falls no lower than this share of its start.
 const LAST_RATE: f64 = 0.01;
@@ -74,19 +74,22 @@ impl Training {
         &self,
         config: &Config,
         endgames: Option<&Endgames>,
+        farm: Option<&dyn Farm>,
         clock: &(impl Fn() -> f64 + Sync),
         stop: &AtomicBool,
     ) -> Result<Option<Self>> {
         let (started, before) = (Instant::now(), &self.metrics);
         let (iteration, seed) = (before.iteration + 1, config.run.seed);
-        let network = Network::new(&self.learner.weights());
-        let tables = endgames.map(|endgames| &endgames.tables);
-        let play = |iteration| match play_games(&config.selfplay, &network, tables, seed, iteration, stop) {
-            Ok(games) => {
-                Ok(Some(Arc::new(Chunk::new(&config.rules, iteration, games).expect("the games are whole"))))
-            }
-            Err(Halt::Stopped) => Ok(None),
-            Err(Halt::GameTooLong) => Err(too_long(&config.rules)),
+        let playing = self.learner.weights();
+        let (network, tables) = (&Network::new(&playing), endgames.map(|endgames| &endgames.tables));
+        let play = |iteration| {
+            let games = match farm {
+                Some(farm) => order_games(farm, config, (&playing, tables), iteration, stop)?,
+                None => SelfPlay { settings: &config.selfplay, network, tables, seed, iteration }
+                    .play(0..config.selfplay.games, stop)?,
+            };
+            let chunk = |games| Chunk::new(&config.rules, iteration, games).map(Arc::new);
+            games.map(chunk).transpose().map_err(|cause| Error::Failed(format!("self-play went wrong: {cause}")))
         };
         let games = if self.ahead.is_some() { self.ahead.clone() } else { play(iteration)? };
         let Some(games) = games else { return Ok(None) };
@@ -99,18 +102,17 @@ impl Training {
         let steps =
             ((settings.reuse * games.positions() as f64 / settings.batch as f64).round() as usize).max(1);
         let rate = settings.learning_rate * (1.0 - config.progress(before)).max(LAST_RATE);
-        let (losses, ahead) = rayon::join(
-            || {
-                learner.learn(
-                    settings,
-                    &replay,
-                    (steps, rate),
-                    &mut derive(seed, "learner", &[iteration]),
-                    stop,
-                )
-            },
-            || if config.run.iterations == Some(iteration) { Ok(None) } else { play(iteration + 1) },
-        );
+        let mut learn =
+            || learner.learn(settings, &replay, (steps, rate), &mut derive(seed, "learner", &[iteration]), stop);
+        let play_ahead = || if config.run.iterations == Some(iteration) { Ok(None) } else { play(iteration + 1) };
+        let (losses, ahead) = match farm {
+            // Waiting for a farm must not take a thread from the learner.
+            Some(_) => std::thread::scope(|scope| {
+                let waiting = scope.spawn(play_ahead);
+                (learn(), waiting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            }),
+            None => rayon::join(learn, play_ahead),
+        };
         let (Some(losses), ahead) = (losses, ahead?) else { return Ok(None) };
         let weights = learner.weights();
         if !((losses.policy + losses.value).is_finite() && weights.is_finite()) {

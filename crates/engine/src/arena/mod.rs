@@ -12,6 +12,7 @@ mod review;
 mod skill;
 mod tally;
 mod tournament;
+pub mod uci;
 
 pub use agent::Agent;
 pub use levels::{Estimate, LEVELS, Levels};

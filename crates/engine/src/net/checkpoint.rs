@@ -10,6 +10,8 @@ use crate::{Error, Result};
 
 const FORMAT: &str = "kboo checkpoint";
 const VERSION: u32 = 1;
+/// The widest and deepest network takes about half of this.
+const MAX_MEGABYTES: u64 = 256;
 
 /// The newest network of a run folder.
 pub const LATEST_FILE: &str = "latest.safetensors";
@@ -51,7 +53,7 @@ impl Checkpoint {
     /// Reads a checkpoint file, or the newest network of a run folder.
     pub fn load(path: &Path) -> Result<Self> {
         let file = if path.is_dir() { path.join(LATEST_FILE) } else { path.to_owned() };
-        TensorFile::load(&file, FORMAT, VERSION, Self::from_file)
+        TensorFile::load((&file, MAX_MEGABYTES), FORMAT, VERSION, Self::from_file)
     }
 
     /// Reads the network that a run folder kept of an iteration.

@@ -12,8 +12,6 @@ use xxhash_rust::xxh3::Xxh3;
 use super::Layer;
 use crate::{Error, Result};
 
-const MAX_MEGABYTES: u64 = 900;
-
 #[derive(Clone, Debug)]
 struct Tensor {
     dtype: Dtype,
@@ -127,14 +125,15 @@ impl TensorFile {
         bytes
     }
 
-    /// Reads a file of this `format`, in a version up to `newest`, and turns it into a value.
+    /// Reads a file of at most `megabytes` and of this `format`, in a version up to `newest`, and turns
+    /// it into a value.
     pub fn load<T>(
-        path: &Path,
+        (path, megabytes): (&Path, u64),
         format: &str,
         newest: u32,
         convert: impl FnOnce(Self) -> Result<T, String>,
     ) -> Result<T> {
-        Self::parse(&read_bytes(path, MAX_MEGABYTES)?, format, newest)
+        Self::parse(&read_bytes(path, megabytes)?, format, newest)
             .and_then(convert)
             .map_err(|cause| Error::Input(format!("cannot use {} as a {format}: {cause}", path.display())))
     }

@@ -107,7 +107,7 @@ impl Plan<'_> {
             .map_err(|error| Error::Failed(error.to_string()))?;
         progress.stage(&format!("{name}: training"), self.training_time.as_secs() as usize);
         let mut shown = 0;
-        run.train(&AtomicBool::new(false), |metrics| {
+        run.train(None, &AtomicBool::new(false), |metrics| {
             (shown..metrics.seconds as usize).for_each(|_| progress.step());
             shown = metrics.seconds as usize;
         })?;

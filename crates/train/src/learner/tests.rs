@@ -9,7 +9,7 @@ use super::model::matrix;
 use super::*;
 use crate::Config;
 use crate::replay::Chunk;
-use crate::selfplay::play_games;
+use crate::selfplay::SelfPlay;
 
 static GO_ON: AtomicBool = AtomicBool::new(false);
 
@@ -20,7 +20,9 @@ fn trained(preset: &str, hidden: &[usize]) -> (Learner, Replay) {
     let mut rng = derive(1, "test", &[]);
     let mut learner =
         Learner::new(&Encoder::new(&rules), &Weights::random(&rules, hidden, &mut rng).layers, None);
-    let games = play_games(&config.selfplay, &Network::new(&learner.weights()), None, 1, 1, &GO_ON).unwrap();
+    let network = &Network::new(&learner.weights());
+    let self_play = SelfPlay { settings: &config.selfplay, network, tables: None, seed: 1, iteration: 1 };
+    let games = self_play.play(0..6, &GO_ON).unwrap().unwrap();
     let mut replay = Replay::default();
     replay.push(Arc::new(Chunk::new(&rules, 1, games).unwrap()));
     learner.learn(&config.learner, &replay, (60, 0.005), &mut rng, &GO_ON).unwrap();

@@ -8,7 +8,7 @@ use kboo_engine::{Error, Result};
 use kboo_rules::{Game, Record, letters};
 use serde_json::{Value, json};
 
-use crate::common::{progress_bar, say, say_json};
+use kboo_cli::terminal::{progress_bar, say, say_json};
 use crate::options::{DEFAULT_PLAYER, Shared, Start, for_rules};
 use crate::records;
 use crate::telling::standing;

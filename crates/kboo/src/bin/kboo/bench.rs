@@ -5,7 +5,7 @@ use std::time::Duration;
 use kboo_engine::Result;
 use kboo_train::bench::measure;
 
-use crate::common::{log, say, say_json};
+use kboo_cli::terminal::{log, say, say_json};
 use crate::options::Shared;
 
 /// Measures the environment, self-play and the learner

@@ -13,7 +13,7 @@ use kboo_input::read_text;
 use kboo_rules::Rules;
 use serde_json::json;
 
-use crate::common::{games_bar, log, say, say_json, stop_on_ctrl_c};
+use kboo_cli::terminal::{games_bar, log, say, say_json, stop_on_ctrl_c};
 use crate::options::{Shared, for_rules};
 use crate::records::RecordFile;
 

@@ -4,7 +4,7 @@ use kboo_engine::Result;
 use kboo_rules::{Game, Rules};
 use serde_json::{Value, json};
 
-use crate::common::{say, say_json};
+use kboo_cli::terminal::{say, say_json};
 use crate::options::Shared;
 
 /// Lists the presets with their boards and rules; with --game, that one alone

@@ -1,9 +1,11 @@
 //! `kboo`: plays, analyses and measures.
 
+#[path = "../allocator.rs"]
+mod allocator;
 mod analyze;
 mod bench;
-#[path = "../common/mod.rs"]
-mod common;
+mod completions;
+mod config;
 mod contest;
 mod engine;
 mod games;
@@ -19,6 +21,7 @@ mod telling;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use kboo_cli::terminal::exit_status;
 use kboo_engine::{Result, thread_pool};
 
 use crate::options::Shared;
@@ -61,11 +64,13 @@ enum Command {
     Tables(tables::Command),
     Study(study::Arguments),
     Games(games::Arguments),
+    Config(config::Arguments),
     Bench(bench::Arguments),
+    Completions(completions::Arguments),
 }
 
 fn main() -> ExitCode {
-    common::exit_status(run(&Arguments::parse()))
+    exit_status(run(&Arguments::parse())).into()
 }
 
 fn run(Arguments { command, shared }: &Arguments) -> Result<()> {
@@ -82,6 +87,8 @@ fn run(Arguments { command, shared }: &Arguments) -> Result<()> {
         Command::Tables(command) => pool()?.install(|| tables::run(command, shared)),
         Command::Study(arguments) => pool()?.install(|| study::run(arguments, shared)),
         Command::Games(arguments) => games::run(arguments, shared),
+        Command::Config(arguments) => config::run(arguments, shared),
+        Command::Completions(arguments) => completions::run(arguments),
         Command::Bench(arguments) => pool()?.install(|| bench::run(arguments, shared)),
     }
 }

@@ -8,7 +8,7 @@ use kboo_engine::{Error, MAX_THREADS, Result, all_cores};
 use kboo_rules::{Game, Record, Rules};
 use kboo_train::{Config, read_settings};
 
-use crate::common::log;
+use kboo_cli::terminal::log;
 
 /// Who plays or analyses where no player is named.
 pub const DEFAULT_PLAYER: &str = "champion";

@@ -1,13 +1,12 @@
 //! `kboo replay` and `kboo perft`: the rules alone.
 
-use std::io::BufRead;
 use std::path::PathBuf;
 
 use kboo_engine::Result;
 use kboo_rules::{Player, Record, letters};
 use serde_json::{Value, json};
 
-use crate::common::{log, say, say_json};
+use kboo_cli::terminal::{log, say, say_json};
 use crate::options::{Shared, Start};
 use crate::records;
 use crate::telling::{end_of_round, play_and_tell, standing};
@@ -57,7 +56,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
         }
         if !arguments.step {
             list(record);
-        } else if !step(record) {
+        } else if !step(record)? {
             break;
         }
     }
@@ -88,9 +87,9 @@ fn list(record: &Record) {
 }
 
 /// Shows a game a turn at a time. Says whether the user wants the next game.
-fn step(record: &Record) -> bool {
+fn step(record: &Record) -> Result<bool> {
     let (moves, mut at) = (record.moves(), 0usize);
-    let mut lines = std::io::stdin().lock().split(b'\n').map_while(Result::ok);
+    let mut lines = kboo_input::lines(std::io::stdin().lock());
     loop {
         let mut game = record.game_after(at.saturating_sub(1));
         let told =
@@ -98,12 +97,12 @@ fn step(record: &Record) -> bool {
         say(format_args!("\nMove {at} of {}. {told}\n\n{game}\n\n{}", moves.len(), standing(&game)));
         at = loop {
             log("Enter: next, b: back, a number: that move, q: quit");
-            let Some(line) = lines.next() else { return false };
-            match String::from_utf8_lossy(&line).trim().to_lowercase().as_str() {
-                "" | "n" if at == moves.len() => return true,
+            let Some(line) = lines.next().transpose()? else { return Ok(false) };
+            match line.trim().to_lowercase().as_str() {
+                "" | "n" if at == moves.len() => return Ok(true),
                 "" | "n" => break at + 1,
                 "b" | "back" => break at.saturating_sub(1),
-                "q" | "quit" => return false,
+                "q" | "quit" => return Ok(false),
                 other => {
                     if let Ok(number) = other.parse() {
                         break moves.len().min(number);

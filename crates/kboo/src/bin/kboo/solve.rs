@@ -11,7 +11,7 @@ use kboo_engine::solve::{Solution, Tables, solve};
 use kboo_rules::letters;
 use serde_json::json;
 
-use crate::common::{say, say_json, stop_on_ctrl_c};
+use kboo_cli::terminal::{say, say_json, stop_on_ctrl_c};
 use crate::options::{Shared, Start};
 use crate::telling::standing;
 

@@ -11,7 +11,7 @@ use kboo_engine::solve::Tables;
 use kboo_engine::{Error, Result};
 use kboo_study::{Findings, Progress, game, openings, rules, style};
 
-use crate::common::{log, progress_bar, say, say_json};
+use kboo_cli::terminal::{log, progress_bar, say, say_json};
 use crate::options::{DEFAULT_PLAYER, Shared, Start, for_rules};
 use crate::records;
 use crate::telling::standing;
@@ -22,6 +22,7 @@ const RUN_NETWORKS: usize = 10;
 
 /// Answers questions about a game: its openings, its rules, one game of it, or the style of its players
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  kboo study openings --game oware --out openings.html")]
 pub struct Arguments {
     #[command(subcommand)]
     study: Study,

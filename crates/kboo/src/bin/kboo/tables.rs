@@ -7,14 +7,17 @@ use kboo_engine::Result;
 use kboo_engine::solve::{TableFile, boards_up_to};
 use serde_json::json;
 
-use crate::common::{log, progress_bar, say, say_json};
+use kboo_cli::terminal::{log, progress_bar, say, say_json};
 use crate::options::Shared;
+
+const EXAMPLE: &str = "Example:\n  kboo tables build --seeds 15 --out kboo.tables";
 
 /// Endgame tables: the exact value of every board with few seeds
 #[derive(clap::Subcommand)]
+#[command(after_help = EXAMPLE)]
 pub enum Command {
     /// Builds tables, or adds to those in the file; a stopped build goes on from its last seed count
-    #[command(after_help = "Example:\n  kboo tables build --seeds 15 --out kboo.tables")]
+    #[command(after_help = EXAMPLE)]
     Build {
         /// The most seeds on a board
         #[arg(long, value_name = "N")]

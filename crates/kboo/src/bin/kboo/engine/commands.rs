@@ -1,46 +1,21 @@
 //! UCI commands, read on a thread of their own so that `stop` and `isready` reach a running search.
 
-use std::io::BufRead;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use kboo_input::excerpt;
+use kboo_engine::arena::uci::Command;
+use kboo_input::lines;
 
-use crate::common::say;
+use kboo_cli::terminal::say;
 
 /// What `quit` leaves to searches with a limit, so that a piped script still gets its answers.
 const GRACE: Duration = Duration::from_secs(1);
 
-pub enum Command {
-    Uci,
-    IsReady,
-    NewGame,
-    /// No `position` is the usual start.
-    Position {
-        position: Option<String>,
-        moves: String,
-    },
-    Go(Go),
-    Faulty(String),
-    /// It is answered like any `go`, so that nobody waits in vain.
-    FaultyGo(String),
-}
-
-#[derive(Default)]
-pub struct Go {
-    pub nodes: Option<u64>,
-    pub milliseconds: Option<u64>,
-    /// South's and North's milliseconds left, and what each gains with a move.
-    pub clocks: [Option<u64>; 2],
-    pub increments: [u64; 2],
-    pub is_infinite: bool,
-    pub stop: Arc<AtomicBool>,
-}
-
-/// The commands on standard input, until `quit` or its end. `searching` tells whether a search runs.
-pub fn listen(searching: Arc<AtomicBool>) -> Receiver<Command> {
+/// The commands on standard input until `quit` or its end, each with the flag that stops it.
+/// `searching` tells whether a search runs.
+pub fn listen(searching: Arc<AtomicBool>) -> Receiver<(Command, Arc<AtomicBool>)> {
     let (sender, receiver) = channel();
     std::thread::spawn(move || {
         // The searches not yet answered, and whether each is infinite.
@@ -51,74 +26,32 @@ pub fn listen(searching: Arc<AtomicBool>) -> Receiver<Command> {
                 .filter_map(|(flag, _)| flag.upgrade())
                 .for_each(|flag| flag.store(true, Ordering::Relaxed));
         };
-        for line in std::io::stdin().lock().split(b'\n').map_while(Result::ok) {
-            let line = String::from_utf8_lossy(&line).replace('\u{feff}', "");
-            let words: Vec<&str> = line.split_whitespace().collect();
-            let Some((name, rest)) = words.split_first() else { continue };
+        for line in lines(std::io::stdin().lock()) {
+            let command = line.map_or_else(|error| Some(Command::Faulty(error.0)), |line| Command::parse(&line));
+            let Some(command) = command else { continue };
             searches.retain(|(flag, _)| flag.upgrade().is_some_and(|flag| !flag.load(Ordering::Relaxed)));
             let is_busy =
                 searches.iter().any(|&(_, is_infinite)| is_infinite || searching.load(Ordering::Relaxed));
-            match name.to_lowercase().as_str() {
-                "stop" => stop(&searches, false),
-                "isready" if is_busy => say("readyok"),
-                "setoption" | "debug" | "ponderhit" => {}
-                "quit" => {
+            match command {
+                Command::Stop => stop(&searches, false),
+                Command::IsReady if is_busy => say("readyok"),
+                Command::Quit => {
                     stop(&searches, true);
                     drop(sender);
                     std::thread::sleep(GRACE);
                     return stop(&searches, false);
                 }
-                name => {
-                    let command = parse(name, rest).unwrap_or_else(Command::Faulty);
-                    if let Command::Go(go) = &command {
-                        searches.push((Arc::downgrade(&go.stop), go.is_infinite));
+                command => {
+                    let flag = Arc::default();
+                    if let Command::Go(Ok(go)) = &command {
+                        searches.push((Arc::downgrade(&flag), go.is_infinite));
                     }
                     // The receiver goes only when the program ends.
-                    let _ = sender.send(command);
+                    let _ = sender.send((command, flag));
                 }
             }
         }
         stop(&searches, true);
     });
     receiver
-}
-
-fn parse(name: &str, words: &[&str]) -> Result<Command, String> {
-    match name {
-        "uci" => Ok(Command::Uci),
-        "isready" => Ok(Command::IsReady),
-        "ucinewgame" => Ok(Command::NewGame),
-        "position" => {
-            let (start, moves) =
-                words.split_at(words.iter().position(|&word| word == "moves").unwrap_or(words.len()));
-            // Whatever else stands there is left for the rules to refuse.
-            let position =
-                (start != ["startpos"]).then(|| start.strip_prefix(&["fen"]).unwrap_or(start).join(" "));
-            Ok(Command::Position { position, moves: moves.get(1..).unwrap_or_default().concat() })
-        }
-        "go" => Ok(parse_go(words).map_or_else(Command::FaultyGo, Command::Go)),
-        _ => Err(format!("unknown command `{}`", excerpt(name))),
-    }
-}
-
-fn parse_go(words: &[&str]) -> Result<Go, String> {
-    let (mut go, mut words) = (Go::default(), words.iter());
-    while let Some(&word) = words.next() {
-        let mut number = || {
-            let number = words.next().and_then(|number| number.parse::<i64>().ok());
-            // A clock that has run out is sent as a negative time.
-            let number = number.map(|number| number.max(0) as u64);
-            number.ok_or_else(|| format!("`go {}` needs a whole number", excerpt(word)))
-        };
-        match word {
-            "nodes" => go.nodes = Some(number()?),
-            "movetime" => go.milliseconds = Some(number()?),
-            "wtime" | "btime" => go.clocks[usize::from(word == "btime")] = Some(number()?),
-            "winc" | "binc" => go.increments[usize::from(word == "binc")] = number()?,
-            "infinite" => go.is_infinite = true,
-            // UCI asks that what is not understood be skipped.
-            _ => {}
-        }
-    }
-    Ok(go)
 }

@@ -7,12 +7,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use kboo_engine::arena::{Agent, Player};
+use kboo_engine::arena::uci::{Command, Go};
 use kboo_engine::search::{Analysis, Limit};
 use kboo_engine::{Error, Result};
 use kboo_rules::{Game, Hole, Player as Seat, Position, Rules, letters};
 
-use self::commands::{Command, Go};
-use crate::common::say;
+use kboo_cli::terminal::say;
 use crate::options::{DEFAULT_PLAYER, Shared, for_rules};
 
 /// An infinite search reports this often.
@@ -38,7 +38,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     let agent = Agent::with_threads(&player, &Game::new(&rules), seed, shared.threads())?;
     let mut engine = Engine { agent, followed: Some((rules.start(), Vec::new())), rules, seed };
     let searching = Arc::new(AtomicBool::new(false));
-    for command in commands::listen(searching.clone()) {
+    for (command, stop) in commands::listen(searching.clone()) {
         match command {
             Command::Uci => say(format_args!(
                 "id name kboo {}\nid author the kboo developers\nuciok",
@@ -55,15 +55,16 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
                     say(format_args!("info string error: {error}"));
                 }
             }
-            Command::Go(go) => {
+            Command::Go(Ok(go)) => {
                 searching.store(true, Ordering::Relaxed);
                 let answer = engine
-                    .go(&go)
+                    .go(&go, &stop)
                     .unwrap_or_else(|error| format!("info string error: {error}\nbestmove 0000"));
                 searching.store(false, Ordering::Relaxed);
                 say(answer);
             }
-            Command::FaultyGo(cause) => say(format_args!("info string error: {cause}\nbestmove 0000")),
+            Command::Go(Err(cause)) => say(format_args!("info string error: {cause}\nbestmove 0000")),
+            Command::Stop | Command::Quit => unreachable!("the listener acts on these"),
             Command::Faulty(cause) => say(format_args!("info string error: {cause}")),
         }
     }
@@ -102,13 +103,13 @@ impl Engine {
         Ok(())
     }
 
-    fn go(&mut self, go: &Go) -> Result<String> {
+    fn go(&mut self, go: &Go, stop: &Arc<AtomicBool>) -> Result<String> {
         let (started, mut nodes) = (Instant::now(), 0);
         if self.followed.is_none() {
             return Err(Error::Input("the last position was refused".to_owned()));
         }
         loop {
-            let Some(analysis) = self.think(go)? else {
+            let Some(analysis) = self.think(go, stop)? else {
                 return Ok("info string the game is over\nbestmove 0000".to_owned());
             };
             nodes += analysis.nodes;
@@ -120,19 +121,19 @@ impl Engine {
                 (1000.0 * best.value) as i32,
                 letters(&analysis.line),
             );
-            if !go.is_infinite || go.stop.load(Ordering::Relaxed) {
+            if !go.is_infinite || stop.load(Ordering::Relaxed) {
                 return Ok(format!("{info}\nbestmove {}", best.hole));
             }
             say(info);
             // A search that has nothing left to find still waits for `stop`.
             let next_report = started + REPORT_EVERY * (time.as_secs() as u32).max(1);
-            while Instant::now() < next_report && !go.stop.load(Ordering::Relaxed) {
+            while Instant::now() < next_report && !stop.load(Ordering::Relaxed) {
                 std::thread::sleep(Duration::from_millis(5));
             }
         }
     }
 
-    fn think(&mut self, go: &Go) -> Result<Option<Analysis>> {
+    fn think(&mut self, go: &Go, stop: &Arc<AtomicBool>) -> Result<Option<Analysis>> {
         let seat = usize::from(self.agent.game().mover() == Seat::North);
         let on_clock = go.clocks[seat]
             .map(|left| (left / MOVES_TO_GO).saturating_add(go.increments[seat]).min(left / 2));
@@ -142,9 +143,9 @@ impl Engine {
             go.milliseconds.or(on_clock).map(Duration::from_millis)
         };
         if time.is_none() && go.nodes.is_none() {
-            return self.agent.think_with(|own| own.flag(go.stop.clone()));
+            return self.agent.think_with(|own| own.flag(stop.clone()));
         }
-        let limit = Limit::default().flag(go.stop.clone()).nodes(go.nodes.unwrap_or(u64::MAX));
+        let limit = Limit::default().flag(stop.clone()).nodes(go.nodes.unwrap_or(u64::MAX));
         self.agent.think_until(&limit.time(time.unwrap_or(Duration::MAX)))
     }
 }

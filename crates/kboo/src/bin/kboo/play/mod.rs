@@ -3,16 +3,16 @@
 mod table;
 mod verdict;
 
-use std::io::{BufRead, IsTerminal, Write};
+use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
 use kboo_engine::arena::Player;
 use kboo_engine::{Error, Result};
-use kboo_input::{decode, excerpt, path};
+use kboo_input::{excerpt, lines, path};
 use kboo_rules::{Game, Hole, Player as Seat, Record, letters};
 
 use self::table::Table;
-use crate::common::{quoted, say};
+use kboo_cli::terminal::{quoted, say};
 use crate::options::{DEFAULT_PLAYER, Shared, Start};
 use crate::records;
 use crate::telling::standing;
@@ -54,7 +54,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     }
     let mut table = set_table(arguments, shared)?;
     say(format_args!("{}\n{HELP}", table.introduction()));
-    let mut lines = std::io::stdin().lock().split(b'\n').map_while(Result::ok);
+    let mut lines = lines(std::io::stdin().lock());
     let mut shown = false;
     loop {
         if !shown {
@@ -66,7 +66,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
             break;
         }
         prompt(table.game());
-        let Some(line) = lines.next().map(|line| decode(&line).replace('\0', "")) else {
+        let Some(line) = lines.next().transpose()? else {
             say("");
             break;
         };

@@ -6,7 +6,7 @@ use kboo_engine::arena::{Agent, Player};
 use kboo_engine::{Error, Result};
 use kboo_rules::{Game, Hole, Player as Seat, Record};
 
-use crate::common::say;
+use kboo_cli::terminal::say;
 use crate::options::{DEFAULT_PLAYER, Shared, for_rules};
 use crate::records::RecordFile;
 use crate::telling::play_and_tell;

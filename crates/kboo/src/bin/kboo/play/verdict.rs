@@ -4,7 +4,7 @@ use kboo_engine::Result;
 use kboo_engine::arena::{Judgement, Player, Review};
 use kboo_rules::{Player as Seat, Record};
 
-use crate::common::{progress_bar, say};
+use kboo_cli::terminal::{progress_bar, say};
 use crate::options::{DEFAULT_PLAYER, for_rules};
 
 /// Of a longer game, only the last so many moves are judged, so that the wait stays short.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use indicatif::ProgressBar;
 use kboo_train::{Config, Metrics};
 
-use crate::common::{log, progress_bar};
+use crate::terminal::{log, progress_bar};
 
 const TICKS: u64 = 1000;
 const LONGEST_SHOWN: f64 = 1e8;

@@ -1,6 +1,6 @@
 //! `--sweep`: each setting trained with several seeds, and all the runs played against each other.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use kboo_engine::arena::{Player, Standing, Tournament, random_openings};
 use kboo_engine::{Error, Result, thread_pool};
@@ -8,7 +8,7 @@ use kboo_input::{combinations, excerpt, parse_choices};
 use kboo_train::{Config, Outcome, Run};
 use serde::Serialize;
 
-use crate::common::{games_bar, log, say, say_json};
+use crate::terminal::{games_bar, log, say, say_json};
 
 const MAX_RUNS: usize = 200;
 /// Student's t for a 95% interval with 1, 2, … degrees of freedom; beyond these, about 2.2.
@@ -50,7 +50,7 @@ struct Row {
     seeds: Vec<f64>,
 }
 
-pub fn run(all: &crate::Arguments, base: &Config, stop: &AtomicBool) -> Result<()> {
+pub fn run(all: &super::Arguments, base: &Config, start: &super::Start) -> Result<()> {
     let Arguments { sweeps, seeds, games, think } = &all.sweep;
     let is_limit = ["nodes=", "ms="].iter().any(|key| think.starts_with(key)) && !think.contains(',');
     if !is_limit || Player::parse(&format!("rollouts,{think}")).is_err() {
@@ -85,15 +85,15 @@ pub fn run(all: &crate::Arguments, base: &Config, stop: &AtomicBool) -> Result<(
     let mut players = Vec::new();
     for (config, number) in configs.iter().zip(1..) {
         log(format_args!("Run {number} of {}:", configs.len()));
-        if crate::train(config.clone(), stop)?.0 == Outcome::Stopped {
-            log(format_args!("Stopped and saved. Go on: {}", crate::same_command()));
+        if start.train(config.clone())?.0 == Outcome::Stopped {
+            log(format_args!("Stopped and saved. Go on: {}", start.same_command()));
             return Ok(());
         }
         players.push(Player::parse(&format!("{},{think}", config.run.dir.display()))?);
     }
 
     // Nothing is left to save, so from here the first Ctrl-C acts as the second.
-    stop.store(true, Ordering::Relaxed);
+    start.stop.store(true, Ordering::Relaxed);
     let (rules, games, seed) = (&base.rules, *games as usize, base.run.seed);
     let openings = &random_openings(rules, games.div_ceil(2), seed);
     let tournament = Tournament { rules, players: &players, openings, games, seed };

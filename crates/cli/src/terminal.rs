@@ -1,8 +1,7 @@
-//! What both programs share: the allocator, output, progress bars and the exit status.
+//! Output, progress bars, Ctrl-C and the exit status.
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
-use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -11,15 +10,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 use kboo_engine::{Error, Result};
 use serde::Serialize;
 
-// The learner makes and drops many tensors a step, which the system allocator hands back to the kernel.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Reports a failure, and gives the exit status: 0 done, 2 bad input, 1 anything else.
-pub fn exit_status(result: Result<()>) -> ExitCode {
-    let Err(error) = result else { return ExitCode::SUCCESS };
+pub fn exit_status(result: Result<()>) -> u8 {
+    let Err(error) = result else { return 0 };
     log(format_args!("error: {error}"));
-    ExitCode::from(if matches!(error, Error::Input(_)) { 2 } else { 1 })
+    if matches!(error, Error::Input(_)) { 2 } else { 1 }
 }
 
 /// Writes a line of results. If nobody reads them any more, the program ends quietly.

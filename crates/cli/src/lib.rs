@@ -1,0 +1,7 @@
+//! The trainer's command line, which the program and the Python module share, and how both programs
+//! talk to a terminal.
+//!
+//! This crate is internal to `kboo`: its interface may change in any release.
+
+pub mod terminal;
+pub mod trainer;

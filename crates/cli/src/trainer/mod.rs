@@ -1,0 +1,164 @@
+//! The trainer's command line, on one machine or with the games played elsewhere.
+
+mod progress;
+mod sweep;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+
+use clap::{CommandFactory, Parser};
+use kboo_engine::Result;
+use kboo_train::{Config, Farm, Metrics, Outcome, Run};
+
+use crate::terminal::{exit_status, log, quoted, say, say_json, stop_on_ctrl_c};
+use self::progress::Progress;
+
+/// Trains a player for Kboo or one of its relatives by self-play.
+///
+/// A run folder that exists is resumed. Ctrl-C saves and stops.
+#[derive(Parser)]
+#[command(name = "trainer", version)]
+#[command(after_help = "Example:\n  trainer --config configs/kboo.toml --set run.minutes=1")]
+struct Arguments {
+    /// The settings, as TOML; every key has a default
+    #[arg(long, value_name = "FILE")]
+    config: PathBuf,
+    /// Overrides one key of the config
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    overrides: Vec<String>,
+    /// Short for --set run.seed=N
+    #[arg(long, value_name = "N")]
+    seed: Option<String>,
+    /// Short for --set run.threads=N
+    #[arg(long, value_name = "N")]
+    threads: Option<String>,
+    /// Prints the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    sweep: sweep::Arguments,
+}
+
+/// Trains as `trainer` does, with the games played on a Ray cluster.
+///
+/// A run folder that exists is resumed, whichever of the two began it. Ctrl-C saves and stops.
+#[derive(Parser)]
+#[command(name = "python -m kboo.cluster", version)]
+struct ClusterArguments {
+    /// The head of a running cluster, as HOST:PORT or auto [default: start one on this machine]
+    #[arg(long, value_name = "A")]
+    address: Option<String>,
+    #[command(flatten)]
+    trainer: Arguments,
+}
+
+/// What one start of the trainer gives to each of its runs.
+struct Start<'a> {
+    /// The words that started it.
+    command: &'a [OsString],
+    farm: Option<&'a dyn Farm>,
+    stop: &'a AtomicBool,
+}
+
+/// The program's arguments, for completing them.
+pub fn command() -> clap::Command {
+    Arguments::command()
+}
+
+/// Runs the program, and gives its exit status.
+pub fn main() -> u8 {
+    let command: Vec<OsString> = std::env::args_os().collect();
+    exit_status(run(Arguments::parse(), &command, |_| Ok(None)))
+}
+
+/// Runs the trainer with these `words` after `python -m kboo.cluster`, and gives its exit status.
+/// `connect` gets the address, if one was given, once the settings are known to be sound.
+pub fn main_on_cluster(
+    python: OsString,
+    words: Vec<OsString>,
+    connect: impl FnOnce(Option<&str>, &Config) -> Result<Box<dyn Farm>>,
+) -> u8 {
+    let parser = ClusterArguments::command()
+        .bin_name("python -m kboo.cluster")
+        .after_help("Example:\n  python -m kboo.cluster --config configs/kboo.toml --set selfplay.games=400");
+    let matches = parser.no_binary_name(true).get_matches_from(&words);
+    let ClusterArguments { address, trainer } =
+        clap::FromArgMatches::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let command = [vec![python, "-m".into(), "kboo.cluster".into()], words].concat();
+    exit_status(run(trainer, &command, |config| connect(address.as_deref(), config).map(Some)))
+}
+
+fn run(
+    mut arguments: Arguments,
+    command: &[OsString],
+    connect: impl FnOnce(&Config) -> Result<Option<Box<dyn Farm>>>,
+) -> Result<()> {
+    for (key, value) in [("run.seed", &arguments.seed), ("run.threads", &arguments.threads)] {
+        arguments.overrides.extend(value.iter().map(|value| format!("{key}={value}")));
+    }
+    let config = Config::load(&arguments.config, &arguments.overrides)?;
+    // Connecting may set signal handlers of its own, so ours come after it.
+    let farm = connect(&config)?;
+    let stop = stop_on_ctrl_c()?;
+    let start = &Start { command, farm: farm.as_deref(), stop: &stop };
+    if arguments.sweep.is_asked() {
+        return sweep::run(&arguments, &config, start);
+    }
+    let folder = config.run.dir.clone();
+    let (outcome, metrics) = start.train(config)?;
+    if arguments.json {
+        say_json(
+            serde_json::json!({ "dir": folder, "finished": outcome == Outcome::Finished, "metrics": metrics }),
+        );
+        return Ok(());
+    }
+    let (iterations, minutes) = (metrics.iteration, metrics.seconds / 60.0);
+    let done = format!("after {iterations} iterations, {} games and {minutes:.1} minutes", metrics.games);
+    match outcome {
+        Outcome::Finished => say(format_args!("Finished {done}.")),
+        Outcome::Stopped => say(format_args!("Stopped and saved {done}.\nGo on:      {}", start.same_command())),
+    }
+    let curves = if folder.starts_with("checkpoints") { Path::new("checkpoints") } else { &folder };
+    // A bare name could be that of a kind of player.
+    let player = if folder.components().count() == 1 { Path::new(".").join(&folder) } else { folder.clone() };
+    let kboo = if farm.is_some() { "kboo".to_owned() } else { sibling("kboo") };
+    say(format_args!("Play it:    {kboo} play --opponent {}", quoted(player.display())));
+    say(format_args!("Its curves: {kboo} serve --runs {0}, or tensorboard --logdir {0}", quoted(curves.display())));
+    Ok(())
+}
+
+impl Start<'_> {
+/// Starts or resumes a run, and shows its progress.
+fn train(&self, config: Config) -> Result<(Outcome, Metrics)> {
+    let mut run = Run::open(config, |notice| log(notice))?;
+    let (config, iteration) = (run.config().clone(), run.metrics().iteration);
+    let (rules, folder, threads) = (&config.rules, config.run.dir.display(), config.run.threads);
+    let threads = format!("{threads} thread{}", if threads == 1 { "" } else { "s" });
+    log(match iteration {
+        _ if run.is_finished() => {
+            format!("The run in {folder} has reached its limit; raise that to carry it on.")
+        }
+        0 => format!("Training {rules} in {folder} on {threads}."),
+        _ => format!("Resuming {rules} in {folder} after iteration {iteration}, on {threads}."),
+    });
+    let mut progress = Progress::new(&config, run.metrics());
+    let outcome = run.train(self.farm, self.stop, |metrics| progress.show(metrics))?;
+    Ok((outcome, run.metrics().clone()))
+}
+
+fn same_command(&self) -> String {
+    self.command.iter().map(|word| quoted(word.display())).collect::<Vec<_>>().join(" ")
+}}
+
+/// How to call a program that was built or installed beside this one.
+fn sibling(name: &str) -> String {
+    let this = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    let sibling = this.with_file_name(format!("{name}{}", std::env::consts::EXE_SUFFIX));
+    if std::env::var_os("CARGO").is_some() && !sibling.exists() {
+        // `cargo run --bin trainer` has built this program alone.
+        format!("cargo run --release --bin {name} --")
+    } else {
+        quoted(sibling.display())
+    }
+}
