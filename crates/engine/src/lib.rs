@@ -9,6 +9,7 @@ pub mod net;
 pub mod random;
 pub mod search;
 pub mod solve;
+pub mod telling;
 mod threads;
 
 pub use error::{Error, Result};

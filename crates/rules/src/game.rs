@@ -2,6 +2,7 @@
 
 use crate::history::History;
 use crate::notation::TurnWriter;
+use crate::transfer::{Step, StepWriter};
 use crate::turn::Watcher;
 use crate::{Error, Hole, Player, Position, Rules, Score, State, Turn};
 
@@ -134,6 +135,14 @@ impl Game {
         let mut writer = TurnWriter::new(&self.rules, self.mover());
         self.advance(action, &mut writer);
         Ok(writer.finish())
+    }
+
+    /// The first `most` steps of the seeds in a move, which is not made. Internal to kboo.
+    #[doc(hidden)]
+    pub fn steps(&self, hole: Hole, most: usize) -> Result<Vec<Step>, Error> {
+        let mut writer = StepWriter::new(&self.rules, self.mover(), most);
+        self.clone().advance(self.checked(hole)?, &mut writer);
+        Ok(writer.steps)
     }
 
     /// Makes a move given as an action. An illegal one is an error and changes nothing.

@@ -32,6 +32,7 @@ mod round;
 mod rules;
 mod sowing;
 mod state;
+mod transfer;
 mod turn;
 
 pub use error::Error;
@@ -42,3 +43,5 @@ pub use position::{Hole, Player, Position};
 pub use record::Record;
 pub use rules::Rules;
 pub use state::{Actions, Ending, Score, State};
+#[doc(hidden)]
+pub use transfer::{Place, Step};

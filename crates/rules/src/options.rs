@@ -169,6 +169,21 @@ impl Options {
         Ok(true)
     }
 
+    /// The words that the option `key` may be set to, if it is a choice. Internal to kboo.
+    #[doc(hidden)]
+    pub fn choices(key: &str) -> Vec<&'static str> {
+        fn names<T>(named: &[(&'static str, T)]) -> Vec<&'static str> {
+            named.iter().map(|choice| choice.0).collect()
+        }
+        match key {
+            "capture" => names(Capture::NAMED),
+            "last_seed" => names(LastSeed::NAMED),
+            "end" => names(End::NAMED),
+            "repetition" => names(Repetition::NAMED),
+            _ => Vec::new(),
+        }
+    }
+
     /// Every option under its key.
     pub(crate) fn table(&self) -> Table {
         let entries: [(&str, Value); 17] = [

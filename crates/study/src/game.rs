@@ -10,8 +10,6 @@ use crate::{Findings, Progress};
 
 /// The most moves of a game that is annotated.
 const MAX_MOVES: usize = 10_000;
-/// The value that a mistake gives up at least, and a blunder.
-const COSTS: [f32; 2] = [0.25, 0.6];
 /// The characters on each side of the middle of the text's evaluation graph.
 const GRAPH_WIDTH: f32 = 8.0;
 
@@ -93,10 +91,6 @@ struct Turn {
     before: (Game, Hole),
 }
 
-fn mark(judged: &Judgement) -> &'static str {
-    ["", "?", "??"][COSTS.iter().filter(|&&least| judged.cost() >= least).count()]
-}
-
 impl Plan<'_> {
     /// Runs the study.
     pub fn run(&self, progress: &dyn Progress) -> Result<Annotated> {
@@ -124,7 +118,7 @@ impl Plan<'_> {
                 best: judged.best.letter(),
                 best_value: sign * judged.best_value + 0.0,
                 cost: judged.cost(),
-                mark: mark(judged),
+                mark: judged.mark(),
                 comments: std::mem::take(&mut comments[judged.number]),
                 brief: format!("{turn:#}"),
                 before: (before, judged.played),
@@ -133,7 +127,7 @@ impl Plan<'_> {
         let side = |seat: Seat| {
             let estimate = review.estimate(seat);
             let count = |wanted| {
-                review.0.iter().filter(|judged| judged.mover == seat && mark(judged) == wanted).count()
+                review.0.iter().filter(|judged| judged.mover == seat && judged.mark() == wanted).count()
             };
             Side {
                 seat: seat.to_string(),
@@ -242,7 +236,9 @@ impl Findings for Annotated {
         report.text(format!(
             "Values are South's after the move, from -1 (lost) to 1 (won), as `{}` estimates them. \
              A mistake (?) gives up {} or more, and a blunder (??) {}.",
-            self.judge, COSTS[0], COSTS[1]
+            self.judge,
+            Judgement::COSTS[0],
+            Judgement::COSTS[1]
         ));
         report
     }

@@ -63,7 +63,9 @@ fn read_order(order: &[u8]) -> Result<(Config, Weights, u64, usize), String> {
     let order = TensorFile::parse(order, FORMAT, VERSION)?;
     let (theirs, ours) = (order.get::<String>("kboo_version")?, env!("CARGO_PKG_VERSION"));
     if theirs != ours {
-        return Err(format!("the trainer is kboo {theirs} and the worker {ours}; install the same on every node"));
+        return Err(format!(
+            "the trainer is kboo {theirs} and the worker {ours}; install the same on every node"
+        ));
     }
     let config = Config::from_toml(&order.get::<String>("config")?).map_err(|error| error.to_string())?;
     let layers = order.layers("layers", &Weights::widths(&config.rules, &config.network.hidden))?;
@@ -82,12 +84,15 @@ fn tables(config: &Config, levels: usize) -> Result<Arc<Tables>> {
     }
     let tables = match &config.run.tables {
         Some(path) => Some(
-            Tables::open(path).map_err(|error| Error::Input(format!("every node needs `run.tables`: {error}")))?,
+            Tables::open(path)
+                .map_err(|error| Error::Input(format!("every node needs `run.tables`: {error}")))?,
         ),
         None => build_tables(&config.rules, levels - 1, &AtomicBool::new(false))?,
     };
-    let is_same = |tables: &Tables| tables.next_seeds() == levels && tables.check_rules(&config.rules, "").is_ok();
-    let other = || Error::Input("a node's `run.tables` is not the trainer's; copy the file to every node".to_owned());
+    let is_same =
+        |tables: &Tables| tables.next_seeds() == levels && tables.check_rules(&config.rules, "").is_ok();
+    let other =
+        || Error::Input("a node's `run.tables` is not the trainer's; copy the file to every node".to_owned());
     let tables = Arc::new(tables.filter(is_same).ok_or_else(other)?);
     *kept() = Some((key, tables.clone()));
     Ok(tables)
@@ -112,7 +117,9 @@ mod tests {
     fn a_farm_gives_the_weights_of_one_machine() {
         let [alone, farmed] = [None, Some(&Here as &dyn Farm)].map(|farm| {
             let folder = tempfile::tempdir().unwrap();
-            let mut config = Config::from_toml("[run]\niterations = 3\ntable_boards = 20000\n[selfplay]\ngames = 8").unwrap();
+            let mut config =
+                Config::from_toml("[run]\niterations = 3\ntable_boards = 20000\n[selfplay]\ngames = 8")
+                    .unwrap();
             config.run.dir = folder.path().join("run");
             Run::open(config, |_| {}).unwrap().train(farm, &AtomicBool::new(false), |_| {}).unwrap();
             std::fs::read(folder.path().join("run/latest.safetensors")).unwrap()

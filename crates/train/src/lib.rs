@@ -20,6 +20,6 @@ mod training;
 pub use config::{Config, read_settings};
 pub use farm::{Farm, fill_order};
 pub use metrics::Metrics;
-pub use run::{Outcome, Run};
 pub use played::PlayedGame;
+pub use run::{Outcome, Run};
 pub use selfplay::SelfPlay;

@@ -36,17 +36,16 @@ impl PlayedGame {
         Ok(games)
     }
 
-fn read(bytes: &mut &[u8], action_count: usize) -> Option<Self> {
-    let mut take =
-        |count: u64, size: usize| bytes.split_off(..usize::try_from(count).ok()?.checked_mul(size)?);
-    let mut number = || Some(u64::from_le_bytes(take(1, 8)?.try_into().ok()?));
-    let (moves, targets, simulations) = (number()?, number()?, number()?);
-    Some(Self {
-        actions: take(moves, 1)?.to_vec(),
-        policies: take(targets, action_count)?.to_vec(),
-        values: take(targets, 4)?.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
-        simulations,
-    })
-}
-
+    fn read(bytes: &mut &[u8], action_count: usize) -> Option<Self> {
+        let mut take =
+            |count: u64, size: usize| bytes.split_off(..usize::try_from(count).ok()?.checked_mul(size)?);
+        let mut number = || Some(u64::from_le_bytes(take(1, 8)?.try_into().ok()?));
+        let (moves, targets, simulations) = (number()?, number()?, number()?);
+        Some(Self {
+            actions: take(moves, 1)?.to_vec(),
+            policies: take(targets, action_count)?.to_vec(),
+            values: take(targets, 4)?.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
+            simulations,
+        })
+    }
 }

@@ -106,7 +106,12 @@ impl Run {
 
     /// Trains until the limit, or until `stop` is set. The games are played by `farm`, or else here.
     /// `report` sees each iteration as it ends.
-    pub fn train(&mut self, farm: Option<&dyn Farm>, stop: &AtomicBool, mut report: impl FnMut(&Metrics)) -> Result<Outcome> {
+    pub fn train(
+        &mut self,
+        farm: Option<&dyn Farm>,
+        stop: &AtomicBool,
+        mut report: impl FnMut(&Metrics),
+    ) -> Result<Outcome> {
         if self.is_finished() {
             return Ok(Outcome::Finished);
         }
@@ -122,8 +127,8 @@ impl Run {
         }
         let mut commit_at = Instant::now();
         loop {
-            let next =
-                pool.install(|| self.snapshot.training.next(&config, self.endgames.as_ref(), farm, &clock, stop));
+            let next = pool
+                .install(|| self.snapshot.training.next(&config, self.endgames.as_ref(), farm, &clock, stop));
             let Ok(Some(training)) = next else {
                 self.commit(&journal)?;
                 return next.map(|_| Outcome::Stopped);

@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+use kboo_engine::Result;
 use kboo_engine::arena::{LONGEST_GAME, too_long};
 use kboo_engine::net::{Network, NetworkEvaluator};
 use kboo_engine::random::{Generator, derive};
 use kboo_engine::search::{Lesson, Limit, Policy, Search, SearchOptions, result_value, score_value};
 use kboo_engine::solve::Tables;
-use kboo_engine::Result;
 use kboo_env::Env;
 use kboo_rules::Player;
 use rand::RngExt;

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::ladder::{Ladder, Results};
 use crate::learner::{Learner, Moments};
-use crate::replay::{Chunk, Replay};
 use crate::played::PlayedGame;
+use crate::replay::{Chunk, Replay};
 use crate::training::Training;
 use crate::{Config, Metrics};
 
@@ -85,11 +85,14 @@ impl Snapshot {
 
     /// Reads a state file and the files of games beside it: all of them, or those that can be read.
     pub fn load(path: &Path, needs_all_games: bool) -> Result<Self> {
-        let (mut snapshot, oldest) = TensorFile::load((path, MAX_MEGABYTES), STATE, VERSION, Self::from_file)?;
+        let (mut snapshot, oldest) =
+            TensorFile::load((path, MAX_MEGABYTES), STATE, VERSION, Self::from_file)?;
         let (rules, training) = (&snapshot.config.rules, &mut snapshot.training);
         for span in std::mem::take(&mut snapshot.spans) {
             let path = path.with_file_name(games_name(span));
-            let chunks = TensorFile::load((&path, MAX_MEGABYTES), GAMES, VERSION, |file| read_games(&file, rules, span));
+            let chunks = TensorFile::load((&path, MAX_MEGABYTES), GAMES, VERSION, |file| {
+                read_games(&file, rules, span)
+            });
             if chunks.is_err() && !needs_all_games {
                 continue;
             }

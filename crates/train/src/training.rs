@@ -89,7 +89,10 @@ impl Training {
                     .play(0..config.selfplay.games, stop)?,
             };
             let chunk = |games| Chunk::new(&config.rules, iteration, games).map(Arc::new);
-            games.map(chunk).transpose().map_err(|cause| Error::Failed(format!("self-play went wrong: {cause}")))
+            games
+                .map(chunk)
+                .transpose()
+                .map_err(|cause| Error::Failed(format!("self-play went wrong: {cause}")))
         };
         let games = if self.ahead.is_some() { self.ahead.clone() } else { play(iteration)? };
         let Some(games) = games else { return Ok(None) };
@@ -102,9 +105,11 @@ impl Training {
         let steps =
             ((settings.reuse * games.positions() as f64 / settings.batch as f64).round() as usize).max(1);
         let rate = settings.learning_rate * (1.0 - config.progress(before)).max(LAST_RATE);
-        let mut learn =
-            || learner.learn(settings, &replay, (steps, rate), &mut derive(seed, "learner", &[iteration]), stop);
-        let play_ahead = || if config.run.iterations == Some(iteration) { Ok(None) } else { play(iteration + 1) };
+        let mut learn = || {
+            learner.learn(settings, &replay, (steps, rate), &mut derive(seed, "learner", &[iteration]), stop)
+        };
+        let play_ahead =
+            || if config.run.iterations == Some(iteration) { Ok(None) } else { play(iteration + 1) };
         let (losses, ahead) = match farm {
             // Waiting for a farm must not take a thread from the learner.
             Some(_) => std::thread::scope(|scope| {

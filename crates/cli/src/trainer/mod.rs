@@ -11,8 +11,8 @@ use clap::{CommandFactory, Parser};
 use kboo_engine::Result;
 use kboo_train::{Config, Farm, Metrics, Outcome, Run};
 
-use crate::terminal::{exit_status, log, quoted, say, say_json, stop_on_ctrl_c};
 use self::progress::Progress;
+use crate::terminal::{exit_status, log, quoted, say, say_json, stop_on_ctrl_c};
 
 /// Trains a player for Kboo or one of its relatives by self-play.
 ///
@@ -117,39 +117,45 @@ fn run(
     let done = format!("after {iterations} iterations, {} games and {minutes:.1} minutes", metrics.games);
     match outcome {
         Outcome::Finished => say(format_args!("Finished {done}.")),
-        Outcome::Stopped => say(format_args!("Stopped and saved {done}.\nGo on:      {}", start.same_command())),
+        Outcome::Stopped => {
+            say(format_args!("Stopped and saved {done}.\nGo on:      {}", start.same_command()))
+        }
     }
     let curves = if folder.starts_with("checkpoints") { Path::new("checkpoints") } else { &folder };
     // A bare name could be that of a kind of player.
     let player = if folder.components().count() == 1 { Path::new(".").join(&folder) } else { folder.clone() };
     let kboo = if farm.is_some() { "kboo".to_owned() } else { sibling("kboo") };
     say(format_args!("Play it:    {kboo} play --opponent {}", quoted(player.display())));
-    say(format_args!("Its curves: {kboo} serve --runs {0}, or tensorboard --logdir {0}", quoted(curves.display())));
+    say(format_args!(
+        "Its curves: {kboo} serve --runs {0}, or tensorboard --logdir {0}",
+        quoted(curves.display())
+    ));
     Ok(())
 }
 
 impl Start<'_> {
-/// Starts or resumes a run, and shows its progress.
-fn train(&self, config: Config) -> Result<(Outcome, Metrics)> {
-    let mut run = Run::open(config, |notice| log(notice))?;
-    let (config, iteration) = (run.config().clone(), run.metrics().iteration);
-    let (rules, folder, threads) = (&config.rules, config.run.dir.display(), config.run.threads);
-    let threads = format!("{threads} thread{}", if threads == 1 { "" } else { "s" });
-    log(match iteration {
-        _ if run.is_finished() => {
-            format!("The run in {folder} has reached its limit; raise that to carry it on.")
-        }
-        0 => format!("Training {rules} in {folder} on {threads}."),
-        _ => format!("Resuming {rules} in {folder} after iteration {iteration}, on {threads}."),
-    });
-    let mut progress = Progress::new(&config, run.metrics());
-    let outcome = run.train(self.farm, self.stop, |metrics| progress.show(metrics))?;
-    Ok((outcome, run.metrics().clone()))
-}
+    /// Starts or resumes a run, and shows its progress.
+    fn train(&self, config: Config) -> Result<(Outcome, Metrics)> {
+        let mut run = Run::open(config, |notice| log(notice))?;
+        let (config, iteration) = (run.config().clone(), run.metrics().iteration);
+        let (rules, folder, threads) = (&config.rules, config.run.dir.display(), config.run.threads);
+        let threads = format!("{threads} thread{}", if threads == 1 { "" } else { "s" });
+        log(match iteration {
+            _ if run.is_finished() => {
+                format!("The run in {folder} has reached its limit; raise that to carry it on.")
+            }
+            0 => format!("Training {rules} in {folder} on {threads}."),
+            _ => format!("Resuming {rules} in {folder} after iteration {iteration}, on {threads}."),
+        });
+        let mut progress = Progress::new(&config, run.metrics());
+        let outcome = run.train(self.farm, self.stop, |metrics| progress.show(metrics))?;
+        Ok((outcome, run.metrics().clone()))
+    }
 
-fn same_command(&self) -> String {
-    self.command.iter().map(|word| quoted(word.display())).collect::<Vec<_>>().join(" ")
-}}
+    fn same_command(&self) -> String {
+        self.command.iter().map(|word| quoted(word.display())).collect::<Vec<_>>().join(" ")
+    }
+}
 
 /// How to call a program that was built or installed beside this one.
 fn sibling(name: &str) -> String {

@@ -29,9 +29,37 @@ pub struct Judgement {
 }
 
 impl Judgement {
+    /// The value that a mistake gives up at least, and a blunder.
+    pub const COSTS: [f32; 2] = [0.25, 0.6];
+
     /// The value that the move gave up, from 0 to 2.
     pub fn cost(&self) -> f32 {
         self.best_value - self.value
+    }
+
+    /// `?` for a mistake, `??` for a blunder, and nothing for a better move.
+    pub fn mark(&self) -> &'static str {
+        ["", "?", "??"][Self::COSTS.iter().filter(|&&least| self.cost() >= least).count()]
+    }
+}
+
+/// Judges moves one at a time.
+pub struct Judge {
+    agent: Agent,
+    estimator: Estimator,
+}
+
+impl Judge {
+    /// Seats `player` as the judge of games with the rules of `game`.
+    pub fn new(player: &Player, levels: &Levels, game: &Game) -> Result<Self> {
+        Ok(Self { agent: Agent::new(player, game, 0)?, estimator: Estimator::new(levels, game.rules(), 1.0) })
+    }
+
+    /// Judges a move that is legal in `game`, and has this number.
+    pub fn judge(&mut self, game: &Game, number: usize, played: Hole) -> Result<Judgement> {
+        let [(best, best_value), (_, value)] = compare(&mut self.agent, game, played)?;
+        let evidence = self.estimator.weigh(game, game.action_of(played).expect("the move is legal"));
+        Ok(Judgement { number, mover: game.mover(), played, value, best, best_value, evidence })
     }
 }
 
@@ -56,17 +84,12 @@ impl Review {
             moves.iter().try_for_each(|&hole| game.play(hole))?;
         }
         let judge_stretch = |(mut game, moves, first): (Game, &[Hole], usize)| {
-            let (mut agent, mut judged) = (Agent::new(judge, &game, 0)?, Vec::new());
-            let mut estimator = Estimator::new(levels, game.rules(), 1.0);
+            let (mut judge, mut judged) = (Judge::new(judge, levels, &game)?, Vec::new());
             for (&played, number) in moves.iter().zip(first..) {
-                let (mover, action) =
-                    (game.mover(), game.action_of(played).expect("a record's moves are legal"));
-                if wanted(number, mover) {
-                    let [(best, best_value), (_, value)] = compare(&mut agent, &game, played)?;
-                    let evidence = estimator.weigh(&game, action);
-                    judged.push(Judgement { number, mover, played, value, best, best_value, evidence });
+                if wanted(number, game.mover()) {
+                    judged.push(judge.judge(&game, number, played)?);
                 }
-                game.play_action(action)?;
+                game.play(played)?;
                 step();
             }
             Ok(judged)

@@ -8,10 +8,10 @@ use kboo_engine::{Error, Result};
 use kboo_rules::{Game, Record, letters};
 use serde_json::{Value, json};
 
-use kboo_cli::terminal::{progress_bar, say, say_json};
 use crate::options::{DEFAULT_PLAYER, Shared, Start, for_rules};
 use crate::records;
-use crate::telling::standing;
+use kboo_cli::terminal::{progress_bar, say, say_json};
+use kboo_engine::telling::standing;
 
 /// Shows a player's value of each move in a position, or its verdict on each turn of a record
 #[derive(clap::Args)]

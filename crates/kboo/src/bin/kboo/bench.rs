@@ -5,8 +5,8 @@ use std::time::Duration;
 use kboo_engine::Result;
 use kboo_train::bench::measure;
 
-use kboo_cli::terminal::{log, say, say_json};
 use crate::options::Shared;
+use kboo_cli::terminal::{log, say, say_json};
 
 /// Measures the environment, self-play and the learner
 #[derive(clap::Args)]

@@ -19,7 +19,8 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { shell, program }: &Arguments) -> Result<()> {
-    let mut command = if program == "kboo" { crate::Arguments::command() } else { kboo_cli::trainer::command() };
+    let mut command =
+        if program == "kboo" { crate::Arguments::command() } else { kboo_cli::trainer::command() };
     // The library panics if its writer fails, as a closed pipe does.
     let mut script = Vec::new();
     clap_complete::generate(*shell, &mut command, program, &mut script);

@@ -13,7 +13,17 @@ macro_rules! shipped {
 }
 
 const CONFIGS: [(&str, &str); 11] = shipped!(
-    "kboo", "oware", "kalah", "nam-nam", "ayo", "gabata", "gabata-houses", "sora", "custom", "champion", "plain-alphazero"
+    "kboo",
+    "oware",
+    "kalah",
+    "nam-nam",
+    "ayo",
+    "gabata",
+    "gabata-houses",
+    "sora",
+    "custom",
+    "champion",
+    "plain-alphazero"
 );
 
 /// Prints a config to train with; kboo's explains every setting

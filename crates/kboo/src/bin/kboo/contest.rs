@@ -13,9 +13,9 @@ use kboo_input::read_text;
 use kboo_rules::Rules;
 use serde_json::json;
 
-use kboo_cli::terminal::{games_bar, log, say, say_json, stop_on_ctrl_c};
 use crate::options::{Shared, for_rules};
 use crate::records::RecordFile;
+use kboo_cli::terminal::{games_bar, log, say, say_json, stop_on_ctrl_c};
 
 const MAX_OPENINGS_MEGABYTES: u64 = 32;
 

@@ -4,8 +4,8 @@ use kboo_engine::Result;
 use kboo_rules::{Game, Rules};
 use serde_json::{Value, json};
 
-use kboo_cli::terminal::{say, say_json};
 use crate::options::Shared;
+use kboo_cli::terminal::{say, say_json};
 
 /// Lists the presets with their boards and rules; with --game, that one alone
 #[derive(clap::Args)]

@@ -13,10 +13,10 @@ mod options;
 mod play;
 mod records;
 mod replay;
+mod serve;
 mod solve;
 mod study;
 mod tables;
-mod telling;
 
 use std::process::ExitCode;
 
@@ -54,6 +54,7 @@ enum Command {
     Play(play::Arguments),
     #[command(alias = "analyse")]
     Analyze(analyze::Arguments),
+    Serve(serve::Arguments),
     Match(contest::MatchArguments),
     Tournament(contest::TournamentArguments),
     Engine(engine::Arguments),
@@ -78,6 +79,7 @@ fn run(Arguments { command, shared }: &Arguments) -> Result<()> {
     match command {
         Command::Play(arguments) => pool()?.install(|| play::run(arguments, shared)),
         Command::Analyze(arguments) => analyze::run(arguments, shared),
+        Command::Serve(arguments) => serve::run(arguments, shared),
         Command::Match(arguments) => pool()?.install(|| contest::run_match(arguments, shared)),
         Command::Tournament(arguments) => pool()?.install(|| contest::run_tournament(arguments, shared)),
         Command::Engine(arguments) => engine::run(arguments, shared),

@@ -6,10 +6,10 @@ use kboo_engine::Result;
 use kboo_rules::{Player, Record, letters};
 use serde_json::{Value, json};
 
-use kboo_cli::terminal::{log, say, say_json};
 use crate::options::{Shared, Start};
 use crate::records;
-use crate::telling::{end_of_round, play_and_tell, standing};
+use kboo_cli::terminal::{log, say, say_json};
+use kboo_engine::telling::{end_of_round, play_and_tell, standing};
 
 /// Replays moves or a file of records, writing each turn in full
 #[derive(clap::Args)]

@@ -11,9 +11,9 @@ use kboo_engine::solve::{Solution, Tables, solve};
 use kboo_rules::letters;
 use serde_json::json;
 
-use kboo_cli::terminal::{say, say_json, stop_on_ctrl_c};
 use crate::options::{Shared, Start};
-use crate::telling::standing;
+use kboo_cli::terminal::{say, say_json, stop_on_ctrl_c};
+use kboo_engine::telling::standing;
 
 /// Finds a position's final margin with best play, and every move to a position of that margin
 ///

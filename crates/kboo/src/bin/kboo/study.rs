@@ -11,10 +11,10 @@ use kboo_engine::solve::Tables;
 use kboo_engine::{Error, Result};
 use kboo_study::{Findings, Progress, game, openings, rules, style};
 
-use kboo_cli::terminal::{log, progress_bar, say, say_json};
 use crate::options::{DEFAULT_PLAYER, Shared, Start, for_rules};
 use crate::records;
-use crate::telling::standing;
+use kboo_cli::terminal::{log, progress_bar, say, say_json};
+use kboo_engine::telling::standing;
 
 /// A run's networks are studied with this many simulations a move, and at most this many of them.
 const RUN_NODES: u64 = 200;

@@ -27,7 +27,8 @@ pub fn listen(searching: Arc<AtomicBool>) -> Receiver<(Command, Arc<AtomicBool>)
                 .for_each(|flag| flag.store(true, Ordering::Relaxed));
         };
         for line in lines(std::io::stdin().lock()) {
-            let command = line.map_or_else(|error| Some(Command::Faulty(error.0)), |line| Command::parse(&line));
+            let command =
+                line.map_or_else(|error| Some(Command::Faulty(error.0)), |line| Command::parse(&line));
             let Some(command) = command else { continue };
             searches.retain(|(flag, _)| flag.upgrade().is_some_and(|flag| !flag.load(Ordering::Relaxed)));
             let is_busy =

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use kboo_engine::arena::{Agent, Player};
 use kboo_engine::arena::uci::{Command, Go};
+use kboo_engine::arena::{Agent, Player};
 use kboo_engine::search::{Analysis, Limit};
 use kboo_engine::{Error, Result};
 use kboo_rules::{Game, Hole, Player as Seat, Position, Rules, letters};
 
-use kboo_cli::terminal::say;
 use crate::options::{DEFAULT_PLAYER, Shared, for_rules};
+use kboo_cli::terminal::say;
 
 /// An infinite search reports this often.
 const REPORT_EVERY: Duration = Duration::from_secs(1);

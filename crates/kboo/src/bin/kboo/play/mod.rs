@@ -12,10 +12,10 @@ use kboo_input::{excerpt, lines, path};
 use kboo_rules::{Game, Hole, Player as Seat, Record, letters};
 
 use self::table::Table;
-use kboo_cli::terminal::{quoted, say};
 use crate::options::{DEFAULT_PLAYER, Shared, Start};
 use crate::records;
-use crate::telling::standing;
+use kboo_cli::terminal::{quoted, say};
+use kboo_engine::telling::standing;
 
 const HELP: &str = "Type a hole's letter to sow it, or: hint, undo, rules, save FILE, help, quit.";
 const NOTATION: &str = "E5>d +3d means: five seeds were sown from E, the last fell in d, and three were caught there. \

@@ -6,10 +6,10 @@ use kboo_engine::arena::{Agent, Player};
 use kboo_engine::{Error, Result};
 use kboo_rules::{Game, Hole, Player as Seat, Record};
 
-use kboo_cli::terminal::say;
 use crate::options::{DEFAULT_PLAYER, Shared, for_rules};
 use crate::records::RecordFile;
-use crate::telling::play_and_tell;
+use kboo_cli::terminal::say;
+use kboo_engine::telling::play_and_tell;
 
 pub struct Table {
     /// The game as it was when the person sat down, with its tags.

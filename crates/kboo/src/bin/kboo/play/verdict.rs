@@ -4,8 +4,8 @@ use kboo_engine::Result;
 use kboo_engine::arena::{Judgement, Player, Review};
 use kboo_rules::{Player as Seat, Record};
 
-use kboo_cli::terminal::{progress_bar, say};
 use crate::options::{DEFAULT_PLAYER, for_rules};
+use kboo_cli::terminal::{progress_bar, say};
 
 /// Of a longer game, only the last so many moves are judged, so that the wait stays short.
 const MOST_MOVES: usize = 600;

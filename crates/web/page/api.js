@@ -1,0 +1,69 @@
+// Requests to the server, and waiting.
+
+/** @import { Answers } from "./types.js" */
+
+/**
+ * Asks, and gives the last line of the answer. Aborting stops the server's search.
+ * @template {keyof Answers} Route
+ * @param {Route} route
+ * @param {object} request Sent as JSON, or as it is if it is a Blob.
+ * @param {AbortSignal} signal
+ * @param {(line: Answers[Route]) => void} [onLine] Is given every line as it comes.
+ * @returns {Promise<Answers[Route]>}
+ */
+export async function ask(route, request, signal, onLine) {
+  const body = request instanceof Blob ? request : JSON.stringify(request);
+  const response = await fetch(`api/${route}`, { method: "POST", body, signal }).catch(() => {
+    signal.throwIfAborted();
+    throw new Error("The server does not answer. Is kboo serve still running?");
+  });
+  if (!response.ok || !response.body) {
+    const refusal = await response.json().catch(() => ({ error: response.statusText }));
+    throw new Error(refusal.error);
+  }
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let [rest, last] = ["", undefined];
+  for (let part = await reader.read(); !part.done; part = await reader.read()) {
+    const lines = (rest + part.value).split("\n");
+    rest = lines.pop() ?? "";
+    for (const line of lines.map((text) => JSON.parse(text))) {
+      signal.throwIfAborted();
+      if (line.error) throw new Error(line.error);
+      onLine?.(line);
+      last = line;
+    }
+  }
+  signal.throwIfAborted();
+  if (last === undefined) throw new Error("The server's answer was cut short.");
+  return last;
+}
+
+/**
+ * For work of which only the newest counts: each call aborts the signal that the last one gave.
+ * @param {AbortSignal} lifetime Aborts them all.
+ * @returns {() => AbortSignal}
+ */
+export function newestOnly(lifetime) {
+  let current = new AbortController();
+  return () => {
+    current.abort();
+    current = new AbortController();
+    return AbortSignal.any([lifetime, current.signal]);
+  };
+}
+
+/**
+ * @param {number} milliseconds
+ * @param {AbortSignal} signal Ends it early.
+ * @returns {Promise<void>}
+ */
+export function pause(milliseconds, signal) {
+  return new Promise((resolve) => {
+    const end = () => {
+      signal.removeEventListener("abort", end);
+      resolve();
+    };
+    signal.addEventListener("abort", end);
+    setTimeout(end, signal.aborted ? 0 : milliseconds);
+  });
+}

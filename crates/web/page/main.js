@@ -1,0 +1,40 @@
+// Shows the view that the address names.
+
+import { showAnalysis } from "./analyse.js";
+import { ask, newestOnly } from "./api.js";
+import { attempt, fill, showProblem } from "./dom.js";
+import { showPlay } from "./play.js";
+import { keep, recall } from "./saved.js";
+import { showTraining } from "./training.js";
+
+const VIEWS = new Map([
+  ["play", showPlay],
+  ["analyse", showAnalysis],
+  ["training", showTraining],
+]);
+const nextView = newestOnly(new AbortController().signal);
+
+async function route() {
+  const [, wanted, query] = /^#?\/?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
+  const name = VIEWS.has(wanted) ? wanted : "play";
+  for (const link of document.querySelectorAll("nav a")) {
+    const isCurrent = link.getAttribute("href") === `#/${name}`;
+    link.setAttribute("aria-current", isCurrent ? "page" : "false");
+    if (isCurrent) document.title = `${link.textContent} · kboo`;
+  }
+  showProblem("");
+  const [root, signal] = [document.querySelector("main"), nextView()];
+  const games = await ask("games", {}, signal);
+  if (root) await VIEWS.get(name)?.(fill(root), new URLSearchParams(query), games, signal);
+}
+
+function switchTheme() {
+  const { dataset } = document.documentElement;
+  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  keep("theme", (dataset.theme = isDark ? "light" : "dark"));
+}
+
+document.documentElement.dataset.theme = recall("theme") ?? "";
+document.getElementById("theme")?.addEventListener("click", switchTheme);
+addEventListener("hashchange", () => attempt(route));
+attempt(route);

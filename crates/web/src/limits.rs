@@ -1,0 +1,24 @@
+//! What one request may ask for. `docs/web.md` states the same figures.
+
+use crate::Refusal;
+
+/// The bytes of a request.
+pub const BODY_BYTES: usize = 1 << 20;
+/// The moves of a game.
+pub const MOVES: usize = 10_000;
+/// Searches at one time, each on one thread.
+pub const SEARCHES: usize = 32;
+/// The thinking for a move or a hint.
+pub const MOVE_MS: u64 = 5_000;
+/// The thinking for an analysis, or for the review of a game.
+pub const ANALYSIS_MS: u64 = 30_000;
+/// The trees of one analysis together.
+pub const ANALYSIS_MEGABYTES: usize = 48;
+
+/// The thinking time asked for, or the most if none was.
+pub fn thinking_time(ms: Option<u64>, most: u64) -> Result<std::time::Duration, Refusal> {
+    match ms.unwrap_or(most) {
+        ms if (1..=most).contains(&ms) => Ok(std::time::Duration::from_millis(ms)),
+        ms => Err(Refusal::bad(format!("`ms` must be from 1 to {most}, not {ms}"))),
+    }
+}

@@ -1,0 +1,94 @@
+//! The computer's moves, and its judgement of a game.
+
+use std::time::Instant;
+
+use kboo_engine::arena::{Agent, Judge, LEVELS, Player, Review};
+use kboo_engine::net::Network;
+use kboo_engine::random::derive_seed;
+use kboo_input::excerpt;
+use kboo_rules::Player as Seat;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::experts::Experts;
+use crate::setup::Setup;
+use crate::{App, Caller, Refusal, limits};
+
+/// The simulations a move of a run's checkpoint, as of any network that is given none.
+const NODES: u64 = 10_000;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MoveRequest {
+    game: Setup,
+    /// A built-in player, or `checkpoint`.
+    player: String,
+    run: Option<String>,
+    /// The latest, if none is given.
+    iteration: Option<u64>,
+    /// Tells one game from another, so that a level does not repeat itself.
+    #[serde(default)]
+    seed: u64,
+    ms: Option<u64>,
+}
+
+pub fn choose(app: &App, request: &MoveRequest, caller: &Caller) -> Result<Value, Refusal> {
+    let time = limits::thinking_time(request.ms, limits::MOVE_MS)?;
+    let record = request.game.record()?;
+    let (name, game) = (request.player.as_str(), record.game());
+    let is_level = (1..=LEVELS).any(|level| name == format!("level={level}"));
+    let player = match (name, &request.run) {
+        ("checkpoint", Some(run)) => {
+            Player::with_network(run, Network::new(&app.runs.load(run, request.iteration)?.weights), NODES)
+        }
+        _ if is_level || matches!(name, "champion" | "greedy" | "random") => {
+            app.experts.of(game.rules()).player(name)?
+        }
+        _ => {
+            return Err(Refusal::bad(format!(
+                "`{}` is no player here; there are random, greedy, level=1 to level={LEVELS}, champion, \
+                 and checkpoint with a `run`",
+                excerpt(name)
+            )));
+        }
+    };
+    let seed = derive_seed(app.seed, "page", &[request.seed, record.moves().len() as u64]);
+    let analysis =
+        Agent::new(&player, &game, seed)?.think_with(|own| own.time(time).flag(caller.gone.clone()))?;
+    let best = *analysis.ok_or_else(|| Refusal::bad("the game is over"))?.best();
+    Ok(json!({ "letter": best.hole.letter(), "hole": best.hole.index() }))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ReviewRequest {
+    game: Setup,
+    /// So many moves at the start are not judged.
+    #[serde(default)]
+    from: usize,
+    ms: Option<u64>,
+}
+
+/// Sends a line for each move as far as the time reaches, and ends with the level of each seat.
+pub fn review(experts: &Experts, request: &ReviewRequest, caller: &Caller) -> Result<Value, Refusal> {
+    let deadline = Instant::now() + limits::thinking_time(request.ms, limits::ANALYSIS_MS)?;
+    let record = request.game.record()?;
+    let (expert, mut game) = (experts.of(record.rules()), record.game_after(request.from));
+    let mut judge = Judge::new(&expert.player("champion")?, &expert.levels, &game)?;
+    let mut review = Review(Vec::new());
+    for (&played, number) in record.moves().iter().zip(1..).skip(request.from) {
+        let judged = judge.judge(&game, number, played)?;
+        let south = if judged.mover == Seat::South { judged.value } else { -judged.value };
+        (caller.send)(json!({
+            "number": number, "value": south, "best": judged.best.letter(), "cost": judged.cost(),
+            "mark": judged.mark(),
+        }));
+        review.0.push(judged);
+        game.play(played)?;
+        if caller.is_gone() || Instant::now() > deadline {
+            break;
+        }
+    }
+    let estimates = Seat::BOTH.map(|seat| review.estimate(seat));
+    Ok(json!({ "levels": estimates.map(|estimate| (estimate.moves > 0).then(|| estimate.to_string())) }))
+}

@@ -1,0 +1,139 @@
+//! The runs folder. Every file that the server reads is found here, and lies inside it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
+
+use axum::http::StatusCode;
+use kboo_engine::net::{Checkpoint, HISTORY_FOLDER, LATEST_FILE, history_file};
+use kboo_input::{excerpt, parse_settings, read_text};
+use serde_json::{Value, json};
+
+use crate::Refusal;
+
+const METRICS_FILE: &str = "metrics.jsonl";
+const CONFIG_FILE: &str = "config.toml";
+/// Runs are looked for so many folders deep, and in so many folders at most.
+const DEPTH: usize = 3;
+const MOST_FOLDERS: usize = 5_000;
+
+/// The length of a file and the time of its last change.
+type Stamp = Option<(u64, SystemTime)>;
+
+pub struct Runs {
+    folder: PathBuf,
+    /// What was said of each run, and the state of its files then.
+    known: Mutex<HashMap<String, ([Stamp; 2], Value)>>,
+}
+
+impl Runs {
+    pub fn new(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), known: Mutex::default() }
+    }
+
+    /// The real path of something in a run, if it exists and no link leads it outside.
+    fn find(&self, run: &str, name: impl AsRef<Path>) -> Option<PathBuf> {
+        let is_plain = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        let root = self.folder.canonicalize().ok().filter(|_| Path::new(run).components().all(is_plain))?;
+        root.join(run).join(name).canonicalize().ok().filter(|path| path.starts_with(&root))
+    }
+
+    fn file(&self, run: &str, name: impl AsRef<Path>) -> Result<PathBuf, Refusal> {
+        self.find(run, &name).filter(|path| path.is_file()).ok_or_else(|| {
+            let reason = format!("there is no run `{}` with {}", excerpt(run), name.as_ref().display());
+            Refusal(StatusCode::NOT_FOUND, reason)
+        })
+    }
+
+    pub fn metrics(&self, run: &str) -> Result<PathBuf, Refusal> {
+        self.file(run, METRICS_FILE)
+    }
+
+    /// A run's checkpoint of some iteration, or its latest.
+    pub fn load(&self, run: &str, iteration: Option<u64>) -> Result<Checkpoint, Refusal> {
+        let kept = iteration.map(|iteration| self.file(run, history_file(Path::new(""), iteration)));
+        match kept {
+            Some(Ok(file)) => Ok(Checkpoint::load(&file)?),
+            missing => {
+                let latest = Checkpoint::load(&self.file(run, LATEST_FILE)?)?;
+                match missing {
+                    Some(Err(refusal)) if iteration != Some(latest.iteration) => Err(refusal),
+                    _ => Ok(latest),
+                }
+            }
+        }
+    }
+
+    /// The iterations in a run's history, the newest first.
+    pub fn checkpoints(&self, run: &str) -> Result<Value, Refusal> {
+        self.file(run, CONFIG_FILE).or_else(|_| self.file(run, LATEST_FILE))?;
+        let files = self.find(run, HISTORY_FOLDER).and_then(|folder| folder.read_dir().ok());
+        let number =
+            |file: std::fs::DirEntry| file.file_name().to_str()?.strip_suffix(".safetensors")?.parse().ok();
+        let mut iterations: Vec<u64> = files.into_iter().flatten().flatten().filter_map(number).collect();
+        iterations.sort_unstable_by(|a, b| b.cmp(a));
+        Ok(iterations.into())
+    }
+
+    /// Every run, by name.
+    pub fn list(&self) -> Value {
+        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut before = std::mem::take(&mut *known);
+        let entry = |name: String| {
+            let stamps = [CONFIG_FILE, LATEST_FILE].map(|file| self.stamp(&name, file));
+            let same = before.remove(&name).filter(|old| old.0 == stamps);
+            let mut entry = same.map_or_else(|| self.describe(&name), |old| old.1);
+            known.insert(name.clone(), (stamps, entry.clone()));
+            let metrics = self.stamp(&name, METRICS_FILE);
+            entry["stamp"] = format!("{metrics:?}").into();
+            entry["age"] = json!(metrics.map(|(_, time)| time.elapsed().unwrap_or_default().as_secs()));
+            entry
+        };
+        let runs: Vec<Value> = self.names().into_iter().map(entry).collect();
+        json!({ "folder": self.folder.to_string_lossy(), "runs": runs })
+    }
+
+    fn names(&self) -> Vec<String> {
+        let (mut names, mut folders, mut at) = (Vec::new(), vec![(".".to_owned(), 0)], 0);
+        while let Some((name, depth)) = folders.get(at).cloned() {
+            at += 1;
+            if [METRICS_FILE, LATEST_FILE].iter().any(|file| self.file(&name, file).is_ok()) {
+                names.push(name);
+            } else if let Some(inside) = self.find(&name, "").filter(|_| depth < DEPTH) {
+                let entries = inside.read_dir().into_iter().flatten().flatten();
+                let inner = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+                let inner = inner.filter_map(|entry| entry.file_name().into_string().ok());
+                let inner = inner.map(|last| if depth == 0 { last } else { format!("{name}/{last}") });
+                folders.extend(inner.take(MOST_FOLDERS - folders.len()).map(|name| (name, depth + 1)));
+            }
+        }
+        names.sort();
+        names
+    }
+
+    fn stamp(&self, run: &str, name: &str) -> Stamp {
+        let file = self.file(run, name).ok()?.metadata().ok()?;
+        Some((file.len(), file.modified().ok()?))
+    }
+
+    fn describe(&self, run: &str) -> Value {
+        let (settings, latest) = (self.settings(run), self.load(run, None));
+        let problem = [latest.as_ref().err(), settings.as_ref().err()].into_iter().flatten();
+        // A file that is not there yet is no fault.
+        let problem =
+            problem.filter(|refusal| refusal.0 != StatusCode::NOT_FOUND).map(|refusal| &refusal.1).next();
+        json!({
+            "name": run,
+            "rules": latest.as_ref().ok().map(|latest| latest.weights.rules.to_string()),
+            "iteration": latest.as_ref().ok().map(|latest| latest.iteration),
+            "problem": problem,
+            "settings": settings.as_ref().unwrap_or(&BTreeMap::new()),
+        })
+    }
+
+    fn settings(&self, run: &str) -> Result<BTreeMap<String, String>, Refusal> {
+        let settings = parse_settings(&read_text(&self.file(run, CONFIG_FILE)?, 1)?, CONFIG_FILE)?;
+        Ok(settings.into_iter().map(|setting| (setting.key, setting.value.to_string())).collect())
+    }
+}

@@ -1,0 +1,54 @@
+//! A game as a request names it.
+
+use kboo_input::parse_settings;
+use kboo_rules::{Game, Record, Rules};
+use serde::{Deserialize, Serialize};
+
+use crate::{Refusal, limits};
+
+/// The rules, where the game began, and its moves.
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Setup {
+    /// As rules print: `kboo`, or `kalah { houses = 3 }`.
+    rules: String,
+    /// Empty for the usual start.
+    #[serde(default)]
+    position: String,
+    #[serde(default)]
+    moves: String,
+}
+
+impl Setup {
+    pub fn of(record: &Record) -> Self {
+        let (rules, start) = (record.rules(), record.start());
+        let position = if start == rules.start() { String::new() } else { rules.position_text(&start) };
+        Self { rules: rules.to_string(), position, moves: kboo_rules::letters(record.moves()) }
+    }
+
+    pub fn record(&self) -> Result<Record, Refusal> {
+        if self.moves.len() > limits::MOVES {
+            return Err(Refusal::bad(format!("a game may have {} moves at most", limits::MOVES)));
+        }
+        let rules = self.rules()?;
+        let start = if self.position.trim().is_empty() {
+            rules.start()
+        } else {
+            rules.parse_position(&self.position)?
+        };
+        let moves = Game::from_position(&rules, start).play_moves(&self.moves)?;
+        Ok(Record::new(&rules, start, moves)?)
+    }
+
+    fn rules(&self) -> Result<Rules, Refusal> {
+        let (name, changes) = self.rules.split_at(self.rules.find('{').unwrap_or(self.rules.len()));
+        let preset = Rules::preset(name.trim())?;
+        if changes.is_empty() {
+            return Ok(preset);
+        }
+        let mut settings = parse_settings(&format!("game.preset = '{}'", preset.preset_name()), "the rules")?;
+        settings.extend(parse_settings(&format!("game = {changes}"), "the rules")?);
+        settings.iter_mut().for_each(|setting| "the rules".clone_into(&mut setting.place));
+        Ok(Rules::from_settings("game.", &settings)?)
+    }
+}
