@@ -31,7 +31,7 @@ pub struct Figures {
     pub env_steps_per_s: f64,
     /// The simulations that self-play really ran, on all threads.
     pub selfplay_sims_per_s: f64,
-    /// Positions learned, on the learner's one thread.
+    /// Positions learned, on all threads.
     pub learner_samples_per_s: f64,
     /// The variant of the network's kernel.
     pub simd: String,

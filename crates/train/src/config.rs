@@ -11,6 +11,7 @@ use toml::Table;
 
 use crate::Metrics;
 use crate::folder::Folder;
+use crate::learner::DeviceName;
 
 const MAX_FILE_MEGABYTES: u64 = 1;
 const GAME: &str = "game.";
@@ -76,6 +77,8 @@ settings! { given;
         tables: Option<PathBuf> = None => Some(given.path()?),
         /// Without such a file, the run builds tables of up to this many boards; 0 builds none.
         table_boards: u64 = 6_000_000 => given.integer(0..=1_000_000_000)?,
+        /// Where the learner computes. Self-play is always on the processor.
+        device: DeviceName = DeviceName::Cpu => given.choice(&DeviceName::NAMED)?,
         /// A checkpoint whose weights a new run starts from.
         init_from: Option<PathBuf> = None => Some(given.path()?),
     }

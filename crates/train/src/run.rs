@@ -43,6 +43,7 @@ impl Run {
                 "With four rows a game can take millions of moves; if nothing happens, set `game.move_limit`.",
             );
         }
+        config.run.device.open()?;
         let endgames = Endgames::given(&config)?;
         let fresh = || {
             let training = Training::new(&config)?;
@@ -82,6 +83,7 @@ impl Run {
 
     /// Refuses settings that name a file which cannot be used, and writes nothing.
     pub fn check(config: &Config) -> Result<()> {
+        config.run.device.open()?;
         Endgames::given(config)?;
         if !Folder::exists(&config.run.dir) {
             Training::new(config)?;
@@ -117,6 +119,7 @@ impl Run {
         }
         let config = self.config().clone();
         let pool = thread_pool(config.run.threads)?;
+        self.snapshot.training.learner = self.snapshot.training.learner.moved_to(config.run.device)?;
         let (started, earlier) = (Instant::now(), self.metrics().seconds);
         let clock = || earlier + started.elapsed().as_secs_f64();
         self.folder.commit(&mut self.snapshot)?;

@@ -63,7 +63,8 @@ export function pause(milliseconds, signal) {
       signal.removeEventListener("abort", end);
       resolve();
     };
+    if (signal.aborted) return resolve();
     signal.addEventListener("abort", end);
-    setTimeout(end, signal.aborted ? 0 : milliseconds);
+    setTimeout(end, milliseconds);
   });
 }

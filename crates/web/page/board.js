@@ -89,9 +89,9 @@ export class Board {
 
   /** @param {Preview} move */
   #tell({ end, laps, caught }) {
-    const place = typeof end === "number" ? this.view?.holes[end].letter : "the bank";
+    const place = typeof end === "number" ? `hole ${this.view?.holes[end].letter}` : "the bank";
     const [after, catches] = [laps > 1 ? ` after ${laps} laps` : "", caught ? `, and catches ${caught}` : ""];
-    return `Ends in ${place}${after}${catches}.`;
+    return `The last seed falls in ${place}${after}${catches}.`;
   }
 
   /**
@@ -111,6 +111,7 @@ export class Board {
         letter,
       );
       const [down, across] = near ? [row, houses - 1 - column] : [rows - 1 - row, column];
+      element.dataset.half = down < (rows - 1) / 2 ? "far" : "near";
       return { element, order: down * houses + across };
     });
     const bank = (/** @type {number} */ seat) => {

@@ -10,6 +10,7 @@ const SHORT = new Intl.NumberFormat("en", { notation: "compact", maximumSignific
 
 /** @param {number} value */
 function short(value) {
+  if (Math.abs(value) >= 1000 && Math.abs(value) < 10_000) return value.toFixed(0);
   return value !== 0 && Math.abs(value) < 0.001 ? value.toExponential(1) : SHORT.format(value);
 }
 

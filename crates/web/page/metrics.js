@@ -1,11 +1,11 @@
 // The metrics that are charted, in order: each one's key, its title, and what it means.
 
 export const METRICS = [
-  ["elo", "Strength", "Elo, from games against earlier checkpoints"],
-  ["truth_policy", "Perfect moves", "Share of solved positions played perfectly"],
+  ["elo", "Strength", "Elo, against earlier checkpoints"],
+  ["truth_policy", "Perfect moves", "Share, in solved positions"],
   ["loss_policy", "Policy loss", "How far the policy is from the search"],
   ["loss_value", "Value loss", "How far the value is from the outcome"],
-  ["truth_value_error", "Value error", "Against the exact values of solved positions"],
+  ["truth_value_error", "Value error", "In solved positions"],
   ["policy_entropy", "Policy entropy", "How undecided the policy is"],
   ["game_length", "Game length", "Moves in a game of self-play"],
   ["south_wins", "South's wins", "Share of self-play games"],

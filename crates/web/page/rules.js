@@ -42,6 +42,7 @@ export class RulesForm {
   /** @param {string} rules */
   async load(rules) {
     this.#values.clear();
+    fill(this.#options);
     fill(this.#problem);
     const { preset, ...options } = (await this.#check(rules)).options;
     this.preset.value = String(preset);

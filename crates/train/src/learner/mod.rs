@@ -1,27 +1,32 @@
 //! The learner: burn's autodiff and optimisers over batches from the replay buffer.
 
 mod batch;
+mod device;
+mod gradient;
 mod model;
 mod optimiser;
 mod thermometer;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use burn::tensor::Tensor;
-use burn::tensor::activation::log_softmax;
+use burn::tensor::{Device, Tensor};
+use kboo_engine::Result;
 use kboo_engine::net::{Layer, Weights};
 use kboo_env::Encoder;
 use rand::Rng;
+use rayon::prelude::*;
 
-use self::batch::Batch;
-use self::model::{Model, floats};
+pub use self::device::DeviceName;
+use self::model::{Layout, Part, floats};
+use self::optimiser::Learned;
 pub(crate) use self::optimiser::Moments;
-use self::optimiser::Optimiser;
 use crate::config::LearnerSettings;
 use crate::replay::{Replay, Sample};
 
 /// The rate climbs over this many first steps, while Adam's estimates are still rough.
 const WARM_UP_STEPS: f64 = 30.0;
+/// The first layer learns in blocks of about this many weights, which stay in a core's cache.
+const BLOCK: usize = 16_384;
 
 /// Means over the positions learned.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,46 +39,100 @@ pub(crate) struct Losses {
     pub entropy: f64,
 }
 
+impl Losses {
+    fn plus(self, other: Self, weight: f64) -> Self {
+        Self {
+            policy: self.policy + weight * other.policy,
+            value: self.value + weight * other.value,
+            entropy: self.entropy + weight * other.entropy,
+        }
+    }
+}
+
 /// A network in training, with its optimiser. A clone shares tensors until either changes.
 #[derive(Clone)]
 pub(crate) struct Learner {
     encoder: Encoder,
-    model: Model,
-    optimiser: Optimiser,
+    layout: Layout,
+    /// One for each part of the layout.
+    learned: Vec<Learned>,
+    device: Device,
+    is_on_gpu: bool,
 }
 
 impl Learner {
     /// Goes on from what [`Learner::layers`] and [`Learner::moments`] gave, or starts without moments.
     pub fn new(encoder: &Encoder, layers: &[Layer], moments: Option<&Moments>) -> Self {
-        Self {
-            encoder: encoder.clone(),
-            model: Model::new(layers),
-            optimiser: Optimiser::new(layers.len(), moments),
-        }
+        Self::on(Device::flex(), false, encoder, layers, moments)
+    }
+
+    fn on(
+        device: Device,
+        is_on_gpu: bool,
+        encoder: &Encoder,
+        layers: &[Layer],
+        moments: Option<&Moments>,
+    ) -> Self {
+        let rows = if is_on_gpu { usize::MAX } else { BLOCK / layers[0].outputs() };
+        let layout = Layout::new(thermometer::blocks(encoder, rows), layers.len());
+        let means = moments
+            .map(|moments| (moments.steps, moments.means.each_ref().map(|of| layout.cut(of, &device))));
+        let learned = |(at, value)| {
+            let state = means.as_ref().map(|(steps, means)| {
+                optimiser::state(*steps, means.each_ref().map(|of: &Vec<Tensor<2>>| Tensor::clone(&of[at])))
+            });
+            Learned { value, state }
+        };
+        let learned = layout.cut(layers, &device).into_iter().enumerate().map(learned).collect();
+        Self { encoder: encoder.clone(), layout, learned, device, is_on_gpu }
+    }
+
+    /// The same learner on a device.
+    pub fn moved_to(&self, name: DeviceName) -> Result<Self> {
+        Ok(Self::on(
+            name.open()?,
+            name != DeviceName::Cpu,
+            &self.encoder,
+            &self.layers(),
+            self.moments().as_ref(),
+        ))
     }
 
     /// Starts from a network that plays.
     pub fn from_weights(weights: &Weights) -> Self {
         let (encoder, mut layers) = (Encoder::new(&weights.rules), weights.layers.clone());
-        thermometer::unfold(&encoder, &mut layers[0].weight);
+        thermometer::unfold(&encoder, &(0..encoder.size()), &mut layers[0].weight);
         Self::new(&encoder, &layers, None)
     }
 
     /// The parameters as they are learned, the first layer for thermometer inputs.
     pub fn layers(&self) -> Vec<Layer> {
-        self.model.layers()
+        self.layout.join(self.learned.iter().map(|part| part.value.clone()))
     }
 
     /// The optimiser's state, once it has any.
     pub fn moments(&self) -> Option<Moments> {
-        self.optimiser.moments()
+        let means = self.learned.iter().map(|part| part.state.clone().map(|state| state.momentum));
+        let (first, second): (Vec<_>, Vec<_>) =
+            means.map(|of| of.map(|of| (of.moment_1, of.moment_2))).collect::<Option<_>>()?;
+        Some(Moments {
+            steps: self.learned[0].steps(),
+            means: [first, second].map(|of| self.layout.join(of)),
+        })
     }
 
     /// The network as it plays.
     pub fn weights(&self) -> Weights {
         let mut layers = self.layers();
-        thermometer::fold(&self.encoder, &mut layers[0].weight);
+        thermometer::fold(&self.encoder, &(0..self.encoder.size()), &mut layers[0].weight);
         Weights { rules: self.encoder.rules().clone(), layers }
+    }
+
+    fn one_hot_block(&self, at: usize) -> Vec<f32> {
+        let Part::Inputs(block) = &self.layout.parts[at] else { unreachable!("the blocks come first") };
+        let mut rows = floats(self.learned[at].value.clone());
+        thermometer::fold(&self.encoder, block, &mut rows);
+        rows
     }
 
     /// Takes `steps` steps at `rate`. Gives `None` if `stop` was set first.
@@ -90,51 +149,33 @@ impl Learner {
             if stop.load(Ordering::Relaxed) {
                 return None;
             }
-            let warmth = ((self.optimiser.steps() + 1) as f64 / WARM_UP_STEPS).min(1.0);
+            let warmth = ((self.learned[0].steps() + 1) as f64 / WARM_UP_STEPS).min(1.0);
             let losses = self.step(settings, &replay.draw(settings.batch, rng), rate * warmth);
-            mean.policy += losses.policy / steps as f64;
-            mean.value += losses.value / steps as f64;
-            mean.entropy += losses.entropy / steps as f64;
+            mean = mean.plus(losses, (steps as f64).recip());
         }
         Some(mean)
     }
 
     fn step(&mut self, settings: &LearnerSettings, samples: &[Sample], rate: f64) -> Losses {
-        let batch = Batch::new(&self.encoder, samples);
-        let (losses, gradients) = self.gradients(&batch, settings.value_weight);
-        self.optimiser.step(&mut self.model, gradients, rate, settings.weight_decay);
+        let (losses, gradients) = if self.is_on_gpu {
+            self.dense_gradients(samples, settings.value_weight)
+        } else {
+            self.sparse_gradients(samples, settings.value_weight)
+        };
+        let (parts, decay) = (&self.layout.parts, settings.weight_decay);
+        let head = &parts[parts.len() - 2];
+        let update = |((learned, gradient), part): ((Learned, Tensor<2>), &Part)| match part {
+            Part::Weight(_) if part != head => learned.step_by_muon(gradient, rate, decay),
+            _ => learned.step_by_adam(gradient, rate, decay),
+        };
+        let learned = std::mem::take(&mut self.learned);
+        self.learned = if self.is_on_gpu {
+            learned.into_iter().zip(gradients).zip(parts).map(update).collect()
+        } else {
+            learned.into_par_iter().zip(gradients).zip(parts).with_max_len(1).map(update).collect()
+        };
         losses
     }
-
-    /// The losses, and each layer's gradients of weight and bias.
-    ///
-    /// An observation has a few ones among hundreds of entries, so the first layer is a sum of rows
-    /// rather than a product. It enters burn's graph as a leaf, whose gradient goes back to those rows.
-    fn gradients(&self, batch: &Batch, value_weight: f64) -> (Losses, Vec<(Tensor<2>, Tensor<1>)>) {
-        let first = thermometer::forward(&self.encoder, self.model.layer(0), batch);
-        let first = model::matrix(first, batch.len()).require_grad();
-        let (loss, losses) = loss(self.model.forward_from(first.clone()), batch, value_weight);
-        let mut all = loss.backward();
-        let at_first = floats(first.grad_remove(&mut all).expect("the loss depends on the first layer"));
-        let Layer { weight, bias } = thermometer::backward(&self.encoder, &at_first, batch);
-        let first = (model::matrix(weight, self.encoder.size()).inner(), model::vector(bias).inner());
-        (losses, [first].into_iter().chain(self.model.later_gradients(&mut all)).collect())
-    }
-}
-
-/// The loss to descend, and its parts, from logits `[batch, actions]` and values `[batch, 1]`.
-fn loss((logits, values): (Tensor<2>, Tensor<2>), batch: &Batch, value_weight: f64) -> (Tensor<1>, Losses) {
-    let size = batch.len();
-    let log_policy = log_softmax(logits + model::matrix(batch.bars.clone(), size), 1);
-    let entropy: f32 = floats(log_policy.clone()).iter().map(|log| -log * log.max(-30.0).exp()).sum();
-    let policy = (log_policy * model::matrix(batch.policies.clone(), size)).sum().div_scalar(-(size as f64));
-    let value = (values - model::matrix(batch.values.clone(), size)).square().mean();
-    let losses = Losses {
-        policy: policy.clone().into_scalar::<f32>().into(),
-        value: value.clone().into_scalar::<f32>().into(),
-        entropy: f64::from(entropy) / size as f64,
-    };
-    (policy + value.mul_scalar(value_weight), losses)
 }
 
 #[cfg(test)]

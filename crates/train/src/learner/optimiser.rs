@@ -1,16 +1,11 @@
 //! burn's Muon for the weights between hidden layers, and its AdamW for all others. Their state is
-//! held layer by layer so that a run can store it as plain tensors.
+//! held tensor by tensor so that a run can store it as plain tensors.
 
-use burn::module::Param;
 use burn::optim::decay::WeightDecayConfig;
 use burn::optim::momentum::MomentumConfig;
-use burn::optim::{
-    AdamW, AdamWConfig, AdamWState, AdaptiveMomentumState, AdjustLrFn, Muon, MuonConfig, Optimizer,
-};
+use burn::optim::{AdamWConfig, AdamWState, AdaptiveMomentumState, AdjustLrFn, MuonConfig, Optimizer};
 use burn::tensor::Tensor;
 use kboo_engine::net::Layer;
-
-use super::model::{Model, floats, matrix, vector};
 
 /// Added to every gradient. It moves no weight, but keeps the moments of unused ones from decaying
 /// into subnormal numbers, on which processors are many times slower.
@@ -26,90 +21,41 @@ pub(crate) struct Moments {
     pub means: [Vec<Layer>; 2],
 }
 
-type States = (Option<AdamWState<2>>, Option<AdamWState<1>>);
-
-/// For each layer, the states of its weight and its bias.
+/// A tensor of parameters, with its running means once it has taken a step.
 #[derive(Clone)]
-pub(super) struct Optimiser(Vec<States>);
+pub(super) struct Learned {
+    pub value: Tensor<2>,
+    pub state: Option<AdamWState<2>>,
+}
 
-impl Optimiser {
-    pub fn new(layers: usize, moments: Option<&Moments>) -> Self {
-        let Some(Moments { steps, means: [first, second] }) = moments else {
-            return Self(vec![(None, None); layers]);
-        };
-        let states = |(first, second): (&Layer, &Layer)| {
-            let weights = [first, second].map(|layer| matrix(layer.weight.clone(), layer.inputs()).inner());
-            let biases = [first, second].map(|layer| vector(layer.bias.clone()).inner());
-            (Some(state(*steps, weights)), Some(state(*steps, biases)))
-        };
-        Self(first.iter().zip(second).map(states).collect())
-    }
+pub(super) fn state(steps: usize, [moment_1, moment_2]: [Tensor<2>; 2]) -> AdamWState<2> {
+    AdamWState { momentum: AdaptiveMomentumState { time: steps, moment_1, moment_2, max_moment_2: None } }
+}
 
+impl Learned {
     pub fn steps(&self) -> usize {
-        self.0[0].0.as_ref().map_or(0, |state| state.momentum.time)
+        self.state.as_ref().map_or(0, |state| state.momentum.time)
     }
 
-    pub fn moments(&self) -> Option<Moments> {
-        let mut means = [Vec::new(), Vec::new()];
-        for (weight, bias) in &self.0 {
-            let (weight, bias) = (weight.clone()?.momentum, bias.clone()?.momentum);
-            means[0].push(Layer { weight: floats(weight.moment_1), bias: floats(bias.moment_1) });
-            means[1].push(Layer { weight: floats(weight.moment_2), bias: floats(bias.moment_2) });
-        }
-        Some(Moments { steps: self.steps(), means })
-    }
-
-    pub fn step(&mut self, model: &mut Model, gradients: Vec<(Tensor<2>, Tensor<1>)>, rate: f64, decay: f64) {
+    pub fn step_by_adam(self, gradient: Tensor<2>, rate: f64, decay: f64) -> Self {
         let adam = AdamWConfig::new().with_weight_decay(decay as f32).build();
+        let (value, state) = adam.step(rate, self.value, gradient.add_scalar(TRICKLE), self.state);
+        Self { value, state }
+    }
+
+    /// Nesterov's momentum is applied here, as the state's first moment, because burn keeps Muon's private.
+    pub fn step_by_muon(self, gradient: Tensor<2>, rate: f64, decay: f64) -> Self {
         let muon = MuonConfig::new()
             .with_weight_decay(Some(WeightDecayConfig::new(decay as f32)))
             .with_momentum(MomentumConfig::new().with_momentum(0.0))
             .with_ns_steps(ORTHOGONALISING_STEPS)
             .with_adjust_lr_fn(AdjustLrFn::MatchRmsAdamW)
             .build();
-        let inner = 1..model.linears.len() - 1;
-        let layers = std::mem::take(&mut model.linears).into_iter().zip(&mut self.0).zip(gradients);
-        for (at, ((mut linear, states), (at_weight, at_bias))) in layers.enumerate() {
-            linear.weight = match inner.contains(&at) {
-                true => update_by_muon(&muon, rate, linear.weight, at_weight, &mut states.0),
-                false => update(&adam, rate, linear.weight, at_weight, &mut states.0),
-            };
-            linear.bias = linear.bias.map(|bias| update(&adam, rate, bias, at_bias, &mut states.1));
-            model.linears.push(linear);
-        }
+        let mut state =
+            self.state.unwrap_or_else(|| state(0, [gradient.zeros_like(), gradient.zeros_like()]));
+        let mean = state.momentum.moment_1.mul_scalar(MOMENTUM) + gradient.clone().add_scalar(TRICKLE);
+        state.momentum.moment_1 = mean.clone();
+        let ahead = gradient + mean.mul_scalar(MOMENTUM);
+        Self { value: muon.step(rate, self.value, ahead, None).0, state: Some(state) }
     }
-}
-
-/// Nesterov's momentum is applied here, as the state's first moment, because burn keeps Muon's private.
-fn update_by_muon(
-    muon: &Muon,
-    rate: f64,
-    param: Param<Tensor<2>>,
-    gradient: Tensor<2>,
-    moments: &mut Option<AdamWState<2>>,
-) -> Param<Tensor<2>> {
-    let zeros = || state(0, [gradient.zeros_like(), gradient.zeros_like()]);
-    let momentum = &mut moments.get_or_insert_with(zeros).momentum;
-    momentum.moment_1 = momentum.moment_1.clone().mul_scalar(MOMENTUM) + gradient.clone().add_scalar(TRICKLE);
-    let ahead = gradient + momentum.moment_1.clone().mul_scalar(MOMENTUM);
-    param.map(|tensor| Tensor::from_inner(muon.step(rate, tensor.inner(), ahead, None).0).require_grad())
-}
-
-fn state<const D: usize>(time: usize, moments: [Tensor<D>; 2]) -> AdamWState<D> {
-    let [moment_1, moment_2] = moments;
-    AdamWState { momentum: AdaptiveMomentumState { time, moment_1, moment_2, max_moment_2: None } }
-}
-
-fn update<const D: usize>(
-    adam: &AdamW,
-    rate: f64,
-    param: Param<Tensor<D>>,
-    gradient: Tensor<D>,
-    state: &mut Option<AdamWState<D>>,
-) -> Param<Tensor<D>> {
-    param.map(|tensor| {
-        let (tensor, next) = adam.step(rate, tensor.inner(), gradient.add_scalar(TRICKLE), state.take());
-        *state = next;
-        Tensor::from_inner(tensor).require_grad()
-    })
 }

@@ -5,7 +5,7 @@ use kboo_engine::random::derive;
 use kboo_engine::search::Evaluator;
 use kboo_rules::Rules;
 
-use super::model::matrix;
+use super::model::{forward, matrix};
 use super::*;
 use crate::Config;
 use crate::replay::Chunk;
@@ -40,7 +40,10 @@ fn dense_forward(learner: &Learner, samples: &[Sample]) -> (Tensor<2>, Tensor<2>
             );
         }
     }
-    learner.model.forward_from(learner.model.linears[0].forward(matrix(inputs, samples.len())))
+    let whole = Layout::new(thermometer::blocks(&learner.encoder, usize::MAX), learner.layers().len());
+    let parts = whole.cut(&learner.layers(), &learner.device);
+    let inputs = matrix(inputs, samples.len(), &learner.device);
+    forward(inputs.matmul(parts[0].clone()) + parts[1].clone(), &parts[2..])
 }
 
 fn assert_close(ours: &[f32], burns: &[f32], tolerance: f32) {
@@ -76,17 +79,55 @@ fn every_kernel_variant_equals_burns_forward() {
     }
 }
 
+/// Every number of some layers.
+fn flat(layers: Vec<Layer>) -> Vec<f32> {
+    layers.into_iter().flat_map(|layer| [layer.weight, layer.bias]).flatten().collect()
+}
+
+/// Compares the sharded sums of rows with one dense graph on `device`, and then what both learn.
+fn check_dense_against_sparse(device: DeviceName) {
+    let (mut sparse, replay) = trained("gabata-houses", &[96, 16]);
+    assert!(sparse.layout.blocks > 1);
+    let mut dense = Learner { is_on_gpu: true, ..sparse.moved_to(device).unwrap() };
+    let samples = replay.draw(421, &mut derive(2, "test", &[]));
+    let (ours, burns) = (sparse.sparse_gradients(&samples, 3.0), dense.dense_gradients(&samples, 3.0));
+    let parts = |losses: Losses| [losses.policy, losses.value, losses.entropy].map(|loss| loss as f32);
+    assert_close(&parts(ours.0), &parts(burns.0), 1e-4);
+    let gradients = flat(sparse.layout.join(ours.1));
+    assert!(gradients.iter().any(|gradient| gradient.abs() > 1e-3));
+    assert_close(&gradients, &flat(dense.layout.join(burns.1)), 1e-5);
+
+    let before = flat(sparse.layers());
+    for learner in [&mut sparse, &mut dense] {
+        learner.learn(&Config::default().learner, &replay, (3, 0.01), &mut derive(3, "test", &[]), &GO_ON);
+    }
+    assert!(before.iter().zip(flat(sparse.layers())).any(|(old, new)| (old - new).abs() > 0.01));
+    assert_close(&flat(sparse.layers()), &flat(dense.layers()), 1e-3);
+}
+
 #[test]
-fn the_sparse_first_layer_has_the_gradients_of_the_dense_one() {
-    let (learner, replay) = trained("gabata-houses", &[24, 16]);
-    let samples = replay.draw(50, &mut derive(2, "test", &[]));
-    let batch = Batch::new(&learner.encoder, &samples);
-    let (weight, bias) = learner.gradients(&batch, 3.0).1.remove(0);
-    let dense = loss(dense_forward(&learner, &samples), &batch, 3.0).0.backward();
-    let first = &learner.model.linears[0];
-    assert!(floats(weight.clone()).iter().any(|gradient| gradient.abs() > 1e-3));
-    assert_close(&floats(weight), &floats(first.weight.val().grad(&dense).unwrap()), 1e-5);
-    assert_close(&floats(bias), &floats(first.bias.as_ref().unwrap().val().grad(&dense).unwrap()), 1e-5);
+fn the_sparse_first_layer_learns_as_the_dense_one() {
+    check_dense_against_sparse(DeviceName::Cpu);
+}
+
+#[test]
+#[cfg(feature = "wgpu")]
+fn wgpu_learns_as_the_cpu() {
+    check_dense_against_sparse(DeviceName::Wgpu);
+}
+
+#[test]
+#[cfg(feature = "cuda")]
+fn cuda_learns_as_the_cpu() {
+    check_dense_against_sparse(DeviceName::Cuda);
+}
+
+#[test]
+fn any_number_of_threads_learns_the_same_bits() {
+    let on = |threads| {
+        kboo_engine::thread_pool(threads).unwrap().install(|| trained("kboo", &[192, 32]).0.layers())
+    };
+    assert_eq!(on(1), on(5));
 }
 
 #[test]

@@ -1,0 +1,71 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
+
+import { counts, inBrowser, moves, status } from "./support.js";
+
+const MARKUP = "<img src=x onerror=alert(1)>";
+const RECORD = `\ufeff[Variant "Kboo"]\r\n[South "${MARKUP}"]\r\n\r\nF {${MARKUP}} f C c D c E *\r\n`;
+
+test(
+  "an imported record is judged, walked through and saved",
+  inBrowser(async ({ page, address }) => {
+    await page.goto(`${address}#/analyse`);
+    await page.getByRole("button", { name: "Open…" }).click();
+    await page.locator("dialog[open]").waitFor();
+    await page
+      .getByLabel("A record file")
+      .setInputFiles({ name: "a.ogn", mimeType: "text/plain", buffer: Buffer.from(RECORD) });
+    await page.locator(".move em", { hasText: "?" }).first().waitFor();
+    assert.equal(await moves(page), "FfCcDcE");
+    assert.ok((await page.locator(".evaluation i").count()) > 0);
+
+    await page.locator(".move").first().click();
+    await page.locator(".told", { hasText: MARKUP }).waitFor();
+    assert.match(await page.locator(".tags").textContent(), /<img src=x/);
+    assert.equal(await page.locator("main img").count(), 0);
+    await page.keyboard.press("ArrowRight");
+    await page.waitForURL(/moves=FfCcDcE&at=2$/);
+    await page
+      .locator(".hole .badge", { hasText: /^[+−]0\.\d\d$/ })
+      .first()
+      .waitFor();
+    const board = await counts(page);
+    await page.reload();
+    await status(page, "South to move");
+    assert.deepEqual(await counts(page), board);
+
+    const saving = page.waitForEvent("download");
+    await page.getByRole("button", { name: "Save" }).click();
+    const saved = readFileSync(await (await saving).path(), "utf8");
+    assert.ok(saved.includes(`[South "${MARKUP}"]`), saved);
+  }),
+);
+
+test(
+  "a pasted ending is proven",
+  inBrowser(async ({ page, address }) => {
+    await page.goto(`${address}#/analyse`);
+    await page.getByRole("button", { name: "Open…" }).click();
+    await page.getByLabel("Or paste").fill(" 0-0-0-0-1-1-1-0-0-0-0-0-25-20-S ");
+    await page.getByRole("button", { name: "Open", exact: true }).click();
+    await page.locator(".hole .badge.proven.best", { hasText: /^Win \d+$/ }).waitFor();
+    assert.match(page.url(), /position=0-0-0-0-1-1-1-0-0-0-0-0-25-20-S/);
+  }),
+);
+
+test(
+  "a closed tab stops its search",
+  inBrowser(async ({ page, address, ask }) => {
+    await page.goto(`${address}#/analyse`);
+    await page.getByText("Thinking").waitFor();
+    assert.equal((await ask("status", {})).searches, 1);
+    await page.close();
+    // Left alone, it would think for 30 seconds.
+    for (let tries = 0; (await ask("status", {})).searches > 0; tries++) {
+      assert.ok(tries < 100);
+      await setTimeout(100);
+    }
+  }),
+);

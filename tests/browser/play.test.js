@@ -1,0 +1,118 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { test } from "node:test";
+
+import { LEGAL, counts, inBrowser, moves, newGame, program, status } from "./support.js";
+
+/** Checks the board against what the server says of the listed moves. */
+async function checkBoard({ page, ask }, rules) {
+  const { holes } = await ask("game", { rules, moves: await moves(page) });
+  assert.deepEqual(await counts(page), Object.fromEntries(holes.map((hole) => [hole.letter, hole.seeds])));
+}
+
+async function moveAndWait(page, next = /Your move|win|draw/) {
+  const made = (await moves(page)).length;
+  await page.locator(LEGAL).first().click();
+  await page.locator(".move").nth(made).waitFor();
+  await status(page, next);
+}
+
+test(
+  "a whole game of Kboo against a run's checkpoint",
+  inBrowser(async (app) => {
+    const { page, address, train } = app;
+    await once(train("mine", "run.iterations=4", "run.history_every=2"), "exit");
+    await page.goto(`${address}#/training`);
+    await page.getByLabel("Checkpoint of mine").selectOption("2");
+    await page.getByRole("button", { name: "Play this checkpoint" }).click();
+    await page.getByText("mine, iteration 2").waitFor();
+    while (await page.locator(LEGAL).count()) await moveAndWait(page);
+    await checkBoard(app, "kboo");
+    await page.locator(".verdict", { hasText: /You played like level \d+ of 10/ }).waitFor();
+
+    const saving = page.waitForEvent("download");
+    await page.getByRole("button", { name: "Save" }).click();
+    const told = execFileSync(program("kboo"), ["replay", await (await saving).path()], { encoding: "utf8" });
+    const [south, north] = await page.locator(".score tfoot td").allTextContents();
+    assert.match(told, new RegExp(`Game over.*South ${south}, North ${north}`));
+  }),
+);
+
+test(
+  "a move on every other board, at phone width",
+  inBrowser(
+    async (app) => {
+      const { page, address } = app;
+      await page.goto(address);
+      const boards = [
+        ["kalah", "kalah", 12],
+        ["gabata", "gabata", 18],
+        ["gabata-houses", "gabata-houses", 12],
+        ["sora", "sora", 32],
+        ["oware", "oware { houses = 10, seeds = 3 }", 20, { Houses: "10", Seeds: "3" }],
+      ];
+      for (const [game, rules, holes, changes] of boards) {
+        await newGame(page, game, "level=1", changes);
+        await page.locator("h2", { hasText: `How to play ${game}` }).waitFor();
+        await moveAndWait(page);
+        assert.equal(await page.locator(".hole").count(), holes);
+        await checkBoard(app, rules);
+        assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${game} fits`);
+      }
+    },
+    { viewport: { width: 360, height: 740 } },
+  ),
+);
+
+test(
+  "preview, hint, undo and reload, by keyboard",
+  inBrowser(async ({ page, address }) => {
+    await page.goto(address);
+    await status(page, "Your move");
+    const first = await counts(page);
+    while (!(await page.locator(".hole:focus").count())) await page.keyboard.press("Tab");
+    assert.match(await page.locator(".hole:focus").getAttribute("aria-label"), /^A: 4 seeds, South's hole/);
+    assert.equal(await page.locator(".hole.target").getAttribute("data-letter"), "E");
+    await page.keyboard.press("c");
+    await page.locator(".move").nth(1).waitFor();
+    await status(page, "Your move");
+    const [played, board] = [await moves(page), await counts(page)];
+    assert.match(played, /^C[a-f]$/);
+
+    await page.reload();
+    await status(page, "Your move");
+    assert.deepEqual([await moves(page), await counts(page)], [played, board]);
+    await page.getByRole("button", { name: "Hint" }).press("Enter");
+    await page.locator(`${LEGAL} .badge`, { hasText: "Hint" }).waitFor();
+    await page.getByRole("button", { name: "Undo" }).press("Enter");
+    await page.locator(".move").first().waitFor({ state: "detached" });
+    assert.deepEqual(await counts(page), first);
+  }),
+);
+
+test(
+  "a relay is sown lap by lap, and can be skipped",
+  inBrowser(
+    async (app) => {
+      const { page, address } = app;
+      await page.goto(address);
+      await newGame(page, "ayo", "person");
+      await status(page, "South to move");
+      await page.locator(LEGAL).first().click();
+      await page.locator(".caption", { hasText: "Lap 2" }).waitFor();
+      await status(page, "North to move");
+      await checkBoard(app, "ayo");
+
+      await page.clock.install();
+      await page.clock.pauseAt(Date.now() + 60_000);
+      await page.locator(LEGAL).first().click();
+      await status(page, "North sows");
+      await page.getByRole("button", { name: "Skip" }).click();
+      await page.clock.runFor(1);
+      await status(page, "South to move");
+      await checkBoard(app, "ayo");
+    },
+    { reducedMotion: "no-preference" },
+  ),
+);

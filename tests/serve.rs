@@ -1,0 +1,159 @@
+//! The server of the browser app, asked over a socket. `tests/browser` drives the page.
+
+mod support;
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+
+use serde_json::{Value, json};
+use support::Sandbox;
+
+const KALAH: &str = "kalah { houses = 3, seeds = 2 }";
+
+struct Server {
+    child: Child,
+    host: String,
+    sandbox: Sandbox,
+}
+
+impl Server {
+    /// Serves `runs`, which holds the run `one`. Another lies outside.
+    fn start() -> Self {
+        let sandbox = Sandbox::new();
+        for folder in ["runs/one", "outside"] {
+            sandbox.copy_in("tests/stored/run-1", folder);
+        }
+        let mut command = sandbox.command("kboo serve --port 0 --runs runs --allow-host desk");
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let address = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        assert!(address.starts_with("http://127.0.0.1:"), "{address}");
+        Self { child, host: address["http://".len()..address.len() - 1].to_owned(), sandbox }
+    }
+
+    fn send(&self, head: &str, body: &str) -> BufReader<TcpStream> {
+        let mut socket = TcpStream::connect(&self.host).unwrap();
+        write!(socket, "{head}\r\n\r\n{body}").unwrap();
+        BufReader::new(socket)
+    }
+
+    fn post(&self, route: &str, body: &Value) -> BufReader<TcpStream> {
+        let (host, body) = (&self.host, body.to_string());
+        self.send(&format!("POST /api/{route} HTTP/1.0\r\nHost: {host}\r\nContent-Length: {}", body.len()), &body)
+    }
+
+    fn ask(&self, route: &str, body: Value) -> (u16, Value) {
+        let (status, last) = read(self.post(route, &body));
+        (status, serde_json::from_str(&last).unwrap())
+    }
+
+    fn refuses(&self, route: &str, body: Value, status: u16, reason: &str) {
+        let answer = self.ask(route, body);
+        assert!(answer.0 == status && answer.1["error"].as_str().unwrap().contains(reason), "{answer:?}");
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.child.kill().unwrap();
+        self.child.wait().unwrap();
+    }
+}
+
+/// An answer's status and last line.
+fn read(mut socket: BufReader<TcpStream>) -> (u16, String) {
+    let mut text = String::new();
+    socket.read_to_string(&mut text).unwrap();
+    (text[9..12].parse().unwrap(), text.lines().last().unwrap().to_owned())
+}
+
+#[test]
+fn only_its_own_pages_may_ask() {
+    let server = Server::start();
+    let status = |headers: &str| read(server.send(&format!("GET / HTTP/1.0\r\n{headers}"), "")).0;
+    for headers in ["Host: LocalHost:1", "Host: [::1]:1", "Host: desk", "Host: desk:1\r\nOrigin: http://desk:1"] {
+        assert_eq!(status(headers), 200, "{headers}");
+    }
+    for headers in [
+        "Accept: */*",
+        "Host: localhost.example",
+        "Host: desk:1\r\nOrigin: http://desk:2",
+        "Host: desk\r\nOrigin: null",
+    ] {
+        assert_eq!(status(headers), 403, "{headers}");
+    }
+    assert_eq!(read(server.send("GET /../Cargo.toml HTTP/1.0\r\nHost: desk", "")).0, 404);
+}
+
+#[test]
+fn a_request_names_no_file_or_program() {
+    let server = Server::start();
+    let game = json!({ "rules": KALAH });
+    let of_run = |run: &str| json!({ "game": game, "player": "checkpoint", "run": run });
+    assert_eq!(server.ask("move", of_run("one")).0, 200);
+    for player in ["runs/one", "uci,command=true", "champion,tables=x", "level=11", "checkpoint"] {
+        server.refuses("move", json!({ "game": game, "player": player }), 400, "is no player here");
+    }
+    server.sandbox.write("rules.toml", "[game]");
+    server.refuses("game", json!({ "rules": "rules.toml" }), 400, "rules.toml");
+
+    let outside = server.sandbox.path("outside");
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(&outside, server.sandbox.path("runs/link")).unwrap();
+        std::fs::create_dir(server.sandbox.path("runs/files")).unwrap();
+        for file in ["metrics.jsonl", "latest.safetensors"] {
+            std::os::unix::fs::symlink(outside.join(file), server.sandbox.path("runs/files").join(file)).unwrap();
+        }
+    }
+    for run in ["../outside", "one/../../outside", outside.to_str().unwrap(), "link", "files"] {
+        server.refuses("move", of_run(run), 404, "there is no run");
+        server.refuses("curves", json!({ "run": run }), 404, "there is no run");
+    }
+    assert_eq!(server.ask("runs", json!({})).1["runs"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn past_a_limit_the_answer_gives_the_reason() {
+    let server = Server::start();
+    let game = json!({ "rules": "kboo" });
+    server.refuses("move", json!({ "game": game, "player": "champion", "ms": 5001 }), 400, "1 to 5000");
+    server.refuses("analyse", json!({ "game": game, "ms": 30_001 }), 400, "1 to 30000");
+    server.refuses("game", json!({ "rules": "kboo", "moves": "A".repeat(10_001) }), 400, "10000 moves");
+    server.refuses("game", json!({ "rules": "kboo { houses = 11 }" }), 400, "houses");
+    let (status, reason) = read(server.send("POST /api/open HTTP/1.0\r\nHost: desk\r\nContent-Length: 1048577", ""));
+    assert!(status == 413 && reason.contains("1 MB"), "{reason}");
+
+    let mut thinking: Vec<_> = (0..32).map(|_| server.post("analyse", &json!({ "game": game }))).collect();
+    for socket in &mut thinking {
+        assert!(socket.fill_buf().unwrap().starts_with(b"HTTP/1.0 200"));
+    }
+    server.refuses("move", json!({ "game": game, "player": "random" }), 429, "32 searches");
+    assert_eq!(server.ask("game", game).0, 200);
+}
+
+#[test]
+fn curves_follow_a_file_that_grows_and_is_taken_back() {
+    let server = Server::start();
+    let line = |iteration: u32, loss: u32| format!("{{\"iteration\":{iteration},\"seconds\":1,\"loss\":{loss}}}\n");
+    let losses = |text: String| {
+        server.sandbox.write("runs/one/metrics.jsonl", &text);
+        let curves = server.ask("curves", json!({ "run": "one" })).1;
+        curves["curves"]["loss"].as_array().unwrap().iter().map(|point| point[2].as_f64().unwrap()).collect::<Vec<_>>()
+    };
+    assert_eq!(losses(line(1, 5) + &line(2, 6)[..20]), [5.0]);
+    assert_eq!(losses(line(1, 5) + &line(2, 6)), [5.0, 6.0]);
+    assert_eq!(losses(line(1, 5) + &line(2, 7) + &line(3, 8)), [5.0, 7.0, 8.0]);
+    let long = losses((1..=1201).map(|iteration| line(iteration, iteration)).collect());
+    assert_eq!((long.len(), long[0], long[600]), (601, 1.5, 1201.0));
+}
+
+#[test]
+fn an_analysis_proves_what_the_solver_does() {
+    let server = Server::start();
+    let position = "0-1-0-0-1-1-1-0-0-0-1-0-21-22-S";
+    let analysis = server.ask("analyse", json!({ "game": { "rules": "kboo", "position": position } })).1;
+    let solved = server.sandbox.run(&format!("kboo solve --position {position} --json")).json();
+    assert_eq!(analysis["moves"][0]["proven"], true);
+    assert_eq!(analysis["moves"][0]["margin"], solved["margin"]);
+}
