@@ -7,8 +7,9 @@ Run it whenever a shipped network changes: build, run this, and build again.
 
 import bisect
 import itertools
-import tomllib
 from pathlib import Path
+
+import tomllib
 
 import program
 

@@ -39,7 +39,10 @@ impl Server {
 
     fn post(&self, route: &str, body: &Value) -> BufReader<TcpStream> {
         let (host, body) = (&self.host, body.to_string());
-        self.send(&format!("POST /api/{route} HTTP/1.0\r\nHost: {host}\r\nContent-Length: {}", body.len()), &body)
+        self.send(
+            &format!("POST /api/{route} HTTP/1.0\r\nHost: {host}\r\nContent-Length: {}", body.len()),
+            &body,
+        )
     }
 
     fn ask(&self, route: &str, body: Value) -> (u16, Value) {
@@ -71,7 +74,9 @@ fn read(mut socket: BufReader<TcpStream>) -> (u16, String) {
 fn only_its_own_pages_may_ask() {
     let server = Server::start();
     let status = |headers: &str| read(server.send(&format!("GET / HTTP/1.0\r\n{headers}"), "")).0;
-    for headers in ["Host: LocalHost:1", "Host: [::1]:1", "Host: desk", "Host: desk:1\r\nOrigin: http://desk:1"] {
+    for headers in
+        ["Host: LocalHost:1", "Host: [::1]:1", "Host: desk", "Host: desk:1\r\nOrigin: http://desk:1"]
+    {
         assert_eq!(status(headers), 200, "{headers}");
     }
     for headers in [
@@ -103,7 +108,8 @@ fn a_request_names_no_file_or_program() {
         std::os::unix::fs::symlink(&outside, server.sandbox.path("runs/link")).unwrap();
         std::fs::create_dir(server.sandbox.path("runs/files")).unwrap();
         for file in ["metrics.jsonl", "latest.safetensors"] {
-            std::os::unix::fs::symlink(outside.join(file), server.sandbox.path("runs/files").join(file)).unwrap();
+            std::os::unix::fs::symlink(outside.join(file), server.sandbox.path("runs/files").join(file))
+                .unwrap();
         }
     }
     for run in ["../outside", "one/../../outside", outside.to_str().unwrap(), "link", "files"] {
@@ -121,7 +127,8 @@ fn past_a_limit_the_answer_gives_the_reason() {
     server.refuses("analyse", json!({ "game": game, "ms": 30_001 }), 400, "1 to 30000");
     server.refuses("game", json!({ "rules": "kboo", "moves": "A".repeat(10_001) }), 400, "10000 moves");
     server.refuses("game", json!({ "rules": "kboo { houses = 11 }" }), 400, "houses");
-    let (status, reason) = read(server.send("POST /api/open HTTP/1.0\r\nHost: desk\r\nContent-Length: 1048577", ""));
+    let (status, reason) =
+        read(server.send("POST /api/open HTTP/1.0\r\nHost: desk\r\nContent-Length: 1048577", ""));
     assert!(status == 413 && reason.contains("1 MB"), "{reason}");
 
     let mut thinking: Vec<_> = (0..32).map(|_| server.post("analyse", &json!({ "game": game }))).collect();
@@ -135,11 +142,17 @@ fn past_a_limit_the_answer_gives_the_reason() {
 #[test]
 fn curves_follow_a_file_that_grows_and_is_taken_back() {
     let server = Server::start();
-    let line = |iteration: u32, loss: u32| format!("{{\"iteration\":{iteration},\"seconds\":1,\"loss\":{loss}}}\n");
+    let line =
+        |iteration: u32, loss: u32| format!("{{\"iteration\":{iteration},\"seconds\":1,\"loss\":{loss}}}\n");
     let losses = |text: String| {
         server.sandbox.write("runs/one/metrics.jsonl", &text);
         let curves = server.ask("curves", json!({ "run": "one" })).1;
-        curves["curves"]["loss"].as_array().unwrap().iter().map(|point| point[2].as_f64().unwrap()).collect::<Vec<_>>()
+        curves["curves"]["loss"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|point| point[2].as_f64().unwrap())
+            .collect::<Vec<_>>()
     };
     assert_eq!(losses(line(1, 5) + &line(2, 6)[..20]), [5.0]);
     assert_eq!(losses(line(1, 5) + &line(2, 6)), [5.0, 6.0]);

@@ -211,8 +211,14 @@ impl Encoder {
     /// [`Encoder::features`], written into a buffer that the caller reuses.
     #[inline(always)]
     pub fn encode(&self, state: &State, features: &mut Features) {
-        let layout = &*self.0;
-        let (position, mover) = (state.position(), state.mover());
+        self.encode_for(state, state.mover(), features);
+    }
+
+    /// The features from one player's side, as if that player were to move. Internal to kboo.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn encode_for(&self, state: &State, mover: Player, features: &mut Features) {
+        let (layout, position) = (&*self.0, state.position());
         let (seeds, half) = (position.seeds(), layout.holes.len() / 2);
         let [near, far] = [mover, mover.opponent()].map(|player| &seeds[half * player as usize..][..half]);
 
@@ -238,12 +244,12 @@ impl Encoder {
             theirs.push(position.bank(mover.opponent()).into(), features);
         }
         if layout.first_weg.is_some() || layout.rounds.is_some() || layout.moves_left.is_some() {
-            self.encode_round(state, features);
+            self.encode_round(state, mover, features);
         }
     }
 
-    fn encode_round(&self, state: &State, features: &mut Features) {
-        let (layout, position, mover) = (&*self.0, state.position(), state.mover());
+    fn encode_round(&self, state: &State, mover: Player, features: &mut Features) {
+        let (layout, position) = (&*self.0, state.position());
         let (options, holes) = (layout.rules.options(), layout.holes.len());
         if let Some(first) = layout.first_weg {
             for hole in layout.rules.holes().filter(|&hole| position.is_weg(hole)) {

@@ -4,7 +4,7 @@ use kboo_rules::{Actions, Game, Position};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use crate::{Encoder, Features};
+use crate::{Encoder, Features, random_opening};
 
 /// How episodes start and stop, beyond what the rules say.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,13 +48,8 @@ impl Episode {
             self.rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         }
         self.reset_to(self.game.rules().start());
-        for _ in 0..self.rng.random_range(0..=self.options.opening_moves) {
-            let action = self.sample_action().expect("an opening never ends the game");
-            let game = &self.game;
-            if game.state_after(action).is_over() {
-                break;
-            }
-            self.game.play_action(action).expect("a sampled action is legal");
+        for action in random_opening(&self.game, self.options.opening_moves as usize, &mut self.rng) {
+            self.game.play_action(action).expect("an opening is legal");
         }
     }
 

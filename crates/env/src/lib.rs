@@ -22,6 +22,7 @@ mod encoder;
 mod env;
 mod episode;
 mod error;
+mod opening;
 mod vec_env;
 
 pub use encoder::{Encoder, Features, Field};
@@ -30,4 +31,6 @@ pub use episode::EnvOptions;
 pub use error::Error;
 pub use kboo_rules::Rules;
 pub use ndarray;
+#[doc(hidden)]
+pub use opening::random_opening;
 pub use vec_env::{Batch, Finished, VecEnv};

@@ -29,14 +29,17 @@ pub fn champion(rules: &Rules) -> Option<Network> {
     levels(rules).network
 }
 
+/// The name and the checkpoint of the preset with these rules. Internal to kboo.
+#[doc(hidden)]
+pub fn shipped(rules: &Rules) -> Option<(&'static str, &'static [u8])> {
+    SHIPPED.into_iter().find(|(name, _)| Rules::preset(name).is_ok_and(|preset| preset == *rules))
+}
+
 /// The levels of these rules: measured steps for a preset, and even steps of rollouts for others.
 /// Internal to kboo.
 #[doc(hidden)]
 pub fn levels(rules: &Rules) -> Levels {
-    let is_preset = |name| Rules::preset(name).is_ok_and(|preset| preset == *rules);
-    let Some((name, bytes)) = SHIPPED.into_iter().find(|&(name, _)| is_preset(name)) else {
-        return Levels::unmeasured(None);
-    };
+    let Some((name, bytes)) = shipped(rules) else { return Levels::unmeasured(None) };
     let weights = Checkpoint::from_bytes(bytes).expect("the shipped checkpoints are whole").weights;
     let network = Some(Network::new(&weights));
     let measured: HashMap<String, [f32; LEVELS]> =

@@ -21,7 +21,7 @@
 
 mod champions;
 
-pub use champions::{champion, levels};
+pub use champions::{champion, levels, shipped};
 pub use kboo_engine::Error;
 pub use kboo_engine::net::{Network, NetworkEvaluator};
 pub use kboo_engine::search::{Analysis, Evaluator, Limit, MoveAnalysis, Rollouts, Search, SearchOptions};

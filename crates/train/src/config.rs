@@ -143,6 +143,17 @@ settings! { given;
     }
 }
 
+/// The rules of a preset, or of the `[game]` table of a config file. `place` says where the name was given.
+pub fn find_rules(name: &str, place: &str) -> Result<Rules> {
+    match Rules::preset(name) {
+        Ok(rules) => Ok(rules),
+        Err(_) if Path::new(name).is_file() || name.contains(['.', '/', '\\']) => {
+            Ok(Config::from_settings(&read_settings(Path::new(name))?)?.rules)
+        }
+        Err(error) => Err(Error::Input(format!("{place}: {error}"))),
+    }
+}
+
 /// Reads the settings of a config file.
 pub fn read_settings(path: &Path) -> Result<Vec<Setting>> {
     // With a last line break, even a file of one line has its line named in messages.

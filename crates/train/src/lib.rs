@@ -17,7 +17,7 @@ mod selfplay;
 mod snapshot;
 mod training;
 
-pub use config::{Config, read_settings};
+pub use config::{Config, find_rules, read_settings};
 pub use farm::{Farm, fill_order};
 pub use metrics::Metrics;
 pub use played::PlayedGame;

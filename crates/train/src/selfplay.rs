@@ -10,10 +10,8 @@ use kboo_engine::net::{Network, NetworkEvaluator};
 use kboo_engine::random::{Generator, derive};
 use kboo_engine::search::{Lesson, Limit, Policy, Search, SearchOptions, result_value, score_value};
 use kboo_engine::solve::Tables;
-use kboo_env::Env;
+use kboo_env::{Env, random_opening};
 use kboo_rules::Player;
-use rand::RngExt;
-use rand::seq::IteratorRandom;
 use rayon::prelude::*;
 
 use crate::config::SelfPlaySettings;
@@ -125,17 +123,11 @@ impl<'a> Worker<'a> {
     /// Starts a game with some random moves, none of which ends it.
     fn open(&mut self, rng: &mut Generator) -> Vec<u8> {
         self.env.reset(None);
-        let mut actions = Vec::new();
-        for _ in 0..rng.random_range(0..=self.settings.opening_moves) {
-            let game = self.env.game();
-            let Some(action) = game.state().legal().choose(rng) else { break };
-            if game.state_after(action).is_over() {
-                break;
-            }
-            self.env.step(action).expect("the action is legal");
-            actions.push(action as u8);
+        let actions = random_opening(self.env.game(), self.settings.opening_moves, rng);
+        for &action in &actions {
+            self.env.step(action).expect("an opening is legal");
         }
-        actions
+        actions.into_iter().map(|action| action as u8).collect()
     }
 
     /// Searches the position, or looks it up. Gives `None` if the game is over.

@@ -88,6 +88,7 @@ impl Analyst<'_> {
     fn deepen(&self, branch: &mut Branch, evaluator: &mut impl Evaluator, limit: &Limit) -> u64 {
         let mover: Player = self.game.mover();
         let exact = self.expert.tables().and_then(|tables| tables.analyse(branch.search.game()));
+        let exact = exact.filter(|exact| exact.moves.iter().all(|found| found.proven));
         let analysis = exact.or_else(|| branch.search.run(evaluator, limit));
         let next = branch.search.game();
         let Some(analysis) = analysis else {

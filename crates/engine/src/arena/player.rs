@@ -198,6 +198,11 @@ impl Player {
         matches!(self.kind, Kind::Human)
     }
 
+    /// Whether its move can depend on the moves before, beyond the rule of repetition.
+    pub fn follows_moves(&self) -> bool {
+        self.adapts || matches!(self.kind, Kind::Outside(_))
+    }
+
     /// Whether it looks more than one move ahead, and plays the best that it finds.
     pub fn searches(&self) -> bool {
         self.level.is_none_or(|level| level == LEVELS)

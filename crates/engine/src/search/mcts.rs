@@ -123,8 +123,9 @@ impl Search {
         self.analysis(nodes)
     }
 
-    /// What the tree holds, after a search that added `nodes`.
-    pub(super) fn analysis(&self, nodes: u64) -> Option<Analysis> {
+    /// What the tree holds, after a search that added `nodes`. Internal to kboo.
+    #[doc(hidden)]
+    pub fn analysis(&self, nodes: u64) -> Option<Analysis> {
         let root = self.root?;
         let (rules, node, best) = (self.game.rules(), &self.tree.nodes[root], self.tree.best_edge(root));
         let hole =
@@ -213,6 +214,30 @@ impl Search {
         self.grow_within(evaluator, &limit.start())
     }
 
+    /// The position that [`Search::step`] will evaluate, if it needs one, so that a caller can gather
+    /// those of many searches. The tree must not be bounded. Internal to kboo.
+    #[doc(hidden)]
+    pub fn next_leaf(&mut self) -> Option<State> {
+        let Some(root) = self.root else { return Some(*self.game.state()).filter(|state| !state.is_over()) };
+        if self.tree.nodes[root].unproven == 0 {
+            return None;
+        }
+        let (node, last) = self.descend(root, None);
+        let state = (!last.link.is_proven()).then(|| self.state_after(node, last.action))?;
+        self.known_value(node, &state).is_none().then_some(state)
+    }
+
+    /// Evaluates the root, or else runs one simulation. Says whether any more could tell something new.
+    /// Internal to kboo.
+    #[doc(hidden)]
+    pub fn step(&mut self, evaluator: &mut impl Evaluator) -> bool {
+        match self.root {
+            None => drop(self.ensure_root(evaluator)),
+            Some(_) => drop(self.grow(evaluator, &Limit::default().nodes(1))),
+        }
+        self.root.is_some_and(|root| self.tree.nodes[root].unproven != 0)
+    }
+
     pub(super) fn grow_within(&mut self, evaluator: &mut impl Evaluator, budget: &Budget) -> u64 {
         let Some(mut root) = self.ensure_root(evaluator) else { return 0 };
         let mut done = 0;
@@ -281,16 +306,7 @@ impl Search {
     /// Walks down by PUCT, adds the position that it comes to, and carries its value back up.
     #[inline(always)]
     fn simulate(&mut self, root: usize, first: Option<usize>, evaluator: &mut impl Evaluator) {
-        self.path.clear();
-        let (mut node, mut action) = (root, first.unwrap_or_else(|| self.choose(root, self.root_visits)));
-        let last = loop {
-            let edge = self.tree.edge(node, action);
-            self.path.push((node as u32, action as u32));
-            match edge.link.open_node() {
-                Some(child) => (node, action) = (child, self.tree.choices[child].into()),
-                None => break edge,
-            }
-        };
+        let (node, last) = self.descend(root, first);
         // `value` is always that of the mover at the edge being updated.
         let (link, mut value) = if last.link.is_proven() {
             (last.link, last.value)
@@ -314,6 +330,21 @@ impl Search {
             }
         }
         self.root_visits += 1;
+    }
+
+    /// Follows the choices to the last edge and its node, and notes the way.
+    #[inline(always)]
+    fn descend(&mut self, root: usize, first: Option<usize>) -> (usize, Edge) {
+        self.path.clear();
+        let (mut node, mut action) = (root, first.unwrap_or_else(|| self.choose(root, self.root_visits)));
+        loop {
+            let edge = self.tree.edge(node, action);
+            self.path.push((node as u32, action as u32));
+            match edge.link.open_node() {
+                Some(child) => (node, action) = (child, self.tree.choices[child].into()),
+                None => return (node, edge),
+            }
+        }
     }
 
     /// Chooses ahead for the node behind an edge that has changed. Choices made on the way down would
@@ -350,26 +381,35 @@ impl Search {
     /// Plays an action at the end of the path. Gives the edge's link and its value for that mover.
     #[inline(always)]
     fn expand(&mut self, node: usize, action: usize, evaluator: &mut impl Evaluator) -> (Link, f32) {
-        let (rules, parent) = (self.game.rules(), &self.tree.nodes[node].state);
-        let state = rules.after_unchecked(
-            parent,
-            action,
-            #[inline(always)]
-            |position| self.repeats(position),
-        );
-        let mover = parent.mover();
-        if let Some(score) = state.score() {
-            return (Link::NONE.proven(), score_value(rules, score, mover));
-        }
-        // After a catch no earlier position can come again, so the tables' margin is exact.
-        if let Some(margin) = self.tables.as_ref().and_then(|tables| tables.margin(state.position(), mover))
-            && !state.position().same_era(parent.position())
-        {
-            return (Link::NONE.proven(), result_value(rules, margin));
+        let (state, mover) = (self.state_after(node, action), self.tree.nodes[node].state.mover());
+        if let Some(value) = self.known_value(node, &state) {
+            return (Link::NONE.proven(), value);
         }
         let (child, value) = self.add_node(&state, evaluator);
         let link = Link::to(child, state.mover() == mover);
         (link, link.bring_back(value))
+    }
+
+    #[inline(always)]
+    fn state_after(&self, node: usize, action: usize) -> State {
+        self.game.rules().after_unchecked(
+            &self.tree.nodes[node].state,
+            action,
+            #[inline(always)]
+            |position| self.repeats(position),
+        )
+    }
+
+    /// The exact value, for the mover at `node`, of a state that follows it, if no search is needed.
+    #[inline(always)]
+    fn known_value(&self, node: usize, state: &State) -> Option<f32> {
+        let (rules, parent) = (self.game.rules(), &self.tree.nodes[node].state);
+        if let Some(score) = state.score() {
+            return Some(score_value(rules, score, parent.mover()));
+        }
+        // After a catch no earlier position can come again, so the tables' margin is exact.
+        let margin = self.tables.as_ref()?.margin(state.position(), parent.mover())?;
+        (!state.position().same_era(parent.position())).then(|| result_value(rules, margin))
     }
 
     #[inline(always)]

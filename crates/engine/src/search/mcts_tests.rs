@@ -167,3 +167,24 @@ fn temperature_sharpens_the_draw() {
         assert!((fours as f32 / 10_000.0 - share).abs() < 0.02);
     }
 }
+
+#[test]
+fn stepping_from_leaf_to_leaf_is_the_same_search() {
+    struct Expects(Option<State>, crate::net::NetworkEvaluator);
+    impl Evaluator for Expects {
+        fn evaluate(&mut self, state: &State, logits: &mut [f32]) -> f32 {
+            assert_eq!(self.0.take().map(|leaf| *leaf.position()), Some(*state.position()));
+            self.1.evaluate(state, logits)
+        }
+    }
+    let game = game("", "0-1-0-2-1-1-1-0-0-0-1-0-20-21-S");
+    let network = Network::new(&Weights::random(game.rules(), &[16], &mut derive(1, "test", &[])));
+    let mut whole = Search::new(&game, SearchOptions::default());
+    let (mut stepped, mut expects) = (whole.clone(), Expects(None, network.evaluator()));
+    for _ in 0..=3000 {
+        expects.0 = stepped.next_leaf();
+        stepped.step(&mut expects);
+        assert!(expects.0.is_none());
+    }
+    assert_eq!(stepped.analysis(3000), whole.run(&mut network.evaluator(), &Limit::default().nodes(3000)));
+}

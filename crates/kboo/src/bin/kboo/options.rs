@@ -1,12 +1,11 @@
 //! The options that several commands take, and what they resolve to.
 
-use std::path::Path;
 use std::sync::Once;
 
 use kboo_engine::arena::Player;
 use kboo_engine::{Error, MAX_THREADS, Result, all_cores};
 use kboo_rules::{Game, Record, Rules};
-use kboo_train::{Config, read_settings};
+use kboo_train::find_rules;
 
 use kboo_cli::terminal::log;
 
@@ -48,7 +47,7 @@ pub struct Shared {
 impl Shared {
     /// The rules that `--game` names, if it was given.
     pub fn given_rules(&self) -> Result<Option<Rules>> {
-        self.game.as_deref().map(find_rules).transpose()
+        self.game.as_deref().map(|name| find_rules(name, "--game")).transpose()
     }
 
     /// The rules of `--game`, else those of the first network among `players`, else Kboo's.
@@ -72,16 +71,6 @@ impl Shared {
     /// `--threads`, or all cores.
     pub fn threads(&self) -> usize {
         self.threads.map_or_else(all_cores, usize::from)
-    }
-}
-
-fn find_rules(name: &str) -> Result<Rules> {
-    match Rules::preset(name) {
-        Ok(rules) => Ok(rules),
-        Err(_) if Path::new(name).is_file() || name.contains(['.', '/', '\\']) => {
-            Ok(Config::from_settings(&read_settings(Path::new(name))?)?.rules)
-        }
-        Err(error) => Err(Error::Input(format!("--game: {error}"))),
     }
 }
 

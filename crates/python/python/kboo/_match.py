@@ -1,0 +1,73 @@
+"""Matches, with all games played in step."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import SupportsIndex
+
+from . import _native
+from ._native import Position, Rules
+from ._search import Searcher, search
+from ._types import Game, Player, native_seed, whole
+
+MOST_GAMES = 1_000_000
+LONGEST_GAME = 200_000
+# So many games are under way at a time.
+WAVE = 1024
+
+Chooser = Callable[[list[Position], int], Sequence[SupportsIndex]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatchResult:
+    """A match from the first player's side. A draw is half a point; the bounds are of 95% intervals."""
+
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    score: float
+    score_low: float
+    score_high: float
+    elo: float
+    elo_low: float
+    elo_high: float
+    distinct_games: int
+
+
+def match(
+    first: Player, second: Player, game: Game = "kboo", *, games: int = 100, seed: int = 0
+) -> MatchResult:
+    """Plays random openings, each from both seats."""
+    rules, games, seed = Rules(game), whole("games", games, 1, MOST_GAMES), native_seed(seed)
+    choosers = [_chooser(player, rules) for player in (first, second)]
+    openings = _native.openings(rules, (games + 1) // 2, seed)
+    positions = [openings[at // 2 % len(openings)] for at in range(games)]
+    for start in range(0, games, WAVE):
+        live = list(range(start, min(start + WAVE, games)))
+        for turn in range(LONGEST_GAME):
+            for side, choose in enumerate(choosers):
+                # The first player is South in the even games.
+                due = [at for at in live if positions[at].mover == (at + side) % 2]
+                actions = (
+                    choose([positions[at] for at in due], hash((seed, start, turn, side)) % 2**64)
+                    if due
+                    else []
+                )
+                for at, action in zip(due, actions, strict=True):
+                    positions[at] = positions[at].child(action)
+                live = [at for at in live if not positions[at].is_over]
+            if not live:
+                break
+        else:
+            raise ValueError(f"a game of {rules} outlasted {LONGEST_GAME} turns; set `move_limit`")
+    summary = _native.summarise(positions)
+    return MatchResult(**{name: summary[name] for name in MatchResult.__annotations__})
+
+
+def _chooser(player: Player, rules: Rules) -> Chooser:
+    if isinstance(player, Searcher):
+        return lambda positions, _: search(positions, player.evaluate, player.nodes).actions.tolist()
+    if callable(player):
+        return lambda positions, _: [player(position) for position in positions]
+    return _native.Player(os.fspath(player), rules).actions

@@ -1,0 +1,42 @@
+"""The trainer's self-play, as data for a learner of your own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._native import Network, Tables
+from ._types import native_seed
+
+
+@dataclass(frozen=True, kw_only=True)
+class SelfPlayData:
+    """A row for each position after the random openings, game by game and move by move."""
+
+    observations: NDArray[np.int8]
+    masks: NDArray[np.bool_]
+    policies: NDArray[np.float32]
+    """The trainer's policy targets."""
+    values: NDArray[np.float32]
+    """The trainer's value targets, for the movers."""
+    margins: NDArray[np.int64]
+    """By how many points each mover won the game."""
+    actions: NDArray[np.int64]
+    movers: NDArray[np.int64]
+    games: NDArray[np.int64]
+    """The number of each row's game."""
+
+
+def self_play(
+    network: Network,
+    games: int = 100,
+    *,
+    seed: int = 0,
+    threads: int | None = None,
+    tables: Tables | None = None,
+    **settings: float | bool,
+) -> SelfPlayData:
+    """Plays as the trainer does. `settings` are keys of a config's [selfplay], such as `simulations`."""
+    arrays = _native.self_play(network, {"games": games, **settings}, tables, native_seed(seed), threads)
+    return SelfPlayData(**arrays)

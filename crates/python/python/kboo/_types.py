@@ -1,0 +1,44 @@
+"""The kinds of argument that several parts take, and their checks."""
+
+import operator
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, SupportsIndex, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._native import Position, Rules
+
+T = TypeVar("T")
+
+Game = str | os.PathLike[str] | Mapping[str, Any] | Rules
+"""A preset's name, a TOML file with a [game] table, or that table."""
+
+Player = str | os.PathLike[str] | Callable[[Position], SupportsIndex]
+"""A player as the command line names it, or a function from a position to an action."""
+
+Evaluate = Callable[[NDArray[np.int8], NDArray[np.bool_]], tuple[ArrayLike, ArrayLike]]
+"""From observations and masks to logits `[batch, actions]` and the movers' values `[batch]`."""
+
+
+def whole(name: str, number: SupportsIndex, low: int, high: int) -> int:
+    """A whole number that must lie in a range."""
+    if not hasattr(number, "__index__"):
+        raise TypeError(f"`{name}` must be a whole number, not {number!r}")
+    if not low <= operator.index(number) <= high:
+        raise ValueError(f"`{name}` must be from {low} to {high}, not {number}")
+    return operator.index(number)
+
+
+def choice(name: str, given: Any, meanings: Mapping[Any, T]) -> T:
+    """The meaning of one of a few words."""
+    key = given.strip().lower() if isinstance(given, str) else given
+    if key not in meanings:
+        raise ValueError(f"`{name}` must be one of {list(meanings)}, not {given!r}")
+    return meanings[key]
+
+
+def native_seed(seed: SupportsIndex) -> int:
+    """Any seed, as the 64 bits that the native part takes."""
+    return whole("seed", seed, 0, 2**1024) % 2**64

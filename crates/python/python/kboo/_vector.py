@@ -1,0 +1,127 @@
+"""The Gymnasium environment of many games, all stepped in one native call."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from ._games import RENDER_MODES, Games
+from ._native import Position
+from ._types import Game, Player
+
+Step = tuple[NDArray[np.int8], NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
+
+
+class KbooVectorEnv(VectorEnv[NDArray[np.int8], ArrayLike, NDArray[Any]]):
+    """`num_envs` games, each like a `KbooEnv`."""
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 2, "autoreset_mode": AutoresetMode.NEXT_STEP}
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        game: Game = "kboo",
+        opponent: Player | None = "random",
+        *,
+        seat: str = "south",
+        illegal: str = "raise",
+        opening_moves: int = 0,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+    ) -> None:
+        self._games = Games(
+            num_envs, game, opponent, seat, illegal, opening_moves, max_episode_steps, render_mode
+        )
+        self._mode = AutoresetMode(autoreset_mode)
+        self._has_begun = False
+        self.metadata = {**self.metadata, "autoreset_mode": self._mode}
+        self.num_envs = int(num_envs)
+        self.render_mode = self._games.render_mode
+        self.single_observation_space = self._games.observation_space()
+        self.single_action_space = self._games.action_space()
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[NDArray[np.int8], dict[str, Any]]:
+        """Begins all games, or those of `options["reset_mask"]`; `options["position"]` is one or a list."""
+        options = options or {}
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
+            seed = range(int(seed), int(seed) + self.num_envs)
+        seeds = self._for_each("seed", seed)
+        positions = self._for_each("position", options.get("position"))
+        wanted = np.asarray(options.get("reset_mask", np.ones(self.num_envs, bool)))
+        if wanted.dtype != bool or wanted.shape != (self.num_envs,) or not wanted.any():
+            raise ValueError(f"`reset_mask` must be {self.num_envs} bools, at least one of them true")
+        self._games.reset([(at, seeds[at], positions[at]) for at in np.flatnonzero(wanted).tolist()])
+        self._has_begun = True
+        return self._observe()
+
+    def step(self, actions: ArrayLike) -> Step:
+        games, given = self._games, np.asarray(actions)
+        if not self._has_begun:
+            raise RuntimeError("no game is under way; call reset()")
+        if given.shape != (self.num_envs,) or given.dtype.kind not in "iu":
+            raise ValueError(
+                f"`actions` must be {self.num_envs} whole numbers, not {given.dtype} {given.shape}"
+            )
+        restarts = self._mode is AutoresetMode.NEXT_STEP
+        rewards, terminated, truncated = games.slots.step(
+            given.astype(np.int64, copy=False), restarts, games.opponent
+        )
+        observations, info = self._observe()
+        if self._mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
+            observations, info = self._restart(ended, observations, info)
+        return observations, rewards, terminated, truncated, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """A row for each game, true where an action is legal."""
+        return self._games.slots.masks()
+
+    def sample_actions(self) -> NDArray[np.int64]:
+        """A random legal action for each game; 0 for one that has ended."""
+        return self._games.slots.sample_actions()
+
+    @property
+    def positions(self) -> list[Position]:
+        """The games as they stand."""
+        return [self._games.slots.position(at) for at in range(self.num_envs)]
+
+    def render(self) -> Any:
+        return self.render_mode and tuple(self._games.render(at) for at in range(self.num_envs))
+
+    def _for_each(self, name: str, given: Any) -> list[Any]:
+        if given is None or isinstance(given, str | Position):
+            return [given] * self.num_envs
+        if len(given) != self.num_envs:
+            raise ValueError(f"`{name}` has {len(given)} entries for {self.num_envs} games")
+        return list(given)
+
+    def _observe(self) -> tuple[NDArray[np.int8], dict[str, Any]]:
+        observations, masks, seats = self._games.slots.observe()
+        every = np.ones(self.num_envs, bool)
+        return observations, {
+            "action_mask": masks,
+            "_action_mask": every,
+            "seat": seats,
+            "_seat": every.copy(),
+        }
+
+    def _restart(
+        self, ended: NDArray[np.bool_], last: NDArray[np.int8], last_info: dict[str, Any]
+    ) -> tuple[NDArray[np.int8], dict[str, Any]]:
+        """Resets the games that ended, and keeps their last observations in `info`."""
+        final, slots = np.full(self.num_envs, None, object), np.flatnonzero(ended).tolist()
+        for at in slots:
+            final[at] = last[at].copy()
+        self._games.reset([(at, None, None) for at in slots])
+        observations, info = self._observe()
+        final_info = last_info | {"_action_mask": ended.copy(), "_seat": ended.copy()}
+        info.update(final_obs=final, _final_obs=ended, final_info=final_info, _final_info=ended.copy())
+        return observations, info

@@ -1,0 +1,59 @@
+//! Work that lets other Python threads run and answers Ctrl-C, and kboo's errors as Python's.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use kboo_engine::{Error, MAX_THREADS, all_cores, thread_pool};
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+
+const SIGNAL_PERIOD: Duration = Duration::from_millis(50);
+
+/// `ValueError` for what the caller gave, and `RuntimeError` for the rest.
+pub fn raise(error: impl Into<Error>) -> PyErr {
+    match error.into() {
+        Error::Input(message) => PyValueError::new_err(message),
+        other => PyRuntimeError::new_err(other.to_string()),
+    }
+}
+
+/// A number that must lie in a range.
+pub fn within(name: &str, number: i64, low: u64, high: u64) -> PyResult<u64> {
+    let refusal = || PyValueError::new_err(format!("`{name}` must be from {low} to {high}, not {number}"));
+    u64::try_from(number).ok().filter(|number| (low..=high).contains(number)).ok_or_else(refusal)
+}
+
+/// Does `work` on a thread of its own, since Python hears signals only on this one. On Ctrl-C it
+/// raises the flag that `work` was given, and waits for it to end.
+pub fn interruptibly<T: Send>(py: Python, work: impl FnOnce(&Arc<AtomicBool>) -> T + Send) -> PyResult<T> {
+    let stop = &Arc::new(AtomicBool::new(false));
+    py.detach(|| {
+        std::thread::scope(|scope| {
+            let (sender, receiver) = channel();
+            scope.spawn(move || sender.send(work(stop)).is_ok());
+            loop {
+                match receiver.recv_timeout(SIGNAL_PERIOD) {
+                    Ok(result) => return Ok(result),
+                    Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())
+                        .inspect_err(|_| stop.store(true, Ordering::Relaxed))?,
+                    Err(RecvTimeoutError::Disconnected) => {
+                        return Err(PyRuntimeError::new_err("kboo failed"));
+                    }
+                }
+            }
+        })
+    })
+}
+
+/// The same on a pool of so many threads; by default, of all cores.
+pub fn on_threads<T: Send>(
+    py: Python,
+    threads: Option<i64>,
+    work: impl FnOnce(&Arc<AtomicBool>) -> kboo_engine::Result<T> + Send,
+) -> PyResult<T> {
+    let threads = threads.map(|threads| within("threads", threads, 1, MAX_THREADS as u64)).transpose()?;
+    let pool = thread_pool(threads.map_or_else(all_cores, |threads| threads as usize)).map_err(raise)?;
+    interruptibly(py, |stop| pool.install(|| work(stop)))?.map_err(raise)
+}

@@ -1,0 +1,150 @@
+//! Checkpoints: reading, asking and writing them.
+
+use std::path::PathBuf;
+
+use kboo_engine::files::write_atomically;
+use kboo_engine::net::{self, Checkpoint, Layer, Weights};
+use kboo_engine::search::{Limit, MAX_NODES, Search, SearchOptions};
+use numpy::{AllowTypeChange, PyArray1, PyArrayLikeDyn, PyArrayMethods, PyUntypedArrayMethods};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::arrays::{Row, Rows};
+use crate::long_call::{interruptibly, raise, within};
+use crate::position::Position;
+use crate::rules::Rules;
+
+pub type Floats<'py> = PyArrayLikeDyn<'py, f32, AllowTypeChange>;
+
+/// A trained network, from a checkpoint or a run folder; of a folder, `iteration` picks from its history.
+#[pyclass(frozen, module = "kboo")]
+pub struct Network {
+    checkpoint: Checkpoint,
+    pub network: net::Network,
+    pub rules: Rules,
+}
+
+impl From<Checkpoint> for Network {
+    fn from(checkpoint: Checkpoint) -> Self {
+        Self {
+            network: net::Network::new(&checkpoint.weights),
+            rules: Rules::of(&checkpoint.weights.rules),
+            checkpoint,
+        }
+    }
+}
+
+#[pymethods]
+impl Network {
+    #[new]
+    #[pyo3(signature = (path, iteration = None))]
+    fn new(py: Python, path: PathBuf, iteration: Option<u64>) -> PyResult<Self> {
+        let load =
+            || iteration.map_or_else(|| Checkpoint::load(&path), |at| Checkpoint::load_iteration(&path, at));
+        py.detach(|| load().map(Self::from)).map_err(raise)
+    }
+
+    /// The network that ships for a preset.
+    #[staticmethod]
+    #[pyo3(signature = (game = Rules::default()))]
+    fn champion(game: Rules) -> PyResult<Self> {
+        let none =
+            || PyValueError::new_err(format!("no network ships for {}; every preset has one", game.get()));
+        Self::_from_bytes(kboo::shipped(game.get()).ok_or_else(none)?.1)
+    }
+
+    #[staticmethod]
+    fn _from_bytes(bytes: &[u8]) -> PyResult<Self> {
+        Checkpoint::from_bytes(bytes).map(Self::from).map_err(PyValueError::new_err)
+    }
+
+    /// The rules that it was trained for.
+    #[getter]
+    fn rules(&self) -> Rules {
+        self.rules.clone()
+    }
+
+    /// The iteration of training at which it was saved.
+    #[getter]
+    fn iteration(&self) -> u64 {
+        self.checkpoint.iteration
+    }
+
+    /// A copy of each layer's weight, `[inputs, outputs]`, and bias.
+    #[getter]
+    fn layers<'py>(&self, py: Python<'py>) -> PyResult<Vec<(Rows<'py, f32>, Row<'py, f32>)>> {
+        let layer = |layer: &Layer| {
+            let weight =
+                PyArray1::from_slice(py, &layer.weight).reshape([layer.inputs(), layer.outputs()])?;
+            Ok((weight, PyArray1::from_slice(py, &layer.bias)))
+        };
+        self.checkpoint.weights.layers.iter().map(layer).collect()
+    }
+
+    /// The chance of each action, 0 for an illegal one, and the mover's value from -1 to 1.
+    fn evaluate<'py>(&self, py: Python<'py>, position: &Position) -> PyResult<(Row<'py, f32>, f32)> {
+        position.check_live(&self.rules)?;
+        let mut search = Search::new(&position.game, SearchOptions::default());
+        search.step(&mut self.network.evaluator());
+        let priors = &search.policy()[..self.rules.get().action_count()];
+        Ok((PyArray1::from_slice(py, priors), search.value().expect("the game is live")))
+    }
+
+    /// The best action after a search of so many simulations.
+    #[pyo3(signature = (position, nodes = 1000))]
+    fn choose(&self, py: Python, position: &Position, nodes: i64) -> PyResult<usize> {
+        position.check_live(&self.rules)?;
+        let limit = Limit::default().nodes(within("nodes", nodes, 1, MAX_NODES)?);
+        let mut search = Search::new(&position.game, SearchOptions::default());
+        let found =
+            interruptibly(py, |stop| search.run(&mut self.network.evaluator(), &limit.flag(stop.clone())))?;
+        Ok(found.expect("the game is live").best().action)
+    }
+
+    fn __repr__(&self) -> String {
+        let Checkpoint { weights, iteration } = &self.checkpoint;
+        format!("<kboo.Network {:?} of {}, iteration {iteration}>", weights.hidden(), weights.rules)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Vec<u8>,))> {
+        Ok((py.get_type::<Self>().getattr("_from_bytes")?, (self.checkpoint.to_bytes(),)))
+    }
+}
+
+/// Writes a checkpoint from each layer's weight, `[inputs, outputs]`, and bias.
+#[pyfunction]
+#[pyo3(signature = (path, layers, game = Rules::default(), *, iteration = 0))]
+pub fn write_checkpoint(
+    path: PathBuf,
+    layers: Vec<[Floats; 2]>,
+    game: Rules,
+    iteration: u64,
+) -> PyResult<()> {
+    let Some((_, before_head)) = layers.split_last().filter(|(_, before)| !before.is_empty()) else {
+        return Err(PyValueError::new_err("a network has at least two layers: a hidden one and the head"));
+    };
+    let hidden: Vec<usize> = before_head.iter().map(|[_, bias]| bias.len()).collect();
+    let widths = Weights::widths(game.get(), &hidden);
+    let layer = |(at, [weight, bias]): (usize, &[Floats; 2])| {
+        let wanted = &widths[at..at + 2];
+        if weight.shape() != wanted || bias.shape() != &wanted[1..] {
+            return Err(PyValueError::new_err(format!(
+                "layer {at} has a weight of {:?} and a bias of {:?}; for {} they must be {wanted:?} and {:?}",
+                weight.shape(),
+                bias.shape(),
+                game.get(),
+                &wanted[1..]
+            )));
+        }
+        let [weight, bias] = [weight, bias].map(|array| array.as_array().iter().copied().collect());
+        Ok(Layer { weight, bias })
+    };
+    if hidden.contains(&0) {
+        return Err(PyValueError::new_err("a hidden layer cannot be empty"));
+    }
+    let layers = layers.iter().enumerate().map(layer).collect::<PyResult<_>>()?;
+    let bytes = Checkpoint { weights: Weights { rules: game.get().clone(), layers }, iteration }.to_bytes();
+    Checkpoint::from_bytes(&bytes)
+        .map_err(|cause| PyValueError::new_err(format!("it would not load: {cause}")))?;
+    write_atomically(&path, &bytes).map_err(raise)
+}

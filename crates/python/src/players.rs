@@ -1,0 +1,92 @@
+//! The players of the command line, and matches.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use kboo_engine::Result;
+use kboo_engine::arena::{self, Agent, Ending, MatchGame, random_openings};
+use kboo_engine::random::derive_seed;
+use kboo_rules::{Game, Player as Seat};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+
+use crate::long_call::{interruptibly, raise};
+use crate::position::Position;
+use crate::rules::{Rules, from_json};
+
+/// A player that keeps nothing from move to move, so that one can serve many games, and a copy plays the same.
+#[pyclass(frozen, module = "kboo._native")]
+pub struct Player {
+    pub player: arena::Player,
+    rules: Rules,
+    agent: Mutex<Agent>,
+}
+
+impl Player {
+    /// Its action in a live position.
+    pub fn choose(&self, position: &Position, seed: u64, stop: &Arc<AtomicBool>) -> Result<usize> {
+        let mut agent = self.agent.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.player.follows_moves() {
+            agent.restart(&Game::from_position(self.rules.get(), position.start), seed);
+            for &hole in &position.moves {
+                let action = agent.game().action_of(hole).expect("the moves are legal");
+                agent.advance(action)?;
+            }
+        } else {
+            agent.restart(&position.game, seed);
+        }
+        Ok(agent.think_with(|own| own.flag(stop.clone()))?.expect("the game is live").best().action)
+    }
+}
+
+#[pymethods]
+impl Player {
+    #[new]
+    fn new(text: &str, game: Rules) -> PyResult<Self> {
+        let player = arena::Player::parse(text).map_err(raise)?.with_champion(|| kboo::levels(game.get()));
+        let agent = Agent::new(&player, &Game::new(game.get()), 0).map_err(raise)?.into();
+        Ok(Self { player, rules: game, agent })
+    }
+
+    /// Its action in each position.
+    fn actions(&self, py: Python, positions: Vec<Position>, seed: u64) -> PyResult<Vec<usize>> {
+        positions.iter().try_for_each(|position| position.check_live(&self.rules))?;
+        let all = |stop: &Arc<AtomicBool>| {
+            let choose = |(position, at)| self.choose(position, derive_seed(seed, "player", &[at]), stop);
+            positions.iter().zip(0..).map(choose).collect::<Result<_>>()
+        };
+        interruptibly(py, all)?.map_err(raise)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String, Rules)) {
+        (py.get_type::<Self>(), (self.player.to_string(), self.rules.clone()))
+    }
+}
+
+/// The positions from which `kboo match` with this seed plays its pairs of games.
+#[pyfunction]
+pub fn openings(game: Rules, count: usize, seed: u64) -> PyResult<Vec<Position>> {
+    let position = |opening: arena::Opening| {
+        Position::at(&game, opening.start).play(&kboo_rules::letters(&opening.moves))
+    };
+    random_openings(game.get(), count, seed).into_iter().map(position).collect()
+}
+
+/// The summary of a match's last positions. The first player was South in every other one, from the first.
+#[pyfunction]
+pub fn summarise<'py>(py: Python<'py>, ends: Vec<Position>) -> PyResult<Bound<'py, PyAny>> {
+    let game = |(end, first_seat): (Position, Seat)| {
+        let score = end.game.score().ok_or_else(|| PyValueError::new_err("a game is not over"))?;
+        Ok(MatchGame {
+            first_seat,
+            start: end.start,
+            moves: end.moves,
+            ending: Ending::Score(score),
+            nodes: 0,
+        })
+    };
+    let games: Vec<_> =
+        ends.into_iter().zip(Seat::BOTH.into_iter().cycle()).map(game).collect::<PyResult<_>>()?;
+    from_json(py, &arena::summarise(&games))
+}

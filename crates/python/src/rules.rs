@@ -1,0 +1,136 @@
+//! Rules, and the ways in which Python may name them.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+
+use kboo_env::Encoder;
+use kboo_train::find_rules;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyMapping, PyType};
+
+use crate::long_call::raise;
+
+/// A game's rules: a preset's name, a TOML file with a [game] table, or that table as a dict.
+#[pyclass(frozen, module = "kboo")]
+#[derive(Clone)]
+pub struct Rules(pub Encoder);
+
+/// The names of the presets.
+#[pyfunction]
+pub fn presets() -> Vec<&'static str> {
+    kboo_rules::Rules::preset_names().collect()
+}
+
+/// A mapping as lines of TOML, with `prefix` before each key.
+pub fn to_toml(table: &Bound<PyMapping>, prefix: &str) -> PyResult<String> {
+    let json = table.py().import("json")?;
+    let line = |item: Bound<PyAny>| {
+        let (key, value): (String, Bound<PyAny>) = item.extract()?;
+        let value = if value.hasattr("tolist")? { value.call_method0("tolist")? } else { value };
+        Ok(format!(
+            "{prefix}{} = {}\n",
+            json.call_method1("dumps", (key,))?,
+            json.call_method1("dumps", (value,))?
+        ))
+    };
+    table.items()?.iter().map(line).collect()
+}
+
+impl Rules {
+    pub fn of(rules: &kboo_rules::Rules) -> Self {
+        Self(Encoder::new(rules))
+    }
+
+    pub fn get(&self) -> &kboo_rules::Rules {
+        self.0.rules()
+    }
+}
+
+impl<'py> FromPyObject<'_, 'py> for Rules {
+    type Error = PyErr;
+
+    fn extract(game: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        if let Ok(rules) = game.cast::<Self>() {
+            return Ok(Borrowed::get(rules).clone());
+        }
+        let rules = if let Ok(table) = game.cast::<PyMapping>() {
+            kboo_rules::Rules::from_toml(&to_toml(&table, "")?).map_err(raise)?
+        } else if let Ok(name) = game.extract::<PathBuf>() {
+            find_rules(&name.to_string_lossy(), "game").map_err(raise)?
+        } else {
+            let given = game.get_type().name()?;
+            return Err(PyTypeError::new_err(format!(
+                "a game is a preset's name, a path, a dict or Rules, not {given}"
+            )));
+        };
+        Ok(Self::of(&rules))
+    }
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self::of(&kboo_rules::Rules::default())
+    }
+}
+
+#[pymethods]
+impl Rules {
+    #[new]
+    #[pyo3(signature = (game = Rules::default()))]
+    fn new(game: Rules) -> Self {
+        game
+    }
+
+    /// The whole rule table, with its `preset`.
+    #[getter]
+    fn table<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let table: toml::Table = self.get().to_toml().parse().expect("rules print as TOML");
+        from_json(py, &table)
+    }
+
+    /// The number of actions.
+    #[getter]
+    fn action_count(&self) -> usize {
+        self.get().action_count()
+    }
+
+    /// The length of an observation.
+    #[getter]
+    fn observation_size(&self) -> usize {
+        self.0.size()
+    }
+
+    /// The name, start and end of each field of an observation.
+    #[getter]
+    fn fields(&self) -> Vec<(String, usize, usize)> {
+        self.0.fields().iter().map(|field| (field.name.clone(), field.range.start, field.range.end)).collect()
+    }
+
+    fn __str__(&self) -> String {
+        self.get().to_string()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<kboo.Rules {}>", self.get())
+    }
+
+    fn __eq__(&self, other: &Bound<Self>) -> bool {
+        self.get() == other.get().get()
+    }
+
+    fn __hash__(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        (self.get().hole_count(), self.get().total_seeds()).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, (Bound<'py, PyAny>,))> {
+        Ok((py.get_type::<Self>(), (self.table(py)?,)))
+    }
+}
+
+/// A value as Python's dicts and lists.
+pub fn from_json<'py>(py: Python<'py>, value: &impl serde::Serialize) -> PyResult<Bound<'py, PyAny>> {
+    py.import("json")?.call_method1("loads", (serde_json::to_string(value).expect("it has a JSON form"),))
+}

@@ -1,0 +1,80 @@
+"""Times the Python environments beside OpenSpiel's oware loop, on one core.
+
+    python scripts/benchmark_python.py [--seconds 1] [--rounds 5]
+
+Needs `pip install . open-spiel`. Every loop plays oware at random, and is given the observation and
+the mask at each step. The loops take turns, and each figure is the median of its rounds.
+"""
+
+import argparse
+import random
+import statistics
+from collections.abc import Callable
+from typing import Any
+
+import gymnasium
+import numpy as np
+import pyspiel
+
+from benchmark_openspiel import rate, their_steps
+
+GAMES = 1024
+
+
+def single(opponent: str | None) -> Callable[[], int]:
+    env: Any = gymnasium.make("kboo:Kboo-v0", game="oware", opponent=opponent)
+
+    def play() -> int:
+        env.reset()
+        steps, is_over = 0, False
+        while not is_over:
+            _, _, is_over, _, _ = env.step(random.choice(env.legal_actions()))
+            steps += 1
+        return steps
+
+    return play
+
+
+def vector(opponent: str | None, in_numpy: bool = False) -> Callable[[], int]:
+    envs: Any = gymnasium.make_vec("kboo:Kboo-v0", num_envs=GAMES, game="oware", opponent=opponent)
+    rng, info = np.random.default_rng(), envs.reset()[1]
+
+    def step() -> int:
+        nonlocal info
+        if in_numpy:
+            actions = (info["action_mask"] * (1 + rng.random(info["action_mask"].shape, np.float32))).argmax(
+                1
+            )
+        else:
+            actions = envs.sample_actions()
+        _, _, terminated, _, info = envs.step(actions)
+        # The reset that follows an ended game is no move.
+        return GAMES - int(np.count_nonzero(terminated))
+
+    return step
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--seconds", type=float, default=1, help="the length of a round")
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+    if options.seconds < 0.001 or options.rounds < 1:
+        parser.error("--seconds must be 0.001 or more, and --rounds 1 or more")
+    game = pyspiel.load_game("oware")
+    loops = {
+        "OpenSpiel": lambda: their_steps(game),
+        "single, both seats": single(None),
+        "single, with random's reply": single("random"),
+        "vector, both seats": vector(None),
+        "vector, with random's reply": vector("random"),
+        "vector, both seats, drawn in numpy": vector(None, in_numpy=True),
+    }
+    rounds = [[rate(options.seconds, loop) for loop in loops.values()] for _ in range(options.rounds)]
+    speeds = [statistics.median(column) for column in zip(*rounds, strict=True)]
+    for name, speed in zip(loops, speeds, strict=True):
+        print(f"{name:<36}{speed:>12,.0f} steps/s{speed / speeds[0]:>7.1f} x")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,162 @@
+"""Positions, search, checkpoints and self-play, for those with an algorithm of their own."""
+
+import _thread
+import json
+import pickle
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+import kboo
+from numpy_forward import forward, policy
+
+ROOT = Path(__file__).parents[2]
+CHAMPION = ROOT / "checkpoints/kboo.safetensors"
+
+
+def random_game(game, seed=0):
+    """Its live positions."""
+    rng, positions = np.random.default_rng(seed), [kboo.Position(game)]
+    while not (child := positions[-1].child(rng.choice(positions[-1].legal_actions()))).is_over:
+        positions.append(child)
+    return positions
+
+
+def knows_nothing(_, masks):
+    return np.where(masks, 0, -np.inf), np.zeros(len(masks))
+
+
+@pytest.mark.parametrize("game", kboo.presets())
+def test_positions_follow_the_vectors(game):
+    for line in (ROOT / f"tests/vectors/{game}.jsonl").read_text().splitlines():
+        vector = json.loads(line)
+        position = pickle.loads(pickle.dumps(kboo.Position(game, vector["from"], vector["moves"])))
+        assert position.is_over == vector["over"]
+        assert sorted(map(position.letter, position.children())) == sorted(vector["legal"])
+        assert position.score == (vector["score"] and tuple(vector["score"]))
+        assert position.is_over or position.text == vector["position"]
+
+
+@pytest.mark.parametrize("game", kboo.presets())
+def test_the_numpy_forward_pass_equals_ours(game):
+    path = ROOT / f"checkpoints/{game}.safetensors"
+    tensors, network = load_file(path), kboo.Network(path)
+    for position in random_game(game)[:100]:
+        logits, value = forward(tensors, position.observation())
+        ours = network.evaluate(position)
+        assert ours[0] == pytest.approx(policy(logits, position.action_mask()), abs=0.01)
+        assert ours[1] == pytest.approx(value, abs=0.01)
+
+
+def test_a_written_checkpoint_plays_as_the_one_it_came_from(tmp_path):
+    champion, path = pickle.loads(pickle.dumps(kboo.Network.champion())), tmp_path / "mine.safetensors"
+    layers = [(np.asfortranarray(weight, float), bias.tolist()) for weight, bias in champion.layers]
+    kboo.write_checkpoint(path, layers, iteration=7)
+    assert kboo.Network(path).iteration == 7
+    assert (
+        kboo.match(f"{path},nodes=30", lambda position: champion.choose(position, 30), games=10).score == 0.5
+    )
+
+    for bad, reason in [
+        ([(weight.T, bias) for weight, bias in layers], "layer 0 has a weight of"),
+        ([(weight * np.nan, bias) for weight, bias in layers], "would not load"),
+        (layers[:1], "two layers"),
+    ]:
+        with pytest.raises(ValueError, match=reason):
+            kboo.write_checkpoint(path, bad)
+    assert kboo.Network(path).iteration == 7
+
+
+def test_the_batched_search_finds_what_the_tables_know():
+    game = {"preset": "kalah", "houses": 2, "seeds": 2}
+    tables, sizes = kboo.Tables.build(game, 8), []
+    positions = list({position for seed in range(30) for position in random_game(game, seed)})
+
+    def evaluate(observations, masks):
+        sizes.append(len(observations))
+        return knows_nothing(observations, masks)
+
+    found = kboo.search(positions, evaluate, 5000)
+    assert sizes[0] == len(positions) > 10
+    for position, action, value in zip(positions, found.actions, found.values, strict=True):
+        child = position.child(action)
+        assert tables.margin(position) == tables.margin(child) * (1 if child.mover == position.mover else -1)
+        assert np.sign(value) == np.sign(tables.margin(position))
+
+
+def test_noise_follows_its_seed():
+    visits = [
+        kboo.search([kboo.Position()], knows_nothing, 50, noise=1, seed=seed).visits for seed in (1, 1, 2)
+    ]
+    assert visits[0].sum() == 50
+    assert np.array_equal(visits[0], visits[1]) and not np.array_equal(visits[0], visits[2])
+
+
+def test_a_network_of_ones_own_plays_a_match():
+    tensors = load_file(CHAMPION)
+    player = kboo.Searcher(lambda observations, _: forward(tensors, observations), nodes=20)
+    result = kboo.match("greedy", player, games=40)
+    assert result.losses >= 38 and result.distinct_games == 40
+
+
+@pytest.mark.parametrize(
+    ("evaluate", "reason"),
+    [
+        (lambda _, masks: (masks.T, [0]), r"shape \[1, 6\]"),
+        (lambda _, masks: (masks, [np.nan]), "NaN"),
+        (lambda _, masks: None, "must give logits"),
+    ],
+)
+def test_a_bad_answer_is_explained(evaluate, reason):
+    with pytest.raises(ValueError, match=reason):
+        kboo.search([kboo.Position()], evaluate)
+
+
+def test_self_play_data_tells_whole_games():
+    network = kboo.Network.champion("kalah")
+    data, again = (kboo.self_play(network, 4, seed=5, threads=threads, opening_moves=0) for threads in (1, 3))
+    assert np.array_equal(data.policies, again.policies)
+    assert data.policies.sum(1) == pytest.approx(1) and not data.policies[~data.masks].any()
+    position = kboo.Position("kalah")
+    for row in np.flatnonzero(data.games == 3):
+        assert np.array_equal(data.observations[row], position.observation())
+        position = position.child(data.actions[row])
+    mover = data.movers[row]
+    assert data.margins[row] == position.score[mover] - position.score[1 - mover]
+    with pytest.raises(ValueError, match="simulations"):
+        kboo.self_play(network, simulation=3)
+
+
+def step_against_a_slow_player():
+    env = kboo.KbooEnv(opponent="champion,nodes=1000000000")
+    env.reset()
+    try:
+        env.step(0)
+    finally:
+        assert env.position.moves == ""
+
+
+@pytest.mark.parametrize(
+    "endless",
+    [
+        lambda: kboo.Network.champion().choose(kboo.Position(), 10**9),
+        lambda: kboo.self_play(kboo.Network.champion(), 10_000, simulations=100_000),
+        lambda: kboo.match("alphabeta,depth=60", "random"),
+        lambda: kboo.Tables.build("kboo", 20),
+        step_against_a_slow_player,
+    ],
+)
+def test_a_long_call_lets_threads_run_and_answers_ctrl_c(endless):
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.3, _thread.interrupt_main).start()
+        endless()
+
+
+def test_the_public_names_stay():
+    released = """KbooEnv KbooVectorEnv MatchResult Network Position Rules SearchResult Searcher SelfPlayData
+        Tables aec_env match presets search self_play write_checkpoint"""
+    assert kboo.__all__ == released.split()
+    assert all(getattr(kboo, name).__doc__ for name in kboo.__all__)
