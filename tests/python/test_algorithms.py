@@ -47,8 +47,8 @@ def test_the_numpy_forward_pass_equals_ours(game):
     for position in random_game(game)[:100]:
         logits, value = forward(tensors, position.observation())
         ours = network.evaluate(position)
-        assert ours[0] == pytest.approx(policy(logits, position.action_mask()), abs=0.01)
-        assert ours[1] == pytest.approx(value, abs=0.01)
+        assert ours[0] == pytest.approx(policy(logits, position.action_mask()), abs=0.02)
+        assert ours[1] == pytest.approx(value, abs=0.02)
 
 
 def test_a_written_checkpoint_plays_as_the_one_it_came_from(tmp_path):

@@ -121,7 +121,8 @@ def test_the_vector_environment_equals_gymnasiums_own_over_single_ones(mode, opp
     for _ in range(200):
         actions = ours.sample_actions()
         got, expected = ours.step(actions), theirs.step(actions)
-        for part, expected_part in zip(got[:4], expected[:4], strict=True):
+        # Gymnasium's TimeLimit also calls a game truncated that ends on its last allowed step.
+        for part, expected_part in zip(got[:4], [*expected[:3], expected[3] & ~expected[2]], strict=True):
             assert np.array_equal(part, expected_part)
         assert got[4].keys() == expected[4].keys()
         assert np.array_equal(got[4]["action_mask"], expected[4]["action_mask"])
@@ -130,7 +131,7 @@ def test_the_vector_environment_equals_gymnasiums_own_over_single_ones(mode, opp
         endings += got[2].sum(), got[3].sum()
         if mode is AutoresetMode.DISABLED and ended.any():
             with pytest.raises(RuntimeError, match="reset"):
-                ours.step(actions)
+                ours.step(ours.sample_actions())
             first, second = (envs.reset(options={"reset_mask": ended})[0] for envs in (ours, theirs))
             assert np.array_equal(first, second)
     assert endings.all()

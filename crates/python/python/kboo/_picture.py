@@ -19,7 +19,7 @@ MOST_SEEDS = 24
 
 
 def picture(position: Position) -> NDArray[np.uint8]:
-    """The board with South below, `[height, width, 3]`. Counts have their owner's colour; a weg has a ring."""
+    """The board with South below, `[height, width, 3]`. Colours show owners; a weg has a ring."""
     table = position.rules.table
     rows, houses, has_banks = table["rows"], table["houses"], table["capture"] != "steal"
     height, width = rows * (CELL + LINE) + LINE, (houses + 2) * CELL
