@@ -7,12 +7,14 @@ last three quarters of a run; before them the workers start and build their endg
 """
 
 import json
+import logging
 import os
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import program
 
@@ -20,9 +22,8 @@ import program
 def games_per_second(command: list[str], settings: list[str]) -> float:
     with tempfile.TemporaryDirectory() as folder:
         words = [word for setting in [f"run.dir={folder}/run", *settings] for word in ("--set", setting)]
-        config = str(program.ROOT / "configs/kboo.toml")
         ran = subprocess.run(
-            [*command, "--config", config, *words], capture_output=True, text=True, check=False
+            [*command, "--config", program.CONFIG, *words], capture_output=True, text=True, check=False
         )
         if ran.returncode != 0:
             raise SystemExit(ran.stderr.strip())
@@ -37,8 +38,9 @@ def task_overhead() -> str:
     os.environ.update(RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
     import ray
 
-    ray.init("local", include_dashboard=False, logging_level="error")
-    task, order, count = ray.remote(lambda _: b""), ray.put(bytes(300_000)), 2000
+    ray.init("local", include_dashboard=False, logging_level=logging.ERROR)
+    task: Any = ray.remote(lambda _: b"")
+    order, count = ray.put(bytes(300_000)), 2000
     ray.get([task.remote(order) for _ in range(count)])
     started = time.perf_counter()
     for _ in range(count):
@@ -56,9 +58,8 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     options = parser.parse_args()
     settings = [f"run.minutes={options.seconds / 60}", *options.set]
-    trainer = str(Path(options.kboo.path).with_stem("trainer"))
     for _ in range(options.rounds):
-        native = games_per_second([trainer], settings)
+        native = games_per_second([options.kboo.trainer], settings)
         on_ray = games_per_second([sys.executable, "-m", "kboo.cluster"], settings)
         print(
             f"games a second: native {native:,.0f}, Ray {on_ray:,.0f}, ratio {on_ray / native:.2f}",

@@ -6,7 +6,8 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[1].resolve()
+CONFIG = str(ROOT / "configs/kboo.toml")
 
 
 class Kboo:
@@ -15,7 +16,8 @@ class Kboo:
     def __init__(self, path: str) -> None:
         if not Path(path).is_file():
             raise argparse.ArgumentTypeError(f"{path} is missing; `cargo build --release` makes it")
-        self.path = path
+        self.path = str(Path(path).resolve())
+        self.trainer = str(Path(self.path).with_stem("trainer"))
 
     def text(self, *arguments: object, given: str = "") -> str:
         command = [self.path, *map(str, arguments)]

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import secrets
 import signal
 import subprocess
 import sys
@@ -69,8 +70,10 @@ def kill(node):
 
 
 @pytest.fixture
-def nodes():
+def nodes(monkeypatch):
     """A head that plays no games, and two workers of one core."""
+    monkeypatch.setenv("RAY_AUTH_MODE", "token")
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
     started = []
     for words in [
         ["--head", "--num-cpus=0", "--include-dashboard=false"],

@@ -12,7 +12,7 @@ from ._native import Position
 from ._types import Game
 
 
-class KbooAecEnv(AECEnv[str, dict[str, NDArray[np.int8]], int | None]):
+class KbooAecEnv(AECEnv[str, Any, int | None]):
     """Both seats, in turn. A player may move twice running."""
 
     metadata = {"name": "kboo_v0", "render_modes": RENDER_MODES, "render_fps": 2, "is_parallelizable": False}
@@ -20,7 +20,6 @@ class KbooAecEnv(AECEnv[str, dict[str, NDArray[np.int8]], int | None]):
     def __init__(
         self, game: Game, illegal: str, opening_moves: int, max_steps: int | None, render_mode: str | None
     ) -> None:
-        super().__init__()
         games = self._games = Games(1, game, None, "south", illegal, opening_moves, max_steps, render_mode)
         self.render_mode = games.render_mode
         self.possible_agents = ["player_0", "player_1"]
@@ -49,7 +48,6 @@ class KbooAecEnv(AECEnv[str, dict[str, NDArray[np.int8]], int | None]):
         self._games.reset([(0, seed, (options or {}).get("position"))])
         self.agents = self.possible_agents[:]
         self.agent_selection = self.agents[self.position.mover]
-        self._skip_agent_selection = None
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)

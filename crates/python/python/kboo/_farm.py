@@ -1,5 +1,6 @@
 """Has Ray play an iteration's games. Ray schedules the tasks, and repeats those whose node died."""
 
+import logging
 import os
 import sys
 import time
@@ -35,8 +36,13 @@ class RayFarm:
         local: dict[str, Any] = {"num_cpus": threads, "include_dashboard": False}
         try:
             ray.init(
-                address or "local", logging_level="error", log_to_driver=False, **({} if address else local)
+                address or "local",
+                logging_level=logging.ERROR,
+                log_to_driver=False,
+                **({} if address else local),
             )
+        except ray.exceptions.RayError as error:
+            raise RuntimeError(f"Ray refused the connection: {error}") from error
         except (ConnectionError, ValueError) as error:
             where = (
                 f"no Ray answers at {address}; `ray start --head` starts one"

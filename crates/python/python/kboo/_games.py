@@ -47,10 +47,10 @@ class Games:
             None if max_steps in (None, -1) else whole("max_episode_steps", max_steps or 0, 1, 2**63),
         )
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(0, 1, (self.rules.observation_size,), np.int8)
 
-    def action_space(self) -> "spaces.Discrete[Any]":
+    def action_space(self) -> spaces.Space[Any]:
         return spaces.Discrete(self.rules.action_count)
 
     def reset(self, wanted: list[tuple[int, int | None, Position | str | None]]) -> None:
