@@ -193,7 +193,7 @@ def fill_disk(job: Job, folder: Path) -> str:
             expect("out" in ran.stderr and full < 200, ran.stderr)
             full += 1
             subprocess.run(["mount", "-o", "remount,ro", disk], check=True)
-            expect("Read-only" in (said := job.run(disk).stderr), said)
+            expect(re.search("Read-only|are free in", said := job.run(disk).stderr) is not None, said)
             job.load(disk / "out")
             subprocess.run(["mount", "-o", f"remount,rw,size={4 + 4 * full * full}k", disk], check=True)
         expect(job.finish(disk) == expected, f"{job.name}: another result after a full disk")

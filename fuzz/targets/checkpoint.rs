@@ -8,17 +8,22 @@ use kboo_engine::search::Evaluator;
 use kboo_rules::Game;
 
 static WHOLE: LazyLock<TensorFile> = LazyLock::new(|| {
-    TensorFile::parse(include_bytes!("../../tests/stored/run-1/latest.safetensors"), "kboo checkpoint", 1).unwrap()
+    TensorFile::parse(include_bytes!("../../tests/stored/run-1/latest.safetensors"), "kboo checkpoint", 1)
+        .unwrap()
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut file = WHOLE.clone();
-    for (key, value) in str::from_utf8(bytes).unwrap_or_default().lines().filter_map(|line| line.split_once(':')) {
+    for (key, value) in
+        str::from_utf8(bytes).unwrap_or_default().lines().filter_map(|line| line.split_once(':'))
+    {
         file.set(key, value.replace(';', "\n"));
     }
-    for Checkpoint { weights, .. } in [bytes, &file.into_bytes()].into_iter().flat_map(Checkpoint::from_bytes) {
+    for Checkpoint { weights, .. } in [bytes, &file.into_bytes()].into_iter().flat_map(Checkpoint::from_bytes)
+    {
         let mut logits = vec![0.0; weights.rules.action_count()];
-        let value = Network::new(&weights).evaluator().evaluate(Game::new(&weights.rules).state(), &mut logits);
+        let value =
+            Network::new(&weights).evaluator().evaluate(Game::new(&weights.rules).state(), &mut logits);
         assert!(value.abs() <= 1.0);
     }
 });

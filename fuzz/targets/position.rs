@@ -5,7 +5,9 @@ use kboo_rules::{Game, Rules};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let [rules, position, moves] = text.splitn(3, '\n').collect::<Vec<_>>()[..] else { return };
-    let Ok(rules) = Rules::preset(rules).or_else(|_| Rules::from_toml(&rules.replace(';', "\n"))) else { return };
+    let Ok(rules) = Rules::preset(rules).or_else(|_| Rules::from_toml(&rules.replace(';', "\n"))) else {
+        return;
+    };
     assert_eq!(Rules::from_toml(&rules.to_toml()).unwrap(), rules);
     let start = if position.is_empty() { Ok(rules.start()) } else { rules.parse_position(position) };
     let Ok(start) = start else { return };

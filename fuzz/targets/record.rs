@@ -8,6 +8,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = kboo_engine::arena::parse_openings(&rules, &text, "openings");
     for record in Record::parse_all(&text, &rules).unwrap_or_default() {
         let again = Record::parse_all(&record.to_string(), &rules).unwrap().remove(0);
-        assert_eq!((again.rules(), again.start(), again.moves()), (record.rules(), record.start(), record.moves()));
+        assert_eq!(
+            (again.rules(), again.start(), again.moves()),
+            (record.rules(), record.start(), record.moves())
+        );
     }
 });

@@ -36,6 +36,11 @@ test(
     await status(page, "South to move");
     assert.deepEqual(await counts(page), board);
 
+    await page.keyboard.press("a");
+    await page.waitForURL(/moves=FfA$/);
+    await page.goBack();
+    await page.locator(".move").nth(6).waitFor();
+
     const saving = page.waitForEvent("download");
     await page.getByRole("button", { name: "Save" }).click();
     const saved = readFileSync(await (await saving).path(), "utf8");

@@ -116,3 +116,19 @@ test(
     { reducedMotion: "no-preference" },
   ),
 );
+
+test(
+  "a game under way outlasts a failed request and a bad link",
+  inBrowser(async ({ page, address, errors }) => {
+    await page.goto(address);
+    await moveAndWait(page);
+    const played = await moves(page);
+    await page.route("**/api/game", (route) => route.abort(), { times: 1 });
+    await page.reload();
+    await page.getByRole("alert").getByText("does not answer").waitFor();
+    await page.goto(`${address}#/play?run=none&rules=kboo`);
+    await page.getByRole("alert").getByText("there is no run").waitFor();
+    assert.equal(await moves(page), played);
+    assert.equal(errors.splice(0).length, 2, "the browser reports the two failed requests");
+  }),
+);

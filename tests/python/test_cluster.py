@@ -26,7 +26,6 @@ def loopback_only(monkeypatch):
     if any(stats.isup for name, stats in psutil.net_if_stats().items() if name != "lo"):
         pytest.skip("Ray is tested only under scripts/loopback_only")
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
 
 
 def train(command, folder):

@@ -34,5 +34,6 @@ pub use kboo_rules::{Game, Rules, State};
 
 /// The examples of the manual run as tests.
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/environment.md")]
 #[doc = include_str!("../../../docs/library.md")]
 struct Manual;

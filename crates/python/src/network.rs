@@ -46,7 +46,7 @@ impl Network {
 
     /// The network that ships for a preset.
     #[staticmethod]
-    #[pyo3(signature = (game = Rules::default()))]
+    #[pyo3(signature = (game = Rules::default()), text_signature = "(game='kboo')")]
     fn champion(game: Rules) -> PyResult<Self> {
         let none =
             || PyValueError::new_err(format!("no network ships for {}; every preset has one", game.get()));
@@ -114,6 +114,7 @@ impl Network {
 /// Writes a checkpoint from each layer's weight, `[inputs, outputs]`, and bias.
 #[pyfunction]
 #[pyo3(signature = (path, layers, game = Rules::default(), *, iteration = 0))]
+#[pyo3(text_signature = "(path, layers, game='kboo', *, iteration=0)")]
 pub fn write_checkpoint(
     path: PathBuf,
     layers: Vec<[Floats; 2]>,

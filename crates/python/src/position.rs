@@ -77,6 +77,7 @@ impl Position {
 impl Position {
     #[new]
     #[pyo3(signature = (game = Rules::default(), text = None, moves = ""))]
+    #[pyo3(text_signature = "(game='kboo', text=None, moves='')")]
     pub fn new(game: Rules, text: Option<&str>, moves: &str) -> PyResult<Self> {
         let start = text.map_or(Ok(game.get().start()), |text| game.get().parse_position(text));
         Self::at(&game, start.map_err(raise)?).play(moves)

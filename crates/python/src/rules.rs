@@ -77,7 +77,7 @@ impl Default for Rules {
 #[pymethods]
 impl Rules {
     #[new]
-    #[pyo3(signature = (game = Rules::default()))]
+    #[pyo3(signature = (game = Rules::default()), text_signature = "(game='kboo')")]
     fn new(game: Rules) -> Self {
         game
     }

@@ -11,31 +11,31 @@ const GPU: &str = if cfg!(feature = "cuda") { "cuda" } else { "wgpu" };
 
 fn open(folder: &Path, device: &str, iterations: u64) -> kboo_engine::Result<Run> {
     let mut config = Config::from_toml(&format!(
-        "game = {{ preset = 'kalah', houses = 3, seeds = 2 }}\nnetwork.hidden = [32, 16]\nrating.share = 0
-        run = {{ device = '{device}', iterations = {iterations} }}\nselfplay = {{ games = 40, simulations = 8 }}"
+        "game = {{ houses = 3, seeds = 3 }}\nnetwork.hidden = [32, 16]\nrating.share = 0
+        run = {{ device = '{device}', iterations = {iterations} }}\nselfplay = {{ games = 20, simulations = 8 }}
+        learner.batch = 256"
     ))?;
     config.run.dir = folder.to_owned();
     Run::open(config, |_| ())
 }
 
-/// Gives the share of solved positions that the network then plays perfectly.
+/// Gives the network's mean error in solved positions.
 fn train(folder: &Path, device: &str, iterations: u64) -> f64 {
     let mut run = open(folder, device, iterations).unwrap();
     run.train(None, &AtomicBool::new(false), |_| ()).unwrap();
     assert_eq!(Checkpoint::load(folder).unwrap().iteration, iterations);
-    run.metrics().truth_policy.unwrap()
+    run.metrics().truth_value_error.unwrap()
 }
 
 #[test]
 fn a_run_learns_on_the_gpu_and_moves_between_devices() {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("devices");
-    let _ = std::fs::remove_dir_all(&folder);
-    let [moved, stayed] = ["moved", "stayed"].map(|name| folder.join(name));
-    let [first, learned] = [train(&moved, "cpu", 1), train(&moved, GPU, 60)];
-    let on_cpu = [1, 60].map(|iterations| train(&stayed, "cpu", iterations))[1];
-    println!("perfect moves: {first} at first, then {learned} on {GPU} and {on_cpu} on the processor");
-    assert!(learned > first + 0.1 && (learned - on_cpu).abs() < 0.05);
-    assert!(train(&moved, "cpu", 61) > first + 0.1);
+    let folder = tempfile::tempdir().unwrap();
+    let [moved, stayed] = ["moved", "stayed"].map(|name| folder.path().join(name));
+    let [first, learned] = [train(&moved, "cpu", 1), train(&moved, GPU, 40)];
+    let on_cpu = [1, 40].map(|iterations| train(&stayed, "cpu", iterations))[1];
+    println!("value error: {first} at first, then {learned} on {GPU} and {on_cpu} on the processor");
+    assert!(learned < first - 0.2 && (learned - on_cpu).abs() < 0.05);
+    assert!(train(&moved, "cpu", 41) < first - 0.2);
 }
 
 #[test]

@@ -1,13 +1,13 @@
 // The view in which a game is studied.
 
-import { ask, newestOnly } from "./api.js";
+import { Refusal, ask, newestOnly } from "./api.js";
 import { Board } from "./board.js";
 import { attempt, button, enable, fill, html, isShortcut, showProblem, signed } from "./dom.js";
 import { Evaluation } from "./evaluation.js";
 import { analysisAddress, openDialog, saveRecord } from "./exchange.js";
 import { MoveList } from "./moves.js";
 import { scoreTable } from "./result.js";
-import { titled } from "./rules.js";
+import { gameName } from "./rules.js";
 import { keep, recall } from "./saved.js";
 import { SEATS } from "./types.js";
 
@@ -29,16 +29,17 @@ export async function showAnalysis(root, query, games, lifetime) {
     position: query.get("position") ?? "",
     moves: query.get("moves") ?? "",
   };
+  // The address holds no tags or comments: those are in the browser's history, or were the last shown.
   /** @type {GameRecord} */
-  const kept = { ...start, ...recall("record") };
+  const kept = { ...start, ...(history.state ?? recall("record")) };
   const isKept = query.size === 0 || analysisAddress(kept.setup, 0) === analysisAddress(setup, 0);
   const study = new Study(games, lifetime);
   try {
     await study.load(isKept ? kept : { ...start, setup }, Number.parseInt(query.get("at") ?? ""));
   } catch (error) {
-    lifetime.throwIfAborted();
+    if (!(error instanceof Refusal)) throw error;
     await study.load(start, 0);
-    showProblem(`The address holds no game: ${error instanceof Error ? error.message : error}`);
+    showProblem(`The address holds no game: ${error.message}`);
   }
   fill(root, study.element);
 }
@@ -91,6 +92,9 @@ class Study {
       attempt(() => this.#go(step[3]()));
     };
     addEventListener("keydown", onKey, { signal: lifetime });
+    // A browser has few connections to a server, so a hidden tab gives up its search.
+    const onSight = () => (document.hidden ? this.nextPosition() : attempt(() => this.#go(this.#at)));
+    document.addEventListener("visibilitychange", onSight, { signal: lifetime });
     this.steps = steps.map(([, sign, name, to]) =>
       button(sign, () => this.#go(to()), { "aria-label": name, title: name }),
     );
@@ -151,7 +155,7 @@ class Study {
     [this.#game, this.#record] = [game, { ...record, setup }];
     keep("record", this.#record);
     if (isNew) history.pushState(null, "", location.hash);
-    const tags = [["Game", titled(setup.rules)], ...record.tags];
+    const tags = [["Game", gameName(setup.rules)], ...record.tags];
     fill(this.#tags, ...tags.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]));
     await this.#go(Number.isNaN(at) ? Infinity : at);
     this.#judged.forEach((judgement) => this.#moves.mark(judgement));
@@ -175,7 +179,9 @@ class Study {
   /** @param {string} letter */
   async #play(letter) {
     const { setup, tags, comments } = this.#record;
-    const at = this.board.view?.movers.length ?? 0;
+    const at = this.#at;
+    // The board may still show the position before.
+    if (this.board.view?.movers.length !== at) return;
     if (setup.moves[at] === letter) return this.#go(at + 1);
     const moves = setup.moves.slice(0, at) + letter;
     await this.load(
@@ -194,7 +200,7 @@ class Study {
     this.#graph.show(this.#judged, setup.moves.length, at);
     this.steps.forEach((step, index) => enable(step, index < 2 ? at > 0 : at < setup.moves.length));
     const view = await ask("game", game, signal);
-    history.replaceState(null, "", analysisAddress(setup, at));
+    history.replaceState(this.#record, "", analysisAddress(setup, at));
     showProblem("");
     this.board.show(view, this.#near, true);
     this.#position.value = view.position;
@@ -204,7 +210,8 @@ class Study {
     this.#status.textContent = view.result ? outcome : `${SEATS[view.mover]} to move`;
     fill(this.#lines, view.result && scoreTable(view.result));
     fill(this.#effort);
-    if (!view.result) attempt(() => ask("analyse", { game }, signal, (analysis) => this.#showValues(view, analysis)));
+    if (!view.result && !document.hidden)
+      attempt(() => ask("analyse", { game }, signal, (analysis) => this.#showValues(view, analysis)));
   }
 
   #tell() {

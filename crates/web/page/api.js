@@ -2,6 +2,9 @@
 
 /** @import { Answers } from "./types.js" */
 
+/** The server understood a request, and will never grant it. */
+export class Refusal extends Error {}
+
 /**
  * Asks, and gives the last line of the answer. Aborting stops the server's search.
  * @template {keyof Answers} Route
@@ -13,17 +16,19 @@
  */
 export async function ask(route, request, signal, onLine) {
   const body = request instanceof Blob ? request : JSON.stringify(request);
-  const response = await fetch(`api/${route}`, { method: "POST", body, signal }).catch(() => {
+  const lost = () => {
     signal.throwIfAborted();
     throw new Error("The server does not answer. Is kboo serve still running?");
-  });
+  };
+  const response = await fetch(`api/${route}`, { method: "POST", body, signal }).catch(lost);
   if (!response.ok || !response.body) {
     const refusal = await response.json().catch(() => ({ error: response.statusText }));
-    throw new Error(refusal.error);
+    throw [400, 404].includes(response.status) ? new Refusal(refusal.error) : new Error(refusal.error);
   }
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  const read = () => reader.read().catch(lost);
   let [rest, last] = ["", undefined];
-  for (let part = await reader.read(); !part.done; part = await reader.read()) {
+  for (let part = await read(); !part.done; part = await read()) {
     const lines = (rest + part.value).split("\n");
     rest = lines.pop() ?? "";
     for (const line of lines.map((text) => JSON.parse(text))) {

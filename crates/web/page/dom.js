@@ -73,10 +73,11 @@ export function enable(control, isUsable) {
 /**
  * @param {string} text
  * @param {HTMLElement} control
+ * @param {string} [meaning]
  */
-export function field(text, control) {
+export function field(text, control, meaning) {
   control.setAttribute("aria-label", text);
-  return html("label", { class: "field" }, html("span", {}, text), control);
+  return html("label", { class: "field" }, html("span", {}, text), control, meaning && html("small", {}, meaning));
 }
 
 /**
@@ -92,7 +93,8 @@ export function option(value, text = value) {
  * @param {KeyboardEvent} event
  */
 export function isShortcut(event) {
-  const isTyping = event.target instanceof Element && event.target.closest("input, select, textarea, dialog");
+  const isTyping =
+    event.target instanceof Element && event.target.closest("input:not([type=checkbox]), select, textarea, dialog");
   return !(isTyping || event.ctrlKey || event.metaKey || event.altKey);
 }
 

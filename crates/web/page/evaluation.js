@@ -37,7 +37,7 @@ export class Evaluation {
     this.element.hidden = moves === 0;
     const across = (/** @type {number} */ number) => number / Math.max(moves, 1);
     const points = judged.map(({ number, value }) => `${across(number)},${-0.92 * value}`);
-    const line = `M0,${-0.92 * (judged[0]?.value ?? 0)} ${points.join(" ")}`;
+    const line = `M0,0 ${points.join(" ")}`;
     const area = `${line} V0 H0 Z`;
     const half = (/** @type {number} */ seat) => {
       const clip = svg("clipPath", { id: `half-${seat}` }, svg("rect", { y: seat - 1, width: 1, height: 1 }));

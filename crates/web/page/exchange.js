@@ -50,8 +50,9 @@ export function openDialog(games, lifetime, show) {
     attempt(() => show(record));
   };
   const read = async (/** @type {Blob} */ bytes) => {
-    if (bytes.size > MOST_BYTES) throw new Error("A record may have 1 MB at most here.");
-    records = await ask("open", bytes, lifetime);
+    const body = new Blob([`${rules.rules()}\n`, bytes]);
+    if (body.size > MOST_BYTES) throw new Error("A record may have 1 MB at most here.");
+    records = await ask("open", body, lifetime);
     if (records.length === 1) return finish(records[0]);
     const about = (/** @type {GameRecord} */ { setup, tags }) =>
       [setup.rules, `${setup.moves.length} moves`, ...tags.slice(0, 3).map((tag) => tag[1])].join(", ");
@@ -62,10 +63,9 @@ export function openDialog(games, lifetime, show) {
   const submit = async () => {
     const pasted = text.value.trim();
     if (!whichField.hidden) return finish(records[Number(which.value)]);
-    if (pasted.includes("[")) return read(new Blob([pasted]));
-    // A position has digits and dashes; moves have letters, perhaps numbered.
-    const given = /^\S*\d\S*-/.test(pasted) ? { position: pasted } : { moves: pasted.replace(/\d+\.+/g, "") };
-    const { setup } = await ask("game", { rules: rules.rules(), ...given }, lifetime);
+    const isPosition = /^(\d+\s*-\s*){2}|^$/.test(pasted);
+    if (!isPosition) return read(new Blob([pasted]));
+    const { setup } = await ask("game", { rules: rules.rules(), position: pasted }, lifetime);
     finish({ setup, tags: [], comments: [] });
   };
   const file = html("input", { type: "file", accept: ".ogn,.txt,text/plain" });

@@ -24,8 +24,7 @@ export function sitDown(setup, seat, opponent) {
  * @param {(sitting: Sitting) => unknown} begin
  */
 export function newGameDialog(games, lifetime, begin) {
-  /** @type {RulesForm} */
-  const rules = new RulesForm(games, lifetime, (view) => opponent.suit(view.setup.rules));
+  const rules = new RulesForm(games, lifetime);
   const opponent = new OpponentForm(games, lifetime, (wanted) => rules.load(wanted));
   const seat = html(
     "select",
@@ -37,6 +36,7 @@ export function newGameDialog(games, lifetime, begin) {
   const problem = html("p", { class: "problem", role: "alert" });
   const start = async () => {
     const { setup } = await ask("game", { rules: rules.rules() }, lifetime);
+    opponent.check(setup.rules);
     element.close();
     attempt(() => begin(sitDown(setup, Number(seat.value || Math.round(Math.random())), opponent.opponent())));
   };

@@ -64,13 +64,12 @@ export class OpponentForm {
   }
 
   /**
-   * Gives up a run that plays by other rules.
+   * Refuses a run that plays by other rules.
    * @param {string} rules
    */
-  suit(rules) {
-    if ((this.#run()?.rules ?? rules) === rules) return;
-    this.select.value = "champion";
-    this.#iterationField.hidden = true;
+  check(rules) {
+    const run = this.#run();
+    if (run && run.rules !== rules) throw new Error(`${run.name} plays only ${run.rules}; choose another opponent.`);
   }
 
   /** @returns {Opponent} */

@@ -1,6 +1,6 @@
 // The view in which a person plays.
 
-import { ask, newestOnly } from "./api.js";
+import { Refusal, ask, newestOnly, pause } from "./api.js";
 import { Board } from "./board.js";
 import { button, enable, fill, html, showProblem } from "./dom.js";
 import { analysisAddress, saveRecord } from "./exchange.js";
@@ -8,7 +8,7 @@ import { MoveList } from "./moves.js";
 import { newGameDialog, sitDown } from "./newgame.js";
 import { opponentName } from "./opponent.js";
 import { scoreTable, verdict } from "./result.js";
-import { rulesInWords, titled } from "./rules.js";
+import { gameName, rulesInWords } from "./rules.js";
 import { keep, recall } from "./saved.js";
 import { sow } from "./sowing.js";
 import { SEATS } from "./types.js";
@@ -25,21 +25,31 @@ import { SEATS } from "./types.js";
 export async function showPlay(root, query, games, lifetime) {
   const start = (/** @type {string} */ rules) => ({ rules, position: "", moves: "" });
   const fresh = sitDown(start(games.first), 0, { player: "level=3" });
-  const [run, iteration] = [query.get("run"), Number(query.get("iteration") || NaN)];
   /** @type {Sitting} */
   let sitting = { ...fresh, ...recall("game") };
+  let problem = "";
+  const excuse = (/** @type {unknown} */ error) => {
+    if (!(error instanceof Refusal)) throw error;
+    problem = error.message;
+  };
+  const kept = await ask("game", sitting.setup, lifetime).catch(excuse);
+  if (!kept) sitting = fresh;
+
+  const [run, iteration] = [query.get("run"), query.get("iteration")];
   if (run !== null) {
-    const opponent = { player: "checkpoint", run, iteration: Number.isNaN(iteration) ? undefined : iteration };
-    sitting = sitDown(start(query.get("rules") ?? games.first), 0, opponent);
+    const opponent = { player: "checkpoint", run, iteration: iteration ? Number(iteration) : undefined };
+    const game = start(query.get("rules") ?? games.first);
+    const canPlay = await ask("move", { game, ms: 1, ...opponent }, lifetime).catch(excuse);
+    const isUnderWay = kept && !kept.result && kept.movers.length > 1;
+    if (canPlay && (!isUnderWay || confirm("Give up the game under way?"))) sitting = sitDown(game, 0, opponent);
     history.replaceState(null, "", "#/play");
   }
-  const table = new Table(games, lifetime, sitting);
-  await table.begin(sitting, root).catch((error) => {
-    if (table.board.view || lifetime.aborted) throw error;
-    // What was kept cannot be played, and must not block every later visit.
-    return table.begin(fresh, root).then(() => showProblem(error.message));
-  });
+  await new Table(games, lifetime, sitting).begin(sitting, root);
+  if (problem) showProblem(problem);
 }
+
+/** Without the sowing, a move stays on the board so long before the reply. */
+const GLANCE_MS = 450;
 
 class Table {
   #moves = new MoveList();
@@ -56,6 +66,8 @@ class Table {
   #retry = button("Try again", () => this.begin(this.sitting), { class: "primary", hidden: true });
   #animate = html("input", { type: "checkbox", checked: recall("animate") ?? true });
   #mayMove = false;
+  /** @type {number[]} The seat of each move that has not been taken back. */
+  #movers = [];
 
   /**
    * @param {Games} games
@@ -101,7 +113,7 @@ class Table {
   async begin(sitting, root) {
     const view = await ask("game", sitting.setup, (this.signal = this.next()));
     this.sitting = sitting;
-    fill(this.#rules, html("h2", {}, `How to play ${titled(view.setup.rules)}`), rulesInWords(view));
+    fill(this.#rules, html("h2", {}, `How to play ${gameName(view.setup.rules)}`), rulesInWords(view));
     if (root) fill(root, this.element);
     this.#accept(view);
     await this.#carryOn(view);
@@ -124,6 +136,8 @@ class Table {
   #accept(view) {
     showProblem("");
     this.sitting = { ...this.sitting, setup: view.setup };
+    this.#movers = view.movers;
+    this.#told.textContent = view.last ? withoutLaps(view.last.text) : "Choose one of your holes, or type its letter.";
     keep("game", this.sitting);
     this.#analyse.href = analysisAddress(view.setup, Infinity);
     this.#moves.show(view, view.movers.length);
@@ -144,7 +158,7 @@ class Table {
     if (before) this.#draw(before, false);
     const view = await this.#ask(() => ask("game", { ...this.sitting.setup, moves }, signal));
     this.#accept(view);
-    if (isNew && view.last && this.#animate.checked) {
+    if (isNew && view.last && this.#isAnimated()) {
       this.#skipping = new AbortController();
       this.#status.textContent = `${SEATS[view.movers.at(-1) ?? 0]} sows from ${moves.at(-1)}…`;
       enable(this.#skip, true);
@@ -160,7 +174,6 @@ class Table {
     const { opponent, seed, seat } = this.sitting;
     const isAlone = opponent.player !== "person";
     this.#draw(view, !result && this.#isPerson(mover));
-    this.#told.textContent = view.last?.text ?? "Choose one of your holes, or type its letter.";
     if (result) {
       const winner = result.winner === seat && isAlone ? "You win" : `${SEATS[result.winner ?? 0]} wins`;
       const points = [...result.points].sort((a, b) => b - a).join(" to ");
@@ -170,7 +183,10 @@ class Table {
       this.#status.textContent = isAlone ? "Your move" : `${SEATS[mover]} to move`;
     } else {
       this.#status.textContent = `${SEATS[mover]} is thinking…`;
-      const { letter } = await this.#ask(() => ask("move", { game: setup, seed, ...opponent }, this.signal));
+      const { signal } = this;
+      const { letter } = await this.#ask(() => ask("move", { game: setup, seed, ...opponent }, signal));
+      if (!this.#isAnimated()) await pause(GLANCE_MS, signal);
+      signal.throwIfAborted();
       await this.#go(setup.moves + letter);
     }
   }
@@ -218,9 +234,18 @@ class Table {
   }
 
   async #takeBack() {
-    const { setup } = this.sitting;
-    const { movers } = await ask("game", setup, this.signal);
-    const last = movers.findLastIndex((seat) => this.#isPerson(seat));
-    if (last >= 0) await this.#go(setup.moves.slice(0, last));
+    const last = this.#movers.findLastIndex((seat) => this.#isPerson(seat));
+    if (last < 0) return;
+    this.#movers = this.#movers.slice(0, last);
+    await this.#go(this.sitting.setup.moves.slice(0, last));
   }
+
+  #isAnimated() {
+    return this.#animate.checked && !document.hidden && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+  }
+}
+
+/** @param {string} told A turn in words, whose first line ends with its laps in short. */
+function withoutLaps(told) {
+  return told.replace(/: .*/, ".");
 }

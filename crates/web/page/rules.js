@@ -6,9 +6,39 @@ import { attempt, field, fill, html, option } from "./dom.js";
 /** @import { Games, Option, View } from "./types.js" */
 
 /** @param {string} name A preset's or an option's. */
-export function titled(name) {
+function titled(name) {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 }
+
+/** @param {string} rules */
+export function gameName(rules) {
+  return (
+    titled(rules.split(" ")[0]) + rules.replace(/^\S+/, "").replace("{ ", "(").replace(" }", ")").replaceAll("'", "")
+  );
+}
+
+/** What each option means. */
+const MEANINGS = new Map(
+  Object.entries({
+    rows: "Rows of holes: 2, 3 or 4",
+    houses: "Holes in a row: 2 to 10",
+    seeds: "Seeds in a hole at the start",
+    capture: "How seeds are caught",
+    counts: "What a chain catches",
+    grand_slam: "A chain may take all",
+    last_seed: "Its fate, with facing",
+    laps: "The most in a turn",
+    skip_origin: "Pass the hole lifted",
+    sow_bank: "Sow your own bank too",
+    feed: "Give to an empty side",
+    min_lift: "The fewest seeds lifted",
+    end: "Who must be out of moves",
+    majority: "Over half the seeds wins",
+    repetition: "Who counts the rest",
+    move_limit: "In a round; 0 for none",
+    rounds: "The most in a game",
+  }),
+);
 
 /** @param {View} view */
 export function rulesInWords(view) {
@@ -25,11 +55,9 @@ export class RulesForm {
   /**
    * @param {Games} games
    * @param {AbortSignal} lifetime
-   * @param {(view: View) => void} [changed] Is told the start of each playable choice.
    */
-  constructor(games, lifetime, changed) {
+  constructor(games, lifetime) {
     this.games = games;
-    this.changed = changed;
     this.next = newestOnly(lifetime);
     const presets = games.presets.map((name) => option(name, titled(name)));
     /** @type {HTMLSelectElement} */
@@ -48,7 +76,9 @@ export class RulesForm {
     this.preset.value = String(preset);
     fill(
       this.#options,
-      ...Object.entries(options).map(([key, value]) => field(titled(key), this.#control(key, value))),
+      ...Object.entries(options).map(([key, value]) =>
+        field(titled(key), this.#control(key, value), MEANINGS.get(key)),
+      ),
     );
   }
 
@@ -61,7 +91,6 @@ export class RulesForm {
   async #check(rules) {
     const view = await ask("game", { rules }, this.next());
     fill(this.#about, rulesInWords(view));
-    this.changed?.(view);
     return view;
   }
 

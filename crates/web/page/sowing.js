@@ -16,7 +16,7 @@ const [QUICKEST_MS, SLOWEST_MS, TURN_MS] = [30, 170, 4500];
  */
 export async function sow(board, steps, skip) {
   const hand = board.cells.get("hand");
-  if (!hand || document.hidden || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+  if (!hand) return;
   const ended = new AbortController();
   const signal = AbortSignal.any([skip, ended.signal]);
   addEventListener("keydown", (event) => event.key === "Escape" && ended.abort(), { signal });

@@ -55,7 +55,7 @@ class Dashboard {
    */
   constructor(query, lifetime) {
     this.lifetime = lifetime;
-    this.hasChosen = query.has("run");
+    this.hasChosen = query.has("run") || query.has("none");
     query.getAll("run").forEach((name) => this.#add(name));
     this.#by.value = query.get("by") === "time" ? "time" : "iteration";
     const side = html(
@@ -116,6 +116,7 @@ class Dashboard {
 
   #chose() {
     const runs = this.hasChosen ? [...this.#colours.keys()].map((name) => ["run", name]) : [];
+    if (this.hasChosen && runs.length === 0) runs.push(["none", ""]);
     history.replaceState(null, "", `#/training?${new URLSearchParams([...runs, ["by", this.#by.value]])}`);
     return this.#update();
   }

@@ -52,7 +52,7 @@
 /**
  * @typedef {object} Run
  * @property {string} name
- * @property {string | null} rules Those of its latest checkpoint.
+ * @property {string | null} rules
  * @property {number | null} iteration
  * @property {string | null} problem
  * @property {Record<string, string>} settings

@@ -4,7 +4,10 @@
 
 use std::time::{Duration, Instant};
 
-use kboo_engine::search::{Evaluator, Limit, Rollouts, Search, SearchOptions, result_value, score_value};
+use kboo_engine::search::{
+    Analysis, Evaluator, Limit, Rollouts, Search, SearchOptions, result_value, score_value,
+};
+use kboo_engine::solve::Tables;
 use kboo_rules::{Game, Hole, Player, letters};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -15,6 +18,8 @@ use crate::{Caller, Refusal, limits};
 
 /// The time between lines grows from the first to the second.
 const PAUSES: [Duration; 2] = [Duration::from_millis(30), Duration::from_millis(500)];
+/// The moves of a line from the tables.
+const TABLE_LINE: usize = 16;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -43,6 +48,18 @@ pub fn analyse(experts: &Experts, request: &Request, caller: &Caller) -> Result<
         Some(network) => analyst.think(network.evaluator(), SearchOptions::default()),
         None => analyst.think(Rollouts::new(game.rules(), 0), Rollouts::search_options()),
     })
+}
+
+/// What the tables prove of a game, with their line played on.
+fn look_up(tables: &Tables, game: &Game) -> Option<Analysis> {
+    let mut exact = tables.analyse(game).filter(|exact| exact.moves.iter().all(|found| found.proven))?;
+    let mut game = game.clone();
+    let next = || {
+        let hole = tables.analyse(&game)?.best().hole;
+        game.play(hole).ok().map(|()| hole)
+    };
+    (exact.line, exact.nodes) = (std::iter::from_fn(next).take(TABLE_LINE).collect(), 0);
+    Some(exact)
 }
 
 struct Analyst<'a> {
@@ -87,8 +104,7 @@ impl Analyst<'_> {
     /// Searches on, and says how many simulations that took.
     fn deepen(&self, branch: &mut Branch, evaluator: &mut impl Evaluator, limit: &Limit) -> u64 {
         let mover: Player = self.game.mover();
-        let exact = self.expert.tables().and_then(|tables| tables.analyse(branch.search.game()));
-        let exact = exact.filter(|exact| exact.moves.iter().all(|found| found.proven));
+        let exact = self.expert.tables().and_then(|tables| look_up(&tables, branch.search.game()));
         let analysis = exact.or_else(|| branch.search.run(evaluator, limit));
         let next = branch.search.game();
         let Some(analysis) = analysis else {

@@ -70,7 +70,7 @@ impl App {
             "move" => play::choose(self, &from_slice(body)?, caller),
             "analyse" => analysis::analyse(&self.experts, &from_slice(body)?, caller),
             "review" => play::review(&self.experts, &from_slice(body)?, caller),
-            "open" => records::open(body, &self.first_rules),
+            "open" => records::open(body),
             "save" => records::save(&from_slice(body)?),
             "runs" => Ok(self.runs.list()),
             "checkpoints" => self.runs.checkpoints(&run()?),

@@ -1,14 +1,16 @@
 //! Game records, on their way to the page and from it.
 
-use kboo_rules::{Record, Rules};
+use kboo_rules::Record;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::Refusal;
-use crate::setup::Setup;
+use crate::setup::{Setup, parse_rules};
 
-/// The games in the bytes of a file. One that names no rules has `rules`.
-pub fn open(bytes: &[u8], rules: &Rules) -> Result<Value, Refusal> {
+/// The games of a file, whose bytes follow a line with the rules of those that name none.
+pub fn open(body: &[u8]) -> Result<Value, Refusal> {
+    let (rules, bytes) = body.split_at(body.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1));
+    let rules = &parse_rules(&String::from_utf8_lossy(rules))?;
     let game = |record: &Record| {
         let (tags, comments): (Vec<_>, Vec<_>) = (record.tags().collect(), record.comments().collect());
         json!({ "setup": Setup::of(record), "tags": tags, "comments": comments })

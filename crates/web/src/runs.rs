@@ -7,7 +7,8 @@ use std::time::SystemTime;
 
 use axum::http::StatusCode;
 use kboo_engine::net::{Checkpoint, HISTORY_FOLDER, LATEST_FILE, history_file};
-use kboo_input::{excerpt, parse_settings, read_text};
+use kboo_input::{Setting, excerpt, parse_settings, read_text};
+use kboo_rules::Rules;
 use serde_json::{Value, json};
 
 use crate::Refusal;
@@ -123,17 +124,24 @@ impl Runs {
         // A file that is not there yet is no fault.
         let problem =
             problem.filter(|refusal| refusal.0 != StatusCode::NOT_FOUND).map(|refusal| &refusal.1).next();
+        let settings = settings.as_deref().unwrap_or_default();
+        // The history may be whole where the latest checkpoint is not.
+        let of_game: Vec<Setting> =
+            settings.iter().filter(|setting| setting.key.starts_with("game.")).cloned().collect();
+        let configured = || Rules::from_settings("game.", &of_game).ok().filter(|_| !of_game.is_empty());
+        let rules = latest.as_ref().ok().map(|latest| latest.weights.rules.clone()).or_else(configured);
+        let texts: BTreeMap<_, _> =
+            settings.iter().map(|setting| (&setting.key, setting.value.to_string())).collect();
         json!({
             "name": run,
-            "rules": latest.as_ref().ok().map(|latest| latest.weights.rules.to_string()),
+            "rules": rules.map(|rules| rules.to_string()),
             "iteration": latest.as_ref().ok().map(|latest| latest.iteration),
             "problem": problem,
-            "settings": settings.as_ref().unwrap_or(&BTreeMap::new()),
+            "settings": texts,
         })
     }
 
-    fn settings(&self, run: &str) -> Result<BTreeMap<String, String>, Refusal> {
-        let settings = parse_settings(&read_text(&self.file(run, CONFIG_FILE)?, 1)?, CONFIG_FILE)?;
-        Ok(settings.into_iter().map(|setting| (setting.key, setting.value.to_string())).collect())
+    fn settings(&self, run: &str) -> Result<Vec<Setting>, Refusal> {
+        Ok(parse_settings(&read_text(&self.file(run, CONFIG_FILE)?, 1)?, CONFIG_FILE)?)
     }
 }

@@ -30,7 +30,7 @@ impl Setup {
         if self.moves.len() > limits::MOVES {
             return Err(Refusal::bad(format!("a game may have {} moves at most", limits::MOVES)));
         }
-        let rules = self.rules()?;
+        let rules = parse_rules(&self.rules)?;
         let start = if self.position.trim().is_empty() {
             rules.start()
         } else {
@@ -39,16 +39,17 @@ impl Setup {
         let moves = Game::from_position(&rules, start).play_moves(&self.moves)?;
         Ok(Record::new(&rules, start, moves)?)
     }
+}
 
-    fn rules(&self) -> Result<Rules, Refusal> {
-        let (name, changes) = self.rules.split_at(self.rules.find('{').unwrap_or(self.rules.len()));
-        let preset = Rules::preset(name.trim())?;
-        if changes.is_empty() {
-            return Ok(preset);
-        }
-        let mut settings = parse_settings(&format!("game.preset = '{}'", preset.preset_name()), "the rules")?;
-        settings.extend(parse_settings(&format!("game = {changes}"), "the rules")?);
-        settings.iter_mut().for_each(|setting| "the rules".clone_into(&mut setting.place));
-        Ok(Rules::from_settings("game.", &settings)?)
+/// Reads rules as they print.
+pub fn parse_rules(text: &str) -> Result<Rules, Refusal> {
+    let (name, changes) = text.split_at(text.find('{').unwrap_or(text.len()));
+    let preset = Rules::preset(name.trim())?;
+    if changes.is_empty() {
+        return Ok(preset);
     }
+    let mut settings = parse_settings(&format!("game.preset = '{}'", preset.preset_name()), "the rules")?;
+    settings.extend(parse_settings(&format!("game = {changes}"), "the rules")?);
+    settings.iter_mut().for_each(|setting| "the rules".clone_into(&mut setting.place));
+    Ok(Rules::from_settings("game.", &settings)?)
 }

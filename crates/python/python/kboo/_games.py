@@ -74,7 +74,7 @@ class Games:
         return str(position) if self.render_mode == "ansi" else picture(position)
 
 
-def _seated(opponent: Player | None, rules: Rules) -> "_native.Opponent":
+def _seated(opponent: Player | None, rules: Rules) -> "_native._Opponent":
     """The opponent as the slots take it. They play at random by themselves."""
     if opponent is None or opponent == "random":
         return None

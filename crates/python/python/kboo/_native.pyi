@@ -7,9 +7,27 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._types import Evaluate, Game
 
+__all__ = [
+    "VERSION",
+    "Network",
+    "Player",
+    "Position",
+    "Rules",
+    "Slots",
+    "Tables",
+    "cluster_main",
+    "fill_order",
+    "openings",
+    "presets",
+    "search",
+    "self_play",
+    "summarise",
+    "write_checkpoint",
+]
+
 VERSION: str
 _Path: TypeAlias = str | os.PathLike[str]
-Opponent: TypeAlias = Player | Callable[[Position], SupportsIndex] | None
+_Opponent: TypeAlias = Player | Callable[[Position], SupportsIndex] | None
 
 @final
 class Rules:
@@ -96,13 +114,13 @@ class Slots:
         opening_moves: int,
         max_steps: int | None,
     ) -> Slots: ...
-    def reset(self, wanted: list[tuple[int, int | None, Position | None]], opponent: Opponent) -> None: ...
+    def reset(self, wanted: list[tuple[int, int | None, Position | None]], opponent: _Opponent) -> None: ...
     def step_one(
-        self, action: int, opponent: Opponent
+        self, action: int, opponent: _Opponent
     ) -> tuple[NDArray[np.int8], float, bool, bool, dict[str, Any]]: ...
     def observe_one(self) -> tuple[NDArray[np.int8], dict[str, Any]]: ...
     def step(
-        self, actions: NDArray[np.int64], restarts: bool, opponent: Opponent
+        self, actions: NDArray[np.int64], restarts: bool, opponent: _Opponent
     ) -> tuple[NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_]]: ...
     def observe(self) -> tuple[NDArray[np.int8], NDArray[np.int8], NDArray[np.int64]]: ...
     def masks(self) -> NDArray[np.bool_]: ...
