@@ -30,20 +30,29 @@ pub fn observations<'py, 'a>(
     states: impl ExactSizeIterator<Item = (&'a State, Player)>,
 ) -> Rows<'py, i8> {
     let mut features = Features::default();
-    rows(py, states, encoder.size(), |(state, player), row| {
-        encoder.encode_for(state, player, &mut features);
-        features.iter().for_each(|&place| row[usize::from(place)] = 1);
-    })
+    rows(py, states, encoder.size(), |seen, row| write_observation(encoder, seen, &mut features, row))
 }
 
 pub fn observation<'py>(py: Python<'py>, encoder: &Encoder, state: &State, player: Player) -> Row<'py, i8> {
-    let (mut features, mut row) = (Features::default(), vec![0; encoder.size()]);
-    encoder.encode_for(state, player, &mut features);
-    features.iter().for_each(|&place| row[usize::from(place)] = 1);
+    let mut row = vec![0; encoder.size()];
+    write_observation(encoder, (state, player), &mut Features::default(), &mut row);
     PyArray1::from_slice(py, &row)
 }
 
-fn write_mask<T: From<bool>>(legal: Actions, row: &mut [T]) {
+/// Sets the ones in a row of zeros. `features` is room to work in.
+#[inline(always)]
+pub fn write_observation(
+    encoder: &Encoder,
+    (state, player): (&State, Player),
+    features: &mut Features,
+    row: &mut [i8],
+) {
+    encoder.encode_for(state, player, features);
+    features.iter().for_each(|&place| row[usize::from(place)] = 1);
+}
+
+#[inline(always)]
+pub fn write_mask<T: From<bool>>(legal: Actions, row: &mut [T]) {
     row.iter_mut().enumerate().for_each(|(action, entry)| *entry = (legal.bits() >> action & 1 == 1).into());
 }
 

@@ -3,6 +3,7 @@
 
 mod arrays;
 mod cluster;
+mod frame;
 mod long_call;
 mod network;
 mod players;

@@ -47,7 +47,7 @@ impl Position {
     }
 
     /// Makes a legal move.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, action: usize) {
         self.moves.extend(self.rules.get().hole_of(self.game.mover(), action));
         self.game.play_action(action).expect("the action is legal");

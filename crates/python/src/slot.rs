@@ -4,8 +4,8 @@ use kboo_env::random_opening;
 use kboo_rules::{Actions, Player};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use rand::{RngExt, SeedableRng};
 
 use crate::position::Position;
 
@@ -37,18 +37,38 @@ pub struct Slot {
     pub is_truncated: bool,
 }
 
-/// Moves a seed on, and gives a number that is as good as random.
+/// Moves a seed on, and gives a random number: SplitMix64, whose whole state is that one seed.
 #[inline]
 pub fn draw(seed: &mut u64) -> u64 {
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(*seed);
-    *seed = rng.random();
-    rng.random()
+    *seed = seed.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let mixed = (*seed ^ *seed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    mixed ^ mixed >> 31
 }
+
+/// For each byte, the places of its ones, and then how many there are.
+const ONES: [[u8; 9]; 256] = {
+    let (mut table, mut cell) = ([[0; 9]; 256], 0);
+    while cell < 256 * 8 {
+        let (byte, place) = (cell / 8, cell % 8);
+        if byte >> place & 1 == 1 {
+            table[byte][table[byte][8] as usize] = place as u8;
+            table[byte][8] += 1;
+        }
+        cell += 1;
+    }
+    table
+};
 
 /// The action that a random number picks, or 0 if there is none.
 #[inline]
 pub fn pick(mut legal: Actions, random: u64) -> usize {
-    legal.nth((((random >> 32) * legal.len() as u64) >> 32) as usize).unwrap_or(0)
+    let among = |count: usize| (((random >> 32) * count as u64) >> 32) as usize;
+    match ONES.get(legal.bits() as usize) {
+        // A loop of random length would be mispredicted at nearly every step.
+        Some(ones) => ones[among(ones[8].into())].into(),
+        None => legal.nth(among(legal.len())).unwrap_or(0),
+    }
 }
 
 impl Slot {
@@ -103,7 +123,7 @@ impl Slot {
     }
 
     /// Gives the reward of the player who acted. An illegal action loses.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, action: i64, settings: &Settings, reply: &mut Reply) -> PyResult<f32> {
         let mover = self.position.game.mover();
         self.steps += 1;
@@ -124,7 +144,7 @@ impl Slot {
         usize::try_from(action).is_ok_and(|action| self.legal().contains(action))
     }
 
-    #[inline]
+    #[inline(always)]
     fn let_reply(&mut self, settings: &Settings, reply: &mut Reply) -> PyResult<()> {
         while settings.has_opponent
             && !self.position.game.is_over()

@@ -10,7 +10,8 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::arrays::{Row, Rows, mask, masks, observation, observations};
+use crate::arrays::{Row, Rows, mask, masks, observation};
+use crate::frame::{Frame, Step};
 use crate::long_call::{interruptibly, raise};
 use crate::players::Player;
 use crate::position::Position;
@@ -150,51 +151,42 @@ impl Slots {
         Ok((observation(py, &self.rules.0, slot.position.game.state(), viewer), info))
     }
 
-    /// Steps every slot, and gives the rewards and both flags. A finished slot is reset if `restarts`.
+    /// Steps every slot. A finished slot is reset if `restarts`.
     fn step<'py>(
         &mut self,
         actions: PyReadonlyArray1<'py, i64>,
         restarts: bool,
         opponent: Opponent,
-    ) -> PyResult<(Row<'py, f32>, Row<'py, bool>, Row<'py, bool>)> {
+    ) -> PyResult<Step<'py>> {
         let (py, actions) = (actions.py(), actions.as_array().to_vec());
         for (at, (slot, &action)) in self.slots.iter().zip(&actions).enumerate() {
-            if !(restarts && slot.is_done()) {
+            if !(slot.allows(action) && !slot.is_truncated || restarts && slot.is_done()) {
                 let placed = |cause: PyErr| {
                     PyErr::from_type(cause.get_type(py), format!("game {at}: {}", cause.value(py)))
                 };
                 self.check(slot, action).map_err(placed)?;
             }
         }
-        let mut rewards = vec![0.0; self.slots.len()];
-        self.facing(py, opponent, |slots, settings, reply| {
-            for ((slot, action), reward) in slots.iter_mut().zip(actions).zip(&mut rewards) {
-                if slot.is_done() {
-                    slot.reset(settings, reply)?;
-                } else {
-                    *reward = slot.step(action, settings, reply)?;
+        Frame::with(py, &self.rules.0.clone(), actions.len(), |frame| {
+            self.facing(py, opponent, |slots, settings, reply| {
+                for (at, (slot, action)) in slots.iter_mut().zip(actions).enumerate() {
+                    let reward = match slot.is_done() {
+                        true => slot.reset(settings, reply).map(|()| 0.0)?,
+                        false => slot.step(action, settings, reply)?,
+                    };
+                    frame.show(at, slot, settings, reward);
                 }
-            }
-            Ok(())
-        })?;
-        let flags = |of: fn(&Slot) -> bool| PyArray1::from_iter(py, self.slots.iter().map(of));
-        Ok((
-            PyArray1::from_vec(py, rewards),
-            flags(|slot| slot.is_terminated),
-            flags(|slot| slot.is_truncated),
-        ))
+                Ok(())
+            })
+        })
     }
 
-    /// The observations, the masks and the seats.
-    fn observe<'py>(&self, py: Python<'py>) -> (Rows<'py, i8>, Rows<'py, i8>, Row<'py, i64>) {
-        let states =
-            || self.slots.iter().map(|slot| (slot.position.game.state(), slot.viewer(&self.settings)));
-        let seats = PyArray1::from_iter(py, states().map(|(_, seat)| seat as i64));
-        (
-            observations(py, &self.rules.0, states()),
-            masks(py, self.actions(), self.slots.iter().map(Slot::legal)),
-            seats,
-        )
+    /// The slots as they stand, with no rewards.
+    fn observe<'py>(&self, py: Python<'py>) -> PyResult<Step<'py>> {
+        Frame::with(py, &self.rules.0, self.slots.len(), |frame| {
+            self.slots.iter().enumerate().for_each(|(at, slot)| frame.show(at, slot, &self.settings, 0.0));
+            Ok(())
+        })
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> Rows<'py, bool> {
@@ -206,10 +198,9 @@ impl Slots {
     }
 
     fn sample_actions<'py>(&mut self, py: Python<'py>) -> Row<'py, i64> {
-        PyArray1::from_iter(
-            py,
-            self.slots.iter().map(|slot| pick(slot.legal(), draw(&mut self.sampler)) as i64),
-        )
+        let actions: Vec<i64> =
+            self.slots.iter().map(|slot| pick(slot.legal(), draw(&mut self.sampler)) as i64).collect();
+        PyArray1::from_slice(py, &actions)
     }
 
     fn position(&self, at: usize) -> Position {

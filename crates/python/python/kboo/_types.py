@@ -21,6 +21,9 @@ Player = str | os.PathLike[str] | Callable[[Position], SupportsIndex]
 Evaluate = Callable[[NDArray[np.int8], NDArray[np.bool_]], tuple[ArrayLike, ArrayLike]]
 """From observations and masks to logits `[batch, actions]` and the movers' values `[batch]`."""
 
+Step = tuple[NDArray[np.int8], NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
+"""What a vector environment's `step` gives."""
+
 
 def whole(name: str, number: SupportsIndex, low: int, high: int) -> int:
     """A whole number that must lie in a range."""

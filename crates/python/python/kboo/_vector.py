@@ -10,9 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._games import RENDER_MODES, Games
 from ._native import Position
-from ._types import Game, Player
-
-Step = tuple[NDArray[np.int8], NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
+from ._types import Game, Player, Step
 
 
 class KbooVectorEnv(VectorEnv[NDArray[np.int8], ArrayLike, NDArray[Any]]):
@@ -72,13 +70,11 @@ class KbooVectorEnv(VectorEnv[NDArray[np.int8], ArrayLike, NDArray[Any]]):
                 f"`actions` must be {self.num_envs} whole numbers, not {given.dtype} {given.shape}"
             )
         restarts = self._mode is AutoresetMode.NEXT_STEP
-        rewards, terminated, truncated = games.slots.step(
-            given.astype(np.int64, copy=False), restarts, games.opponent
-        )
-        observations, info = self._observe()
-        if self._mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
-            observations, info = self._restart(ended, observations, info)
-        return observations, rewards, terminated, truncated, info
+        step = games.slots.step(given.astype(np.int64, copy=False), restarts, games.opponent)
+        if self._mode is AutoresetMode.SAME_STEP and (ended := step[2] | step[3]).any():
+            observations, info = self._restart(ended, step[0], step[4])
+            return observations, *step[1:4], info
+        return step
 
     def action_masks(self) -> NDArray[np.bool_]:
         """A row for each game, true where an action is legal."""
@@ -104,14 +100,8 @@ class KbooVectorEnv(VectorEnv[NDArray[np.int8], ArrayLike, NDArray[Any]]):
         return list(given)
 
     def _observe(self) -> tuple[NDArray[np.int8], dict[str, Any]]:
-        observations, masks, seats = self._games.slots.observe()
-        every = np.ones(self.num_envs, bool)
-        return observations, {
-            "action_mask": masks,
-            "_action_mask": every,
-            "seat": seats,
-            "_seat": every.copy(),
-        }
+        observations, _, _, _, info = self._games.slots.observe()
+        return observations, info
 
     def _restart(
         self, ended: NDArray[np.bool_], last: NDArray[np.int8], last_info: dict[str, Any]

@@ -13,7 +13,7 @@ use super::{Learner, Losses, thermometer};
 use crate::replay::Sample;
 
 /// A smaller shard costs more in burn's bookkeeping than another core gains.
-const SMALLEST_SHARD: usize = 128;
+const SMALLEST_SHARD: usize = 256;
 const MOST_SHARDS: usize = 64;
 
 /// What one graph tells of its samples.
