@@ -32,7 +32,7 @@ def rate(model: MaskablePPO, games: int) -> None:
         return int(model.predict(position.observation(), action_masks=mask, deterministic=True)[0])
 
     for opponent in ["random", *(f"level={level}" for level in range(1, 11))]:
-        result = kboo.match(play, opponent, games=games)
+        result = kboo.match(play, opponent, games=games, seed=1)
         print(
             f"against {opponent:<9} wins {result.wins / games:.1%}, "
             f"scores {result.score:.2f} ({result.score_low:.2f} to {result.score_high:.2f})"

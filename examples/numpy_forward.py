@@ -26,8 +26,9 @@ def forward(tensors: Mapping[str, Floats], observations: NDArray[np.int8]) -> tu
 
 def policy(logits: Floats, mask: NDArray[np.bool_]) -> Floats:
     """The softmax over the legal actions."""
-    odds = np.where(mask, np.exp(logits - logits[mask].max()), 0)
-    return np.asarray(odds / odds.sum(), np.float32)
+    legal = np.where(mask, logits, -np.inf)
+    odds = np.exp(legal - legal.max(-1, keepdims=True))
+    return np.asarray(odds / odds.sum(-1, keepdims=True), np.float32)
 
 
 if __name__ == "__main__":

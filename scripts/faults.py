@@ -113,7 +113,7 @@ def tables_job(kboo: program.Kboo, seeds: int) -> Job:
 def other_jobs(kboo: program.Kboo) -> list[Job]:
     def games(out: Path) -> object:
         """A second match adds the same games again."""
-        return {game.strip() for path in out.glob("*.ogn") for game in path.read_text().split("[Format")}
+        return {game.strip() for path in out.glob("*.ogn") for game in path.read_text().split("[Variant")}
 
     def load_games(out: Path) -> None:
         expect(

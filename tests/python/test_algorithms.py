@@ -98,7 +98,7 @@ def test_noise_follows_its_seed():
 def test_a_network_of_ones_own_plays_a_match():
     tensors = load_file(CHAMPION)
     player = kboo.Searcher(lambda observations, _: forward(tensors, observations), nodes=20)
-    result = kboo.match("greedy", player, games=40)
+    result = kboo.match("greedy", player, games=40, seed=1)
     assert result.losses >= 38 and result.distinct_games == 40
 
 
@@ -130,6 +130,24 @@ def test_self_play_data_tells_whole_games():
         kboo.self_play(network, simulation=3)
 
 
+def test_without_a_seed_each_call_differs():
+    first, second = (kboo.self_play(kboo.Network.champion(), 5).actions for _ in range(2))
+    assert not np.array_equal(first, second)
+
+
+def test_a_network_plays_its_own_game_and_rollouts_are_announced():
+    assert kboo.match(kboo.Network.champion("oware"), "random", games=4, seed=1).wins == 4
+    assert kboo.match("random", ROOT / "checkpoints/oware.safetensors", games=2, seed=1).losses == 2
+    with pytest.warns(UserWarning, match="plays by rollouts"):
+        kboo.KbooEnv({"houses": 3}, "level=2")
+
+
+def test_positions_differ_by_the_moves_left():
+    played = kboo.Position({"move_limit": 6}, moves="AaB")
+    assert played != kboo.Position(played.rules, played.text)
+    assert kboo.Position(moves="AaB") == kboo.Position(text=played.text)
+
+
 def step_against_a_slow_player():
     env = kboo.KbooEnv(opponent="champion,nodes=1000000000")
     env.reset()
@@ -156,7 +174,8 @@ def test_a_long_call_lets_threads_run_and_answers_ctrl_c(endless):
 
 
 def test_the_public_names_stay():
-    released = """KbooEnv KbooVectorEnv MatchResult Network Position Rules SearchResult Searcher SelfPlayData
-        Tables aec_env match presets search self_play write_checkpoint"""
+    released = """Evaluate Game KbooEnv KbooVectorEnv MatchResult Network Player Position Rules SearchResult
+        Searcher SelfPlayData Tables aec_env match presets search self_play write_checkpoint"""
     assert kboo.__all__ == released.split()
-    assert all(getattr(kboo, name).__doc__ for name in kboo.__all__)
+    manual = (ROOT / "docs/python.md").read_text()
+    assert [name for name in kboo.__all__ if name not in manual] == []

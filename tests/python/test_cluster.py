@@ -14,6 +14,8 @@ import psutil
 import pytest
 from safetensors.numpy import load_file
 
+import kboo
+
 ROOT = Path(__file__).parents[2]
 TRAINER = [ROOT / "target/release/trainer"]
 CLUSTER = [sys.executable, "-m", "kboo.cluster"]
@@ -121,3 +123,20 @@ def test_a_run_moves_from_one_machine_to_a_cluster_and_back(native, tmp_path):
         assert len(result(tmp_path)[1]) < ITERATIONS
     assert train(TRAINER, tmp_path).wait() == 0
     assert result(tmp_path) == native
+
+
+def test_a_wrong_address_is_refused(tmp_path):
+    command = [*CLUSTER, "--config", ROOT / "configs/kboo.toml", "--address", "127.0.0.1:6399"]
+    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert ran.returncode == 2 and "ray start --head" in ran.stderr
+    assert not any(tmp_path.iterdir())
+
+
+def test_ctrl_c_saves_the_run_when_the_head_is_gone(nodes, tmp_path):
+    run = train([*CLUSTER, "--address", ADDRESS], tmp_path)
+    wait_for_iteration(run, tmp_path, 3)
+    kill(nodes[0])
+    time.sleep(7)
+    run.send_signal(signal.SIGINT)
+    run.wait(120)
+    assert kboo.Network(tmp_path).iteration == len(result(tmp_path)[1]) >= 3

@@ -88,7 +88,7 @@ def test_a_failing_opponent_leaves_the_games_as_they_were():
 
 
 @pytest.mark.parametrize("opponent", ["random", None, "level=1", last_legal])
-@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 def test_a_copy_goes_on_as_the_original_does(opponent, duplicate):
     env = gymnasium.make(ID, opponent=opponent, seat="random", opening_moves=3)
     env.reset(seed=3)
@@ -158,6 +158,7 @@ def test_both_agents_get_their_reward_and_their_own_view():
         ({"game": {"house": 3}}, "houses"),
         ({"opponent": "level=11"}, "level"),
         ({"opponent": "human"}, "human"),
+        ({"game": {"move_limit": None}}, "move_limit"),
         ({"seat": "west"}, "south"),
         ({"illegal": "ignore"}, "lose"),
         ({"opening_moves": -1}, "opening_moves"),
@@ -167,6 +168,13 @@ def test_both_agents_get_their_reward_and_their_own_view():
 def test_bad_settings_are_named(settings, reason):
     with pytest.raises(ValueError, match=reason):
         kboo.KbooVectorEnv(**settings)
+
+
+def test_an_opponent_that_asks_its_environment_is_told_what_to_do():
+    env = kboo.KbooEnv(opponent=lambda _: env.legal_actions()[0])
+    env.reset()
+    with pytest.raises(RuntimeError, match="the position it is given"):
+        env.step(0)
 
 
 def test_rendering_shows_the_position():

@@ -90,11 +90,16 @@ impl Network {
         Ok((PyArray1::from_slice(py, priors), search.value().expect("the game is live")))
     }
 
-    /// The best action after a search of so many simulations.
+    /// As a player, it searches 1,000 simulations a move.
+    fn __call__(&self, py: Python, position: &Position) -> PyResult<usize> {
+        self.choose(py, position, 1000)
+    }
+
+    /// The best action after a search of so many simulations; with none, that of the bare policy.
     #[pyo3(signature = (position, nodes = 1000))]
     fn choose(&self, py: Python, position: &Position, nodes: i64) -> PyResult<usize> {
         position.check_live(&self.rules)?;
-        let limit = Limit::default().nodes(within("nodes", nodes, 1, MAX_NODES)?);
+        let limit = Limit::default().nodes(within("nodes", nodes, 0, MAX_NODES)?);
         let mut search = Search::new(&position.game, SearchOptions::default());
         let found =
             interruptibly(py, |stop| search.run(&mut self.network.evaluator(), &limit.flag(stop.clone())))?;

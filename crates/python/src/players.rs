@@ -24,6 +24,11 @@ pub struct Player {
 }
 
 impl Player {
+    fn seat(player: arena::Player, rules: Rules) -> PyResult<Self> {
+        let agent = Agent::new(&player, &Game::new(rules.get()), 0).map_err(raise)?.into();
+        Ok(Self { player, rules, agent })
+    }
+
     /// Its action in a live position.
     pub fn choose(&self, position: &Position, seed: u64, stop: &Arc<AtomicBool>) -> Result<usize> {
         let mut agent = self.agent.lock().unwrap_or_else(PoisonError::into_inner);
@@ -43,10 +48,29 @@ impl Player {
 #[pymethods]
 impl Player {
     #[new]
-    fn new(text: &str, game: Rules) -> PyResult<Self> {
-        let player = arena::Player::parse(text).map_err(raise)?.with_champion(|| kboo::levels(game.get()));
-        let agent = Agent::new(&player, &Game::new(game.get()), 0).map_err(raise)?.into();
-        Ok(Self { player, rules: game, agent })
+    fn new(py: Python, text: &str, game: Rules) -> PyResult<Self> {
+        let mut lacks_network = false;
+        let player = arena::Player::parse(text).map_err(raise)?.with_champion(|| {
+            let levels = kboo::levels(game.get());
+            lacks_network = levels.network.is_none();
+            levels
+        });
+        if lacks_network {
+            let notice = format!("no network ships for {}, so `{text}` plays by rollouts", game.get());
+            py.import("warnings")?.call_method1("warn", (notice,))?;
+        }
+        Self::seat(player, game)
+    }
+
+    /// The rules of the checkpoint that a player's text names, if it names one.
+    #[staticmethod]
+    fn rules_of(text: &str) -> PyResult<Option<Rules>> {
+        Ok(arena::Player::parse(text).map_err(raise)?.rules().map(Rules::of))
+    }
+
+    /// Its checkpoint is not read again: it may have changed.
+    fn __deepcopy__(&self, _memo: &Bound<PyAny>) -> PyResult<Self> {
+        Self::seat(self.player.clone(), self.rules.clone())
     }
 
     /// Its action in each position.

@@ -197,7 +197,7 @@ impl Position {
     }
 
     fn __eq__(&self, other: &Self) -> bool {
-        let key = |of: &Self| (*of.game.position(), of.game.is_over());
+        let key = |of: &Self| (*of.game.position(), of.game.is_over(), of.game.state().moves_counted());
         key(self) == key(other) && self.rules.get() == other.rules.get()
     }
 

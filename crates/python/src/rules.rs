@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use kboo_env::Encoder;
 use kboo_train::find_rules;
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyMapping, PyType};
 
@@ -27,6 +27,11 @@ pub fn to_toml(table: &Bound<PyMapping>, prefix: &str) -> PyResult<String> {
     let json = table.py().import("json")?;
     let line = |item: Bound<PyAny>| {
         let (key, value): (String, Bound<PyAny>) = item.extract()?;
+        if value.is_none() || value.cast::<PyMapping>().is_ok() {
+            return Err(PyValueError::new_err(format!(
+                "`{key}` must be a number, a word, a bool or a list, not {value}"
+            )));
+        }
         let value = if value.hasattr("tolist")? { value.call_method0("tolist")? } else { value };
         Ok(format!(
             "{prefix}{} = {}\n",

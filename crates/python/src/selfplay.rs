@@ -1,5 +1,6 @@
 //! The trainer's self-play, as arrays.
 
+use kboo_engine::Error;
 use kboo_rules::{Game, State};
 use kboo_train::{Config, SelfPlay};
 use numpy::PyArray1;
@@ -21,6 +22,12 @@ struct Sample<'a> {
     game: usize,
 }
 
+/// The settings are a file only on their way here, so a line would mean nothing to the caller.
+fn unplaced(error: Error) -> PyErr {
+    let message = error.to_string();
+    raise(Error::Input(message.split_once(": ").map_or(&*message, |(_, cause)| cause).to_owned()))
+}
+
 /// Plays by `settings`, the keys of a config's `[selfplay]`, and gives the fields of `SelfPlayData`.
 #[pyfunction]
 pub fn self_play<'py>(
@@ -31,8 +38,10 @@ pub fn self_play<'py>(
     threads: Option<i64>,
 ) -> PyResult<Bound<'py, PyDict>> {
     let (py, rules) = (settings.py(), network.rules.get());
-    let (settings, actions) =
-        (&Config::from_toml(&to_toml(settings, "selfplay.")?).map_err(raise)?.selfplay, rules.action_count());
+    let (settings, actions) = (
+        &Config::from_toml(&to_toml(settings, "selfplay.")?).map_err(unplaced)?.selfplay,
+        rules.action_count(),
+    );
     let tables = tables.map(|tables| &tables.0);
     tables.map(|tables| tables.check_rules(rules, "`tables`")).transpose().map_err(raise)?;
     let play = SelfPlay { settings, network: &network.network, tables, seed, iteration: 1 };

@@ -33,6 +33,16 @@ pub struct Slots {
     sampler: u64,
 }
 
+/// While a step is under way its environment is borrowed, and PyO3 says no more than that.
+fn explain_borrow(py: Python, cause: PyErr) -> PyErr {
+    match cause.is_instance_of::<PyRuntimeError>(py) && cause.value(py).to_string().contains("borrowed") {
+        true => PyRuntimeError::new_err(
+            "an opponent cannot ask its environment; it must use the position it is given",
+        ),
+        false => cause,
+    }
+}
+
 impl Slots {
     /// Does `work` with the opponent's replies.
     fn facing<T: Send>(
@@ -63,7 +73,8 @@ impl Slots {
                 }
             }
             Err(_) => work(slots, settings, &mut |position, _| {
-                let action = opponent.call1((position.clone(),))?.extract();
+                let action =
+                    opponent.call1((position.clone(),)).map_err(|cause| explain_borrow(py, cause))?.extract();
                 let blame =
                     |cause: PyErr| PyValueError::new_err(format!("the opponent's move: {}", cause.value(py)));
                 action.and_then(|action| position.checked(action)).map_err(blame)

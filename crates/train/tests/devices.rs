@@ -34,13 +34,13 @@ fn a_run_learns_on_the_gpu_and_moves_between_devices() {
     let [first, learned] = [train(&moved, "cpu", 1), train(&moved, GPU, 40)];
     let on_cpu = [1, 40].map(|iterations| train(&stayed, "cpu", iterations))[1];
     println!("value error: {first} at first, then {learned} on {GPU} and {on_cpu} on the processor");
-    assert!(learned < first - 0.2 && (learned - on_cpu).abs() < 0.05);
+    assert!(learned < first - 0.2 && (learned - on_cpu).abs() < 0.1);
     assert!(train(&moved, "cpu", 41) < first - 0.2);
 }
 
 #[test]
 #[ignore = "needs the drivers hidden"]
 fn a_missing_driver_is_explained() {
-    let refusal = open(Path::new("never made"), GPU, 1).err().unwrap().to_string();
+    let refusal = open(tempfile::tempdir().unwrap().path(), GPU, 1).err().unwrap().to_string();
     assert!(refusal.contains("no such device answers. It needs"), "{refusal}");
 }

@@ -13,17 +13,20 @@ from ._match import MatchResult, match
 from ._native import Network, Position, Rules, Tables, presets, write_checkpoint
 from ._search import Searcher, SearchResult, search
 from ._selfplay import SelfPlayData, self_play
-from ._types import Game
+from ._types import Evaluate, Game, Player
 from ._vector import KbooVectorEnv
 
 if TYPE_CHECKING:
     from pettingzoo import AECEnv
 
 __all__ = [
+    "Evaluate",
+    "Game",
     "KbooEnv",
     "KbooVectorEnv",
     "MatchResult",
     "Network",
+    "Player",
     "Position",
     "Rules",
     "SearchResult",

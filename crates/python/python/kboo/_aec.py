@@ -7,12 +7,12 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from ._games import RENDER_MODES, Games
+from ._games import RENDER_MODES, CopiesItsGames, Games
 from ._native import Position
 from ._types import Game
 
 
-class KbooAecEnv(AECEnv[str, Any, int | None]):
+class KbooAecEnv(CopiesItsGames, AECEnv[str, Any, int | None]):
     """Both seats, in turn. A player may move twice running."""
 
     metadata = {"name": "kboo_v0", "render_modes": RENDER_MODES, "render_fps": 2, "is_parallelizable": False}

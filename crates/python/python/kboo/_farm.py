@@ -1,9 +1,12 @@
 """Has Ray play an iteration's games. Ray schedules the tasks, and repeats those whose node died."""
 
+import atexit
+import contextlib
 import logging
 import os
+import socket
 import sys
-import time
+import threading
 from itertools import pairwise
 from typing import Any
 
@@ -13,11 +16,26 @@ from . import _native
 WAIT_SECONDS = 0.1
 # The cluster's cores are counted again so often, since nodes come and go.
 COUNT_SECONDS = 5.0
+KNOCK_SECONDS = 5.0
 RETRIES = 10
 
 
 def _play(order: bytes, first: int, end: int) -> bytes:
     return _native.fill_order(order, first, end)
+
+
+def _knock(address: str) -> None:
+    """Fails at once where nothing listens; Ray would go on trying for many minutes."""
+    host, _, port = address.rpartition("/")[2].rpartition(":")
+    if port.isdecimal():
+        try:
+            socket.create_connection((host.strip("[]"), int(port)), KNOCK_SECONDS).close()
+        except (OSError, OverflowError) as error:
+            raise ValueError(
+                f"no Ray answers at {address} ({error}); `ray start --head` starts one"
+            ) from error
+    elif address != "auto":
+        raise ValueError(f"--address must be HOST:PORT or auto, not `{address}`")
 
 
 class RayFarm:
@@ -33,32 +51,25 @@ class RayFarm:
             import ray
         except ImportError as error:
             raise ValueError("self-play on a cluster needs Ray: `pip install ray`") from error
-        local: dict[str, Any] = {"num_cpus": threads, "include_dashboard": False}
+        if address is not None:
+            _knock(address)
+        local: dict[str, Any] = {} if address else {"num_cpus": threads, "include_dashboard": False}
         try:
-            ray.init(
-                address or "local",
-                logging_level=logging.ERROR,
-                log_to_driver=False,
-                **({} if address else local),
-            )
-        except ray.exceptions.RayError as error:
-            raise RuntimeError(f"Ray refused the connection: {error}") from error
-        except (ConnectionError, ValueError) as error:
-            where = (
-                f"no Ray answers at {address}; `ray start --head` starts one"
-                if address
-                else "Ray did not start"
-            )
-            raise RuntimeError(f"{where} ({error})") from error
+            ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **local)
+        except (ray.exceptions.RayError, ConnectionError, ValueError) as error:
+            raise RuntimeError(f"cannot use Ray at {address or 'this machine'}: {error}") from error
         self._ray = ray
         self._task = ray.remote(num_cpus=1, max_retries=RETRIES)(_play)
         self._parts: list[Any] = []
         self._cores = -1
-        self._counted = -COUNT_SECONDS
+        self._count_cores()
+        self._ending = threading.Event()
+        atexit.register(self._ending.set)
+        threading.Thread(target=self._keep_counting, daemon=True).start()
 
     def start(self, order: bytes, games: int) -> None:
         """Begins the games of an order, in a task for each core."""
-        parts, stored = max(1, min(games, self._count_cores())), self._ray.put(order)
+        parts, stored = max(1, min(games, self._cores)), self._ray.put(order)
         cuts = [games * part // parts for part in range(parts + 1)]
         self._parts = [self._task.remote(stored, first, end) for first, end in pairwise(cuts)]
 
@@ -68,18 +79,20 @@ class RayFarm:
         try:
             return b"".join(self._ray.get(self._parts, timeout=WAIT_SECONDS))
         except errors.GetTimeoutError:
-            self._count_cores()
             return None
         except errors.RayTaskError as error:
             raise RuntimeError(f"a task failed: {error.cause}") from error
         except errors.RayError as error:
             raise RuntimeError(f"the cluster failed; is kboo installed on every node? {error}") from error
 
-    def _count_cores(self) -> int:
-        if time.monotonic() - self._counted >= COUNT_SECONDS:
-            cores, self._counted = int(self._ray.cluster_resources().get("CPU", 0)), time.monotonic()
-            if cores != self._cores:
-                waiting = "" if cores else "; waiting for a node to join"
-                print(f"Cores in the cluster: {cores}{waiting}.", file=sys.stderr)
-            self._cores = cores
-        return self._cores
+    def _count_cores(self) -> None:
+        cores = int(self._ray.cluster_resources().get("CPU", 0))
+        if cores != self._cores:
+            print(f"Cores in the cluster: {cores}{'' if cores else '; waiting for a node'}.", file=sys.stderr)
+        self._cores = cores
+
+    def _keep_counting(self) -> None:
+        """On a thread of its own, since the question waits for ever once the head is gone."""
+        with contextlib.suppress(self._ray.exceptions.RayError):
+            while not self._ending.wait(COUNT_SECONDS):
+                self._count_cores()

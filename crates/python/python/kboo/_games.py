@@ -1,5 +1,6 @@
 """What the three environments share: their settings, their games and their opponent."""
 
+import copy
 import os
 import random
 from typing import Any
@@ -17,6 +18,13 @@ RENDER_MODES = ["ansi", "rgb_array"]
 MOST_GAMES = 1_000_000
 
 
+class CopiesItsGames:
+    """Makes a shallow copy of an environment independent too."""
+
+    def __copy__(self) -> Any:
+        return copy.deepcopy(self)
+
+
 class Games:
     """Some games of the same rules."""
 
@@ -25,7 +33,7 @@ class Games:
         count: int,
         game: Game,
         opponent: Player | None,
-        seat: str,
+        seat: str | int,
         illegal: str,
         opening_moves: int,
         max_steps: int | None,
@@ -39,7 +47,7 @@ class Games:
             self.rules,
             [entropy.getrandbits(64) for _ in range(whole("num_envs", count, 1, MOST_GAMES))],
             (
-                choice("seat", seat, {"south": 0, "north": 1, "random": None}),
+                choice("seat", seat, {"south": 0, "north": 1, 0: 0, 1: 1, "random": None}),
                 opponent is not None,
                 choice("illegal", illegal, {"raise": False, "lose": True}),
             ),

@@ -6,12 +6,12 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from ._games import RENDER_MODES, Games
+from ._games import RENDER_MODES, CopiesItsGames, Games
 from ._native import Position
 from ._types import Game, Player
 
 
-class KbooEnv(gymnasium.Env[NDArray[np.int8], int]):
+class KbooEnv(CopiesItsGames, gymnasium.Env[NDArray[np.int8], int]):
     """One learner against an opponent, who replies within `step`; with `opponent=None`, both seats.
 
     The reward is 1, 0 or -1 at the end of a game, for whoever acted. `info` has `action_mask` and
@@ -25,7 +25,7 @@ class KbooEnv(gymnasium.Env[NDArray[np.int8], int]):
         game: Game = "kboo",
         opponent: Player | None = "random",
         *,
-        seat: str = "south",
+        seat: str | int = "south",
         illegal: str = "raise",
         opening_moves: int = 0,
         render_mode: str | None = None,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import SupportsIndex
 
 from . import _native
-from ._native import Position, Rules
+from ._native import Network, Position, Rules
 from ._search import Searcher, search
 from ._types import Game, Player, native_seed, whole
 
@@ -36,9 +36,11 @@ class MatchResult:
 
 
 def match(
-    first: Player, second: Player, game: Game = "kboo", *, games: int = 100, seed: int = 0
+    first: Player, second: Player, game: Game | None = None, *, games: int = 100, seed: int | None = None
 ) -> MatchResult:
-    """Plays random openings, each from both seats."""
+    """Plays random openings, each from both seats. The game is by default that of a checkpoint, or Kboo."""
+    if game is None:
+        game = _rules_of(first) or _rules_of(second) or "kboo"
     rules, games, seed = Rules(game), whole("games", games, 1, MOST_GAMES), native_seed(seed)
     choosers = [_chooser(player, rules) for player in (first, second)]
     openings = _native.openings(rules, (games + 1) // 2, seed)
@@ -63,6 +65,12 @@ def match(
             raise ValueError(f"a game of {rules} outlasted {LONGEST_GAME} turns; set `move_limit`")
     summary = _native.summarise(positions)
     return MatchResult(**{name: summary[name] for name in MatchResult.__annotations__})
+
+
+def _rules_of(player: Player) -> Rules | None:
+    if isinstance(player, Network):
+        return player.rules
+    return None if callable(player) else _native.Player.rules_of(os.fspath(player))
 
 
 def _chooser(player: Player, rules: Rules) -> Chooser:

@@ -11,7 +11,7 @@ from ._native import Position
 from ._types import Evaluate, native_seed
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class SearchResult:
     """What the searches found, a row for each position."""
 
@@ -32,7 +32,7 @@ def search(
     *,
     noise: float = 0.0,
     noise_concentration: float = 1.0,
-    seed: int = 0,
+    seed: int | None = None,
 ) -> SearchResult:
     """Searches every position for `nodes` simulations, with one call of `evaluate` for all at each.
 

@@ -10,7 +10,7 @@ from ._native import Network, Tables
 from ._types import native_seed
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class SelfPlayData:
     """A row for each position after the random openings, game by game and move by move."""
 
@@ -32,7 +32,7 @@ def self_play(
     network: Network,
     games: int = 100,
     *,
-    seed: int = 0,
+    seed: int | None = None,
     threads: int | None = None,
     tables: Tables | None = None,
     **settings: float | bool,

@@ -2,6 +2,7 @@
 
 import operator
 import os
+import secrets
 from collections.abc import Callable, Mapping
 from typing import Any, SupportsIndex, TypeVar
 
@@ -16,7 +17,7 @@ Game = str | os.PathLike[str] | Mapping[str, Any] | Rules
 """A preset's name, a TOML file with a [game] table, or that table."""
 
 Player = str | os.PathLike[str] | Callable[[Position], SupportsIndex]
-"""A player as the command line names it, or a function from a position to an action."""
+"""A player as the command line names it, a `Network`, or any function from a position to an action."""
 
 Evaluate = Callable[[NDArray[np.int8], NDArray[np.bool_]], tuple[ArrayLike, ArrayLike]]
 """From observations and masks to logits `[batch, actions]` and the movers' values `[batch]`."""
@@ -42,6 +43,6 @@ def choice(name: str, given: Any, meanings: Mapping[Any, T]) -> T:
     return meanings[key]
 
 
-def native_seed(seed: SupportsIndex) -> int:
-    """Any seed, as the 64 bits that the native part takes."""
-    return whole("seed", seed, 0, 2**1024) % 2**64
+def native_seed(seed: SupportsIndex | None) -> int:
+    """Any seed, as the 64 bits that the native part takes; for None, a new one."""
+    return secrets.randbits(64) if seed is None else whole("seed", seed, 0, 2**1024) % 2**64

@@ -8,12 +8,12 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from ._games import RENDER_MODES, Games
+from ._games import RENDER_MODES, CopiesItsGames, Games
 from ._native import Position
 from ._types import Game, Player, Step
 
 
-class KbooVectorEnv(VectorEnv[NDArray[np.int8], ArrayLike, NDArray[Any]]):
+class KbooVectorEnv(CopiesItsGames, VectorEnv[NDArray[np.int8], ArrayLike, NDArray[Any]]):
     """`num_envs` games, each like a `KbooEnv`."""
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 2, "autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -24,7 +24,7 @@ class KbooVectorEnv(VectorEnv[NDArray[np.int8], ArrayLike, NDArray[Any]]):
         game: Game = "kboo",
         opponent: Player | None = "random",
         *,
-        seat: str = "south",
+        seat: str | int = "south",
         illegal: str = "raise",
         opening_moves: int = 0,
         max_episode_steps: int | None = None,
