@@ -147,3 +147,15 @@ fn every_shipped_config_is_valid_and_names_its_game() {
         );
     }
 }
+
+#[test]
+fn an_endless_line_is_refused_by_every_command_that_listens() {
+    let sandbox = Sandbox::new();
+    sandbox.write("long", "x".repeat((1 << 20) + 1));
+    for line in ["kboo engine", "kboo play --opponent random", "kboo replay --moves A --step"] {
+        let input = std::fs::File::open(sandbox.path("long")).unwrap();
+        let output = sandbox.command(line).stdin(input).output().unwrap();
+        assert_eq!(output.status.code(), Some(2), "{line}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains("limit of 1 MB"), "{line}");
+    }
+}

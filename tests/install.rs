@@ -35,7 +35,8 @@ fn every_help_has_an_example() {
     let (sandbox, mut commands, mut seen) =
         (Sandbox::new(), vec!["kboo".to_owned(), "trainer".to_owned()], 0);
     while let Some(command) = commands.pop() {
-        let help = sandbox.run(&format!("{command} --help")).says(&["Example", &format!("  {command} ")]).out;
+        let help = sandbox.run(&format!("{command} --help")).ok().out;
+        assert!(help.split_once("Example").is_some_and(|(_, example)| example.contains(&command)), "{help}");
         let listed =
             help.lines().skip_while(|&line| line != "Commands:").skip(1).take_while(|line| !line.is_empty());
         let names =

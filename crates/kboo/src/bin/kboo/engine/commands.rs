@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use kboo_engine::arena::uci::Command;
-use kboo_input::lines;
+use kboo_input::{InputError, lines};
 
 use kboo_cli::terminal::say;
 
@@ -15,7 +15,7 @@ const GRACE: Duration = Duration::from_secs(1);
 
 /// The commands on standard input until `quit` or its end, each with the flag that stops it.
 /// `searching` tells whether a search runs.
-pub fn listen(searching: Arc<AtomicBool>) -> Receiver<(Command, Arc<AtomicBool>)> {
+pub fn listen(searching: Arc<AtomicBool>) -> Receiver<Result<(Command, Arc<AtomicBool>), InputError>> {
     let (sender, receiver) = channel();
     std::thread::spawn(move || {
         // The searches not yet answered, and whether each is infinite.
@@ -27,9 +27,8 @@ pub fn listen(searching: Arc<AtomicBool>) -> Receiver<(Command, Arc<AtomicBool>)
                 .for_each(|flag| flag.store(true, Ordering::Relaxed));
         };
         for line in lines(std::io::stdin().lock()) {
-            let command =
-                line.map_or_else(|error| Some(Command::Faulty(error.0)), |line| Command::parse(&line));
-            let Some(command) = command else { continue };
+            let Ok(line) = line.map_err(|error| sender.send(Err(error))) else { break };
+            let Some(command) = Command::parse(&line) else { continue };
             searches.retain(|(flag, _)| flag.upgrade().is_some_and(|flag| !flag.load(Ordering::Relaxed)));
             let is_busy =
                 searches.iter().any(|&(_, is_infinite)| is_infinite || searching.load(Ordering::Relaxed));
@@ -48,7 +47,7 @@ pub fn listen(searching: Arc<AtomicBool>) -> Receiver<(Command, Arc<AtomicBool>)
                         searches.push((Arc::downgrade(&flag), go.is_infinite));
                     }
                     // The receiver goes only when the program ends.
-                    let _ = sender.send((command, flag));
+                    let _ = sender.send(Ok((command, flag)));
                 }
             }
         }

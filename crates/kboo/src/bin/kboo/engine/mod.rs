@@ -38,7 +38,8 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     let agent = Agent::with_threads(&player, &Game::new(&rules), seed, shared.threads())?;
     let mut engine = Engine { agent, followed: Some((rules.start(), Vec::new())), rules, seed };
     let searching = Arc::new(AtomicBool::new(false));
-    for (command, stop) in commands::listen(searching.clone()) {
+    for heard in commands::listen(searching.clone()) {
+        let (command, stop) = heard?;
         match command {
             Command::Uci => say(format_args!(
                 "id name kboo {}\nid author the kboo developers\nuciok",
