@@ -26,7 +26,10 @@ impl Evaluator for Answer<'_> {
     }
 }
 
-/// Gives the actions, the values, the policies and the visits. `noise` is its share and concentration.
+/// The actions, the values, the policies and the visits.
+type Found<'py> = (Row<'py, i64>, Row<'py, f32>, Rows<'py, f32>, Rows<'py, i64>);
+
+/// `noise` is its share and concentration.
 #[pyfunction]
 pub fn search<'py>(
     positions: Vec<PyRef<Position>>,
@@ -34,7 +37,7 @@ pub fn search<'py>(
     nodes: i64,
     noise: (f32, f32),
     seed: u64,
-) -> PyResult<(Row<'py, i64>, Row<'py, f32>, Rows<'py, f32>, Rows<'py, i64>)> {
+) -> PyResult<Found<'py>> {
     let rules = &positions.first().ok_or_else(|| PyValueError::new_err("there are no positions"))?.rules;
     let (py, actions) = (evaluate.py(), rules.get().action_count());
     let nodes = within("nodes", nodes, 1, MOST_NODES / positions.len() as u64)?;
