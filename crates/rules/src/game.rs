@@ -90,7 +90,8 @@ impl Game {
         self.state.score()
     }
 
-    /// Whether coming to `position` would be a repetition.
+    /// Whether coming to `position` would be a repetition. Internal to kboo.
+    #[doc(hidden)]
     #[inline]
     pub fn has_seen(&self, position: &Position) -> bool {
         position.same_era(self.position()) && self.seen.contains(position)
@@ -114,7 +115,8 @@ impl Game {
         self.rules.holes().filter(|&hole| self.action_of(hole).is_some())
     }
 
-    /// The letters of the legal moves, in hole order.
+    /// The letters of the legal moves, in hole order. Internal to kboo.
+    #[doc(hidden)]
     pub fn legal_letters(&self) -> String {
         self.legal_moves().map(Hole::letter).collect()
     }
@@ -169,7 +171,8 @@ impl Game {
         Ok(moves)
     }
 
-    /// The legal move that has this letter.
+    /// The legal move that has this letter. Internal to kboo.
+    #[doc(hidden)]
     pub fn parse_legal(&self, letter: char) -> Result<Hole, Error> {
         let hole = self.rules.parse_move(letter).ok().filter(|&hole| self.action_of(hole).is_some());
         hole.ok_or_else(|| self.illegal(format!("`{}`", letter.escape_debug())))

@@ -159,7 +159,8 @@ impl Position {
         u16::from(self.bank(player)) + self.sum(self.owned(player.opponent()) & u64::from(self.wegs))
     }
 
-    /// A 64-bit hash for caches and transposition tables. It may change between releases.
+    /// A 64-bit hash for caches and transposition tables. It may change between releases. Internal to kboo.
+    #[doc(hidden)]
     #[inline]
     pub fn key(&self) -> u64 {
         let word = |at: usize| u64::from_le_bytes(self.cells[8 * at..][..8].try_into().expect("eight bytes"));

@@ -30,7 +30,8 @@ impl Rules {
     ///
     /// `repeats` is asked whether the new position has stood before, unless a catch or the end of
     /// the round rules that out. The action is **not checked**: an illegal one gives a meaningless
-    /// state or panics. [`Game::play`](crate::Game::play) is the checked way.
+    /// state or panics. [`Game::play`](crate::Game::play) is the checked way. Internal to kboo.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn after_unchecked(
         &self,

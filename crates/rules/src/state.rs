@@ -173,7 +173,8 @@ impl State {
         self.clock
     }
 
-    /// [`Position::key`], with the moves counted mixed in.
+    /// [`Position::key`], with the moves counted mixed in. Internal to kboo.
+    #[doc(hidden)]
     #[inline]
     pub fn key(&self) -> u64 {
         self.position.key() ^ u64::from(self.clock).wrapping_mul(0x9e37_79b9_7f4a_7c15)
