@@ -147,3 +147,32 @@ fn resuming_changes_only_its_own_game_and_only_when_it_goes_on() {
     assert_eq!(records.iter().map(|record| record.moves().len()).collect::<Vec<_>>(), [4, 2, 3]);
     assert!(text.contains(edited) && records[2].tag("EarlierSouth") == Some("Ama"));
 }
+
+fn games_in(sandbox: &Sandbox, file: &str) -> usize {
+    sandbox.text(file).matches("[Result").count()
+}
+
+#[test]
+#[cfg(unix)]
+fn matches_that_save_to_one_file_at_once_lose_no_game() {
+    let sandbox = Sandbox::new();
+    let start =
+        |_| sandbox.command("kboo match random random --games 200 --threads 1 --save all.ogn").spawn();
+    for child in (0..6).map(start).collect::<Vec<_>>() {
+        assert!(child.unwrap().wait_with_output().unwrap().status.success());
+    }
+    assert_eq!(games_in(&sandbox, "all.ogn"), 1200);
+}
+
+#[test]
+fn games_that_would_overfill_a_file_go_on_in_the_next() {
+    let sandbox = Sandbox::new();
+    sandbox.write("full.ogn", format!("A {{{}}} *", "x".repeat((32 << 20) - 2000)));
+    sandbox.run("kboo match random random --games 20 --seed 1 --save full.ogn").ok();
+    let counts = ["full.ogn", "full.2.ogn"].map(|file| games_in(&sandbox, file));
+    assert!(counts[0] > 0 && counts[0] + counts[1] == 20, "{counts:?}");
+    sandbox.run("kboo replay full.ogn --number 2").ok();
+
+    sandbox.write("many.ogn", "[a \"b\"]\n*\n\n".repeat(500_001));
+    sandbox.run("kboo replay many.ogn").refuses(&["500000 games"]);
+}

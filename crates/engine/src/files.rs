@@ -17,6 +17,9 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     partial.push(PARTIAL);
     let partial = PathBuf::from(partial);
     let write = || {
+        if target.exists() && !target.is_file() {
+            return Err(io::Error::other("it is not a plain file"));
+        }
         let mut file = File::create(&partial)?;
         if let Ok(old) = fs::metadata(target) {
             // Some file systems have no permissions to set.

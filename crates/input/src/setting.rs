@@ -17,6 +17,8 @@ pub struct Setting {
     pub value: Value,
     /// For messages: `my.toml, line 3` or `--set`.
     pub place: String,
+    /// The value as it was typed on a command line, where `1.10` may name a folder; else empty.
+    pub typed: String,
 }
 
 impl Setting {
@@ -69,9 +71,10 @@ impl Setting {
     /// Text that is not empty. A number counts as its digits, so a folder may be named `1`.
     pub fn text(&self) -> Result<String, InputError> {
         match &self.value {
+            Value::Integer(_) | Value::Float(_) if !self.typed.is_empty() => Ok(self.typed.clone()),
             Value::String(text) if !text.trim().is_empty() => Ok(text.trim().to_owned()),
             Value::String(_) => Err(self.refuse("some text")),
-            Value::Integer(_) | Value::Float(_) | Value::Datetime(_) => Ok(self.value.to_string()),
+            Value::Integer(_) | Value::Datetime(_) => Ok(self.value.to_string()),
             _ => Err(self.refuse("text in quotes")),
         }
     }

@@ -37,6 +37,7 @@ pub fn parse_override(text: &str, place: &str) -> Result<Setting, InputError> {
         key: normal_key(key),
         value: value.parse().unwrap_or_else(|_| Value::String(value.to_owned())),
         place: place.to_owned(),
+        typed: value.to_owned(),
     })
 }
 
@@ -84,7 +85,12 @@ impl Document<'_> {
             match (spanned.get_ref().as_table(), &values[name.get_ref().as_ref()]) {
                 (Some(spans), Value::Table(values)) => self.flatten(&format!("{key}."), spans, values, out),
                 (_, value) => {
-                    out.push(Setting { key, value: value.clone(), place: self.place(name.span().start) });
+                    out.push(Setting {
+                        key,
+                        value: value.clone(),
+                        place: self.place(name.span().start),
+                        typed: String::new(),
+                    });
                 }
             }
         }
@@ -98,7 +104,12 @@ mod tests {
     #[test]
     fn keys_are_flat_lower_case_and_know_their_line() {
         let settings = parse_settings("[Run]\n\nSeed\u{a0}= 3\n", "a.toml").unwrap();
-        let expected = Setting { key: "run.seed".into(), value: 3.into(), place: "a.toml, line 3".into() };
+        let expected = Setting {
+            key: "run.seed".into(),
+            value: 3.into(),
+            place: "a.toml, line 3".into(),
+            typed: String::new(),
+        };
         assert_eq!(settings, [expected]);
     }
 

@@ -168,7 +168,7 @@ impl Config {
         // A run's own config means that run, wherever its folder has been moved or copied.
         if let Some(folder) = Folder::around_config(path) {
             let (key, value) = ("run.dir".to_owned(), folder.display().to_string().into());
-            settings.push(Setting { key, value, place: path.display().to_string() });
+            settings.push(Setting { key, value, place: path.display().to_string(), typed: String::new() });
         }
         for text in overrides {
             settings.push(parse_override(text, "--set")?);

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use kboo_engine::{Error, Result, thread_pool};
 use kboo_rules::Capture;
 
+use crate::config::SelfPlaySettings;
 use crate::endgames::Endgames;
 use crate::folder::{Folder, Journal};
 use crate::snapshot::Snapshot;
@@ -43,8 +44,15 @@ impl Run {
                 "With four rows a game can take millions of moves; if nothing happens, set `game.move_limit`.",
             );
         }
-        config.run.device.open()?;
-        let endgames = Endgames::given(&config)?;
+        let (played, usual) = (&config.selfplay, Config::default().selfplay);
+        let of_plain_search = |of: &SelfPlaySettings| (of.noise, of.noise_concentration, of.temperature);
+        if played.gumbel && of_plain_search(played) != of_plain_search(&usual) {
+            notify(
+                "`noise`, `noise_concentration` and `temperature` have no effect under `selfplay.gumbel`.",
+            );
+        }
+        // A finished run needs neither.
+        let endgames = config.run.device.open().and_then(|_| Endgames::given(&config));
         let fresh = || {
             let training = Training::new(&config)?;
             Ok::<_, Error>(Snapshot {
@@ -54,19 +62,29 @@ impl Run {
                 spans: Vec::new(),
             })
         };
-        if !Folder::exists(&config.run.dir) {
-            // A run that cannot start leaves no folder behind.
-            fresh()?;
-        }
+        // A run that cannot start leaves no folder behind.
+        let endgames = match Folder::exists(&config.run.dir) {
+            true => endgames,
+            false => Ok(endgames.and_then(|endgames| fresh().map(|_| endgames))?),
+        };
         let (folder, stored) = Folder::open(&config.run.dir, &notify)?;
-        let Some(mut snapshot) = stored else { return Ok(Self { folder, snapshot: fresh()?, endgames }) };
+        let Some(mut snapshot) = stored else {
+            return Ok(Self { folder, snapshot: fresh()?, endgames: endgames? });
+        };
         check_same_network(&snapshot.config, &config)?;
         let iteration = snapshot.training.metrics.iteration;
         if config.run.init_from.is_some() && config.run.init_from != snapshot.config.run.init_from {
             notify("`run.init_from` is ignored, since the run has begun.");
         }
         config.run.init_from.clone_from(&snapshot.config.run.init_from);
-        if config.progress(&snapshot.training.metrics) < 1.0 {
+        let goes_on = config.progress(&snapshot.training.metrics) < 1.0;
+        let endgames = if goes_on { endgames? } else { None };
+        if goes_on {
+            if let missing @ 1.. = Journal::missing(&config.run.dir, iteration)? {
+                notify(&format!(
+                    "metrics.jsonl has lost {missing} of its {iteration} lines; the curves will lack them."
+                ));
+            }
             for change in config.changes_since(&snapshot.config) {
                 notify(&format!("Changed {change}"));
                 let is_played = change.starts_with("selfplay.") && snapshot.training.ahead.is_some();

@@ -19,7 +19,9 @@ use crate::terminal::{exit_status, log, quoted, say, say_json, stop_on_ctrl_c};
 /// A run folder that exists is resumed. Ctrl-C saves and stops.
 #[derive(Parser)]
 #[command(name = "trainer", version)]
-#[command(after_help = "Example:\n  trainer --config configs/kboo.toml --set run.minutes=1")]
+#[command(
+    after_help = "Example:\n  kboo config > kboo.toml\n  trainer --config kboo.toml --set run.minutes=1"
+)]
 struct Arguments {
     /// The settings, as TOML; every key has a default
     #[arg(long, value_name = "FILE")]
@@ -114,7 +116,9 @@ fn run(
         return Ok(());
     }
     let (iterations, minutes) = (metrics.iteration, metrics.seconds / 60.0);
-    let done = format!("after {iterations} iterations, {} games and {minutes:.1} minutes", metrics.games);
+    let plural = if iterations == 1 { "" } else { "s" };
+    let done =
+        format!("after {iterations} iteration{plural}, {} games and {minutes:.1} minutes", metrics.games);
     match outcome {
         Outcome::Finished => say(format_args!("Finished {done}.")),
         Outcome::Stopped => {

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use kboo_engine::arena::{Player, Standing, Tournament, random_openings};
 use kboo_engine::{Error, Result, thread_pool};
-use kboo_input::{combinations, excerpt, parse_choices};
+use kboo_input::{combinations, excerpt, parse_choices, parse_override};
 use kboo_train::{Config, Outcome, Run};
 use serde::Serialize;
 
@@ -87,6 +87,9 @@ pub fn run(all: &super::Arguments, base: &Config, start: &super::Start) -> Resul
         log(format_args!("Run {number} of {}:", configs.len()));
         if start.train(config.clone())?.0 == Outcome::Stopped {
             log(format_args!("Stopped and saved. Go on: {}", start.same_command()));
+            if all.json {
+                say_json([(); 0]);
+            }
             return Ok(());
         }
         players.push(Player::parse(&format!("{},{think}", config.run.dir.display()))?);
@@ -118,6 +121,11 @@ fn all_settings(sweeps: &[String], seeds: usize) -> Result<Vec<Vec<String>>> {
     let lists = sweeps.iter().map(|sweep| parse_choices(sweep, "--sweep")).collect::<Result<Vec<_>, _>>()?;
     if let Some(list) = lists.iter().find(|list| list.len() < 2) {
         return Err(Error::Input(format!("--sweep {}: it needs two or more values", excerpt(&list[0]))));
+    }
+    let keys =
+        lists.iter().map(|list| Ok(parse_override(&list[0], "--sweep")?.key)).collect::<Result<Vec<_>>>()?;
+    if let Some((_, key)) = keys.iter().enumerate().find(|(at, key)| keys[..*at].contains(key)) {
+        return Err(Error::Input(format!("--sweep: `{key}` is swept twice")));
     }
     combinations(&lists, MAX_RUNS / seeds)
         .ok_or_else(|| Error::Input(format!("--sweep: a sweep has at most {MAX_RUNS} runs")))

@@ -8,6 +8,7 @@ use crate::{Error, Game, Rules};
 
 /// More tags than this in one game are taken for a file of another kind.
 const MAX_TAGS: usize = 1000;
+const MAX_GAMES: usize = 500_000;
 
 impl Record {
     /// Reads every game of an `.ogn` text. A game with no `Variant` or `Rules` tag is played by `default`;
@@ -20,6 +21,9 @@ impl Record {
             let token = tokens.next().map_err(|cause| reader.fault(tokens.line, cause))?;
             let ends_game = token.as_ref().is_none_or(|token| draft.ends_before(token));
             if ends_game && !draft.is_empty() {
+                if reader.records.len() == MAX_GAMES {
+                    return Err(reader.fault(tokens.line, format!("a file has at most {MAX_GAMES} games")));
+                }
                 let next = if token.is_some() { draft.split_off_next() } else { Draft::default() };
                 let record = reader.replay(std::mem::replace(&mut draft, next))?;
                 reader.records.push(record);
@@ -179,7 +183,12 @@ impl Reader<'_> {
         let mut settings = Vec::new();
         if let Some(name) = &values[0] {
             let place = "the Variant tag".to_owned();
-            settings.push(Setting { key: "rules.preset".to_owned(), value: name.as_str().into(), place });
+            settings.push(Setting {
+                key: "rules.preset".to_owned(),
+                value: name.as_str().into(),
+                place,
+                typed: String::new(),
+            });
         }
         if let Some(table) = values[1].as_ref().filter(|table| !table.trim().is_empty()) {
             let text = format!("rules = {}", table.replace(['‘', '’'], "'"));

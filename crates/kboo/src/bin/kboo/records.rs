@@ -1,7 +1,9 @@
 //! Files of game records: reading them, and adding games without losing what they hold.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use kboo_cli::terminal::log;
 use kboo_engine::arena::Player;
 use kboo_engine::files::write_atomically;
 use kboo_engine::{Error, Result};
@@ -11,6 +13,8 @@ use kboo_rules::{Record, Rules};
 use crate::options::Shared;
 
 const MAX_MEGABYTES: u64 = 32;
+/// Room for what separates old games from new.
+const SPARE_BYTES: usize = 8;
 
 /// Reads one or more games. Those that name no rules have those of `--game` or of `players`.
 pub fn read(path: &Path, shared: &Shared, players: &[Player]) -> Result<Vec<Record>> {
@@ -38,6 +42,13 @@ pub fn pick<'a>(records: &'a [Record], number: usize, path: &Path) -> Result<&'a
     })
 }
 
+/// Keeps other programs from adding games beside `path` until the result is dropped. The lock is the
+/// folder's, since each write replaces the file. Where a folder cannot be locked, there is none.
+fn wait_for_turn(path: &Path) -> Option<File> {
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path)).ok()?;
+    File::open(path.parent()?).ok().filter(|folder| folder.lock().is_ok())
+}
+
 /// A file that games are added to.
 pub struct RecordFile {
     path: PathBuf,
@@ -48,13 +59,14 @@ pub struct RecordFile {
 impl RecordFile {
     /// Checks, before any game is played, that `path` is new or holds records, and can be written.
     pub fn open(path: &Path, rules: &Rules) -> Result<Self> {
+        let _turn = wait_for_turn(path);
         let file = Self { path: path.to_owned(), ours: String::new() };
         parse(path, &file.text()?, rules).map_err(|error| {
             Error::Input(format!("games can be added only to a file of records; {error}"))
         })?;
         let existed = path.exists();
         let cannot = |cause| Error::Input(format!("cannot write {}: {cause}", path.display()));
-        std::fs::File::options().create(true).append(true).open(path).map_err(cannot)?;
+        File::options().create(true).append(true).open(path).map_err(cannot)?;
         if !existed {
             std::fs::remove_file(path).map_err(cannot)?;
         }
@@ -77,9 +89,34 @@ impl RecordFile {
     }
 
     /// Puts these games in place of those of the last write, or at the end of the file.
+    /// Those that would make it too large to read go on in a new file beside it.
     pub fn write(&mut self, records: &[Record]) -> Result<()> {
-        let (mut text, ours) =
-            (self.text()?, records.iter().map(Record::to_string).collect::<Vec<_>>().join("\n"));
+        let _turn = wait_for_turn(&self.path);
+        let (texts, first): (Vec<String>, _) =
+            (records.iter().map(Record::to_string).collect(), self.path.clone());
+        let mut rest = &texts[..];
+        loop {
+            let text = self.text()?;
+            let mut size = text.len() + SPARE_BYTES;
+            let fits = |game: &&String| {
+                size += game.len() + 1;
+                size as u64 <= MAX_MEGABYTES << 20
+            };
+            let (now, later) = rest.split_at(rest.iter().take_while(fits).count());
+            if !now.is_empty() {
+                self.add(text, now.join("\n"))?;
+            }
+            if later.is_empty() {
+                return Ok(());
+            }
+            let mut names = (2..).map(|number| first.with_extension(format!("{number}.ogn")));
+            let path = names.find(|name| !name.exists()).expect("some number is free");
+            log(format_args!("{} is full, so the games go on in {}.", self.path.display(), path.display()));
+            (*self, rest) = (Self { path, ours: String::new() }, later);
+        }
+    }
+
+    fn add(&mut self, mut text: String, ours: String) -> Result<()> {
         if let Some(at) = self.find_ours(&text) {
             text.replace_range(at..at + self.ours.len(), &ours);
         } else {
