@@ -18,8 +18,6 @@ import pyspiel
 
 from benchmark_openspiel import rate, their_steps
 
-GAMES = 1024
-
 
 def single(opponent: str | None) -> Callable[[], int]:
     env: Any = gymnasium.make("kboo:Kboo-v0", game="oware", opponent=opponent)
@@ -35,8 +33,8 @@ def single(opponent: str | None) -> Callable[[], int]:
     return play
 
 
-def vector(opponent: str | None, in_numpy: bool = False) -> Callable[[], int]:
-    envs: Any = gymnasium.make_vec("kboo:Kboo-v0", num_envs=GAMES, game="oware", opponent=opponent)
+def vector(games: int, opponent: str | None, in_numpy: bool = False) -> Callable[[], int]:
+    envs: Any = gymnasium.make_vec("kboo:Kboo-v0", num_envs=games, game="oware", opponent=opponent)
     rng, info = np.random.default_rng(), envs.reset()[1]
 
     def step() -> int:
@@ -49,7 +47,7 @@ def vector(opponent: str | None, in_numpy: bool = False) -> Callable[[], int]:
             actions = envs.sample_actions()
         _, _, terminated, _, info = envs.step(actions)
         # The reset that follows an ended game is no move.
-        return GAMES - int(np.count_nonzero(terminated))
+        return games - int(np.count_nonzero(terminated))
 
     return step
 
@@ -62,13 +60,14 @@ def main() -> None:
     if options.seconds < 0.001 or options.rounds < 1:
         parser.error("--seconds must be 0.001 or more, and --rounds 1 or more")
     game = pyspiel.load_game("oware")
-    loops = {
+    loops: dict[str, Callable[[], int]] = {
         "OpenSpiel": lambda: their_steps(game),
         "single, both seats": single(None),
         "single, with random's reply": single("random"),
-        "vector, both seats": vector(None),
-        "vector, with random's reply": vector("random"),
-        "vector, both seats, drawn in numpy": vector(None, in_numpy=True),
+        "256 games, both seats": vector(256, None),
+        "256 games, with random's reply": vector(256, "random"),
+        "256 games, both, drawn in numpy": vector(256, None, in_numpy=True),
+        "1,024 games, both seats": vector(1024, None),
     }
     rounds = [[rate(options.seconds, loop) for loop in loops.values()] for _ in range(options.rounds)]
     speeds = [statistics.median(column) for column in zip(*rounds, strict=True)]

@@ -177,6 +177,17 @@ def test_an_opponent_that_asks_its_environment_is_told_what_to_do():
         env.step(0)
 
 
+def test_actions_may_be_any_whole_numbers():
+    envs = kboo.KbooVectorEnv(2, opponent=None)
+    envs.reset()
+    for actions in [(0, 1), np.array([2, 9, 3])[::2], np.array([4, 5], np.uint8)]:
+        envs.step(actions)
+    assert [position.moves for position in envs.positions] == ["AcE", "BdF"]
+    for actions in [[0.0, 1.0], np.zeros(3, np.int64), [[0, 1]]]:
+        with pytest.raises(ValueError, match="2 whole numbers"):
+            envs.step(actions)
+
+
 def test_rendering_shows_the_position():
     text, pixels = (gymnasium.make(ID, opponent=None, render_mode=mode) for mode in ("ansi", "rgb_array"))
     text.reset()

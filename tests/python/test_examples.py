@@ -32,4 +32,4 @@ def test_the_manual_runs(tmp_path):
 
 
 def test_the_benchmark_runs():
-    assert output("scripts/benchmark_python.py", "--seconds", "0.01", "--rounds", "1").count("steps/s") == 6
+    assert output("scripts/benchmark_python.py", "--seconds", "0.01", "--rounds", "1").count("steps/s") == 7

@@ -15,7 +15,6 @@ pub type Step<'py> = (Rows<'py, i8>, Row<'py, f32>, Row<'py, bool>, Row<'py, boo
 
 pub struct Frame<'a> {
     encoder: &'a Encoder,
-    features: Features,
     widths: [usize; 2],
     observations: &'a mut [i8],
     masks: &'a mut [i8],
@@ -42,7 +41,6 @@ impl Frame<'_> {
         let (seats, rewards) = (PyArray1::zeros(py, count, false), PyArray1::zeros(py, count, false));
         fill(&mut Frame {
             encoder,
-            features: Features::default(),
             widths,
             observations: cells(&mut observations.readwrite()),
             masks: cells(&mut masks.readwrite()),
@@ -59,11 +57,19 @@ impl Frame<'_> {
         Ok((observations, rewards, terminated, truncated, info))
     }
 
+    /// `features` is room to work in. On the caller's stack, the compiler sees that it overlaps nothing.
     #[inline(always)]
-    pub fn show(&mut self, at: usize, slot: &Slot, settings: &Settings, reward: f32) {
+    pub fn show(
+        &mut self,
+        at: usize,
+        slot: &Slot,
+        settings: &Settings,
+        reward: f32,
+        features: &mut Features,
+    ) {
         let ([size, actions], viewer) = (self.widths, slot.viewer(settings));
         let row = &mut self.observations[at * size..][..size];
-        write_observation(self.encoder, (slot.position.game.state(), viewer), &mut self.features, row);
+        write_observation(self.encoder, (slot.position.game.state(), viewer), features, row);
         write_mask(slot.legal(), &mut self.masks[at * actions..][..actions]);
         (self.seats[at], self.rewards[at]) = (viewer as i64, reward);
         (self.terminated[at], self.truncated[at]) = (slot.is_terminated, slot.is_truncated);

@@ -49,7 +49,7 @@ impl Position {
     /// Makes a legal move.
     #[inline(always)]
     pub fn advance(&mut self, action: usize) {
-        self.moves.extend(self.rules.get().hole_of(self.game.mover(), action));
+        self.moves.push(self.rules.get().hole_of(self.game.mover(), action).expect("the action is legal"));
         self.game.play_action(action).expect("the action is legal");
     }
 

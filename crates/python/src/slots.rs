@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use kboo_env::Features;
 use kboo_rules::Player as Seat;
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::{PyArray1, PyArrayDescrMethods, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -41,6 +42,23 @@ fn explain_borrow(py: Python, cause: PyErr) -> PyErr {
         ),
         false => cause,
     }
+}
+
+/// Anything that numpy takes for `count` whole numbers.
+fn whole_numbers(given: &Bound<PyAny>, count: usize) -> PyResult<Vec<i64>> {
+    let plain = given.cast::<PyArray1<i64>>().ok().and_then(|array| array.to_vec().ok());
+    if let Some(numbers) = plain.filter(|numbers| numbers.len() == count) {
+        return Ok(numbers);
+    }
+    let array =
+        given.py().import("numpy")?.call_method1("asarray", (given,))?.cast_into::<PyUntypedArray>()?;
+    if array.shape() != [count] || !b"iu".contains(&array.dtype().kind()) {
+        let (kind, shape) = (array.dtype(), array.shape());
+        return Err(PyValueError::new_err(format!(
+            "`actions` must be {count} whole numbers, not {kind} {shape:?}"
+        )));
+    }
+    Ok(array.call_method1("astype", ("int64",))?.cast::<PyArray1<i64>>()?.to_vec()?)
 }
 
 impl Slots {
@@ -165,11 +183,11 @@ impl Slots {
     /// Steps every slot. A finished slot is reset if `restarts`.
     fn step<'py>(
         &mut self,
-        actions: PyReadonlyArray1<'py, i64>,
+        actions: &Bound<'py, PyAny>,
         restarts: bool,
         opponent: Opponent,
     ) -> PyResult<Step<'py>> {
-        let (py, actions) = (actions.py(), actions.as_array().to_vec());
+        let (py, actions) = (actions.py(), whole_numbers(actions, self.slots.len())?);
         for (at, (slot, &action)) in self.slots.iter().zip(&actions).enumerate() {
             if !(slot.allows(action) && !slot.is_truncated || restarts && slot.is_done()) {
                 let placed = |cause: PyErr| {
@@ -180,12 +198,13 @@ impl Slots {
         }
         Frame::with(py, &self.rules.0.clone(), actions.len(), |frame| {
             self.facing(py, opponent, |slots, settings, reply| {
+                let mut features = Features::default();
                 for (at, (slot, action)) in slots.iter_mut().zip(actions).enumerate() {
                     let reward = match slot.is_done() {
                         true => slot.reset(settings, reply).map(|()| 0.0)?,
                         false => slot.step(action, settings, reply)?,
                     };
-                    frame.show(at, slot, settings, reward);
+                    frame.show(at, slot, settings, reward, &mut features);
                 }
                 Ok(())
             })
@@ -195,7 +214,11 @@ impl Slots {
     /// The slots as they stand, with no rewards.
     fn observe<'py>(&self, py: Python<'py>) -> PyResult<Step<'py>> {
         Frame::with(py, &self.rules.0, self.slots.len(), |frame| {
-            self.slots.iter().enumerate().for_each(|(at, slot)| frame.show(at, slot, &self.settings, 0.0));
+            let features = &mut Features::default();
+            self.slots
+                .iter()
+                .enumerate()
+                .for_each(|(at, slot)| frame.show(at, slot, &self.settings, 0.0, features));
             Ok(())
         })
     }

@@ -42,7 +42,8 @@ impl Board {
 
     #[inline]
     pub fn hole(&self, index: usize) -> Hole {
-        let letter = if index < self.half { b'A' + index as u8 } else { b'a' + (index - self.half) as u8 };
+        // Without a branch, which would be mispredicted wherever the movers of many games alternate.
+        let letter = b'A' + index as u8 + u8::from(index >= self.half) * (b'a' - b'A' - self.half as u8);
         Hole { index: index as u8, letter }
     }
 }

@@ -34,9 +34,11 @@ class KbooVectorEnv(CopiesItsGames, VectorEnv[NDArray[np.int8], ArrayLike, NDArr
         self._games = Games(
             num_envs, game, opponent, seat, illegal, opening_moves, max_episode_steps, render_mode
         )
-        self._mode = AutoresetMode(autoreset_mode)
+        mode = AutoresetMode(autoreset_mode)
+        self._resets_in_next_step = mode is AutoresetMode.NEXT_STEP
+        self._resets_in_same_step = mode is AutoresetMode.SAME_STEP
         self._has_begun = False
-        self.metadata = {**self.metadata, "autoreset_mode": self._mode}
+        self.metadata = {**self.metadata, "autoreset_mode": mode}
         self.num_envs = int(num_envs)
         self.render_mode = self._games.render_mode
         self.single_observation_space = self._games.observation_space()
@@ -62,16 +64,11 @@ class KbooVectorEnv(CopiesItsGames, VectorEnv[NDArray[np.int8], ArrayLike, NDArr
         return self._observe()
 
     def step(self, actions: ArrayLike) -> Step:
-        games, given = self._games, np.asarray(actions)
+        games = self._games
         if not self._has_begun:
             raise RuntimeError("no game is under way; call reset()")
-        if given.shape != (self.num_envs,) or given.dtype.kind not in "iu":
-            raise ValueError(
-                f"`actions` must be {self.num_envs} whole numbers, not {given.dtype} {given.shape}"
-            )
-        restarts = self._mode is AutoresetMode.NEXT_STEP
-        step = games.slots.step(given.astype(np.int64, copy=False), restarts, games.opponent)
-        if self._mode is AutoresetMode.SAME_STEP and (ended := step[2] | step[3]).any():
+        step = games.slots.step(actions, self._resets_in_next_step, games.opponent)
+        if self._resets_in_same_step and (ended := step[2] | step[3]).any():
             observations, info = self._restart(ended, step[0], step[4])
             return observations, *step[1:4], info
         return step
