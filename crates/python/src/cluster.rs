@@ -13,7 +13,10 @@ use pyo3::types::PyBytes;
 use crate::long_call::on_threads;
 
 /// An object with the methods of `_farm.RayFarm`.
-struct PythonFarm(Py<PyAny>);
+struct PythonFarm {
+    farm: Py<PyAny>,
+    is_local: bool,
+}
 
 fn from_python(py: Python, error: &PyErr) -> Error {
     let message = error.value(py).to_string();
@@ -25,9 +28,13 @@ fn from_python(py: Python, error: &PyErr) -> Error {
 }
 
 impl Farm for PythonFarm {
+    fn shares_cores(&self) -> bool {
+        self.is_local
+    }
+
     fn play(&self, order: &[u8], games: usize, stop: &AtomicBool) -> Result<Option<Vec<u8>>> {
         let play = |py: Python| {
-            let farm = self.0.bind(py);
+            let farm = self.farm.bind(py);
             farm.call_method1("start", (order, games))?;
             while !stop.load(Ordering::Relaxed) {
                 if let Ok(bytes) = farm.call_method0("wait")?.cast::<PyBytes>() {
@@ -52,7 +59,7 @@ pub fn cluster_main(py: Python, python: OsString, words: Vec<OsString>, connect:
             let farm = |py: Python| {
                 connect.call1(py, (address, config.run.threads)).map_err(|error| from_python(py, &error))
             };
-            Ok(Box::new(PythonFarm(Python::attach(farm)?)))
+            Ok(Box::new(PythonFarm { farm: Python::attach(farm)?, is_local: address.is_none() }))
         })
     })
 }

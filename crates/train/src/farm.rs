@@ -24,6 +24,11 @@ pub trait Farm: Sync {
     /// Has [`fill_order`] called for parts of `0..games`, and joins their results in order.
     /// Gives `None` if `stop` was set first.
     fn play(&self, order: &[u8], games: usize, stop: &AtomicBool) -> Result<Option<Vec<u8>>>;
+
+    /// Whether it plays on the very cores that the learner has.
+    fn shares_cores(&self) -> bool {
+        false
+    }
 }
 
 /// The games that [`SelfPlay::play`] would give for this iteration, played by a farm.

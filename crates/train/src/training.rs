@@ -9,7 +9,7 @@ use std::time::{Instant, SystemTime};
 
 use kboo_engine::net::{Checkpoint, Network, Weights};
 use kboo_engine::random::derive;
-use kboo_engine::{Error, Result};
+use kboo_engine::{Error, Result, thread_pool};
 use kboo_env::Encoder;
 use kboo_rules::Player;
 
@@ -105,17 +105,25 @@ impl Training {
         let steps =
             ((settings.reuse * games.positions() as f64 / settings.batch as f64).round() as usize).max(1);
         let rate = settings.learning_rate * (1.0 - config.progress(before)).max(LAST_RATE);
-        let mut learn = || {
+        let learn = || {
             learner.learn(settings, &replay, (steps, rate), &mut derive(seed, "learner", &[iteration]), stop)
         };
         let play_ahead =
             || if config.run.iterations == Some(iteration) { Ok(None) } else { play(iteration + 1) };
         let (losses, ahead) = match farm {
             // Waiting for a farm must not take a thread from the learner.
-            Some(_) => std::thread::scope(|scope| {
-                let waiting = scope.spawn(play_ahead);
-                (learn(), waiting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            }),
+            Some(farm) => {
+                // Where games want the same cores, the learner's threads would waste them waiting for each other.
+                let threads = config.run.threads.div_ceil(if farm.shares_cores() { 2 } else { 1 });
+                let pool = thread_pool(threads)?;
+                std::thread::scope(|scope| {
+                    let waiting = scope.spawn(play_ahead);
+                    (
+                        pool.install(learn),
+                        waiting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                    )
+                })
+            }
             None => rayon::join(learn, play_ahead),
         };
         let (Some(losses), ahead) = (losses, ahead?) else { return Ok(None) };
