@@ -7,6 +7,7 @@ mod error;
 pub mod files;
 pub mod net;
 pub mod random;
+pub mod run_files;
 pub mod search;
 pub mod solve;
 pub mod telling;

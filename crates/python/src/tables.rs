@@ -30,7 +30,7 @@ impl Tables {
         on_threads(py, threads, |stop| {
             let mut tables = solve::Tables::new(game.get())?;
             check_room(game.get(), seeds, None)?;
-            while tables.next_seeds() <= seeds && tables.grow(&|_| !stop.load(Ordering::Relaxed))? {}
+            tables.grow_to(seeds, &|_| !stop.load(Ordering::Relaxed))?;
             Ok(Self(tables.into()))
         })
     }

@@ -90,7 +90,7 @@ impl Endgames {
 pub(crate) fn build_tables(rules: &Rules, seeds: usize, stop: &AtomicBool) -> Result<Option<Tables>> {
     let Ok(mut tables) = Tables::new(rules) else { return Ok(None) };
     check_room(rules, seeds, None).map_err(|error| Error::Input(format!("`run.table_boards`: {error}")))?;
-    let is_built = (0..=seeds).all(|_| tables.grow(&|_| !stop.load(Ordering::Relaxed)) == Ok(true));
+    let is_built = tables.grow_to(seeds, &|_| !stop.load(Ordering::Relaxed)) == Ok(true);
     Ok(is_built.then_some(tables))
 }
 

@@ -81,12 +81,14 @@ impl Training {
         let (started, before) = (Instant::now(), &self.metrics);
         let (iteration, seed) = (before.iteration + 1, config.run.seed);
         let playing = self.learner.weights();
-        let (network, tables) = (&Network::new(&playing), endgames.map(|endgames| &endgames.tables));
+        let tables = endgames.map(|endgames| &endgames.tables);
         let play = |iteration| {
             let games = match farm {
                 Some(farm) => order_games(farm, config, (&playing, tables), iteration, stop)?,
-                None => SelfPlay { settings: &config.selfplay, network, tables, seed, iteration }
-                    .play(0..config.selfplay.games, stop)?,
+                None => {
+                    let (settings, network) = (&config.selfplay, &Network::new(&playing));
+                    SelfPlay { settings, network, tables, seed, iteration }.play(0..settings.games, stop)?
+                }
             };
             let chunk = |games| Chunk::new(&config.rules, iteration, games).map(Arc::new);
             games

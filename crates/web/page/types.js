@@ -37,7 +37,6 @@
  * @property {number[]} movers The seat that made each move.
  * @property {Preview[]} legal
  * @property {{ hole: number, steps: Step[], text: string } | null} last
- * @property {string} standing
  * @property {Result | null} result
  */
 

@@ -54,11 +54,8 @@ impl Expert {
     pub fn tables(&self) -> Option<Arc<Tables>> {
         let build = || {
             let mut tables = Tables::new(&self.rules).ok()?;
-            let fits =
-                |seeds| seeds <= self.rules.total_seeds() && boards_up_to(&self.rules, seeds) <= TABLE_BOARDS;
-            while fits(tables.next_seeds()) {
-                tables.grow(&|_| true).ok()?;
-            }
+            let fits = |&seeds: &usize| boards_up_to(&self.rules, seeds) <= TABLE_BOARDS;
+            tables.grow_to((0..=self.rules.total_seeds()).rfind(fits)?, &|_| true).ok()?;
             Some(Arc::new(tables))
         };
         self.tables.get_or_init(|| thread_pool(1).ok()?.install(build)).clone()

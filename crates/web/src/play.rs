@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use kboo_engine::arena::{Agent, Judge, LEVELS, Player, Review};
+use kboo_engine::arena::{Agent, DEFAULT_SIMULATIONS, Judge, LEVELS, Player, Review};
 use kboo_engine::net::Network;
 use kboo_engine::random::derive_seed;
 use kboo_input::excerpt;
@@ -13,9 +13,6 @@ use serde_json::{Value, json};
 use crate::experts::Experts;
 use crate::setup::Setup;
 use crate::{App, Caller, Refusal, limits};
-
-/// The simulations a move of a run's checkpoint, as of any network that is given none.
-const NODES: u64 = 10_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,7 +36,8 @@ pub fn choose(app: &App, request: &MoveRequest, caller: &Caller) -> Result<Value
     let is_level = (1..=LEVELS).any(|level| name == format!("level={level}"));
     let player = match (name, &request.run) {
         ("checkpoint", Some(run)) => {
-            Player::with_network(run, Network::new(&app.runs.load(run, request.iteration)?.weights), NODES)
+            let network = Network::new(&app.runs.load(run, request.iteration)?.weights);
+            Player::with_network(run, network, DEFAULT_SIMULATIONS)
         }
         _ if is_level || matches!(name, "champion" | "greedy" | "random") => {
             app.experts.of(game.rules()).player(name)?

@@ -6,15 +6,16 @@ use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use axum::http::StatusCode;
-use kboo_engine::net::{Checkpoint, HISTORY_FOLDER, LATEST_FILE, history_file};
+use kboo_engine::net::Checkpoint;
+use kboo_engine::run_files::{
+    CONFIG_FILE, HISTORY_FOLDER, LATEST_FILE, METRICS_FILE, history_file, numbered,
+};
 use kboo_input::{Setting, excerpt, parse_settings, read_text};
 use kboo_rules::Rules;
 use serde_json::{Value, json};
 
 use crate::Refusal;
 
-const METRICS_FILE: &str = "metrics.jsonl";
-const CONFIG_FILE: &str = "config.toml";
 /// Runs are looked for so many folders deep, and in so many folders at most.
 const DEPTH: usize = 3;
 const MOST_FOLDERS: usize = 5_000;
@@ -69,12 +70,8 @@ impl Runs {
     /// The iterations in a run's history, the newest first.
     pub fn checkpoints(&self, run: &str) -> Result<Value, Refusal> {
         self.file(run, CONFIG_FILE).or_else(|_| self.file(run, LATEST_FILE))?;
-        let files = self.find(run, HISTORY_FOLDER).and_then(|folder| folder.read_dir().ok());
-        let number =
-            |file: std::fs::DirEntry| file.file_name().to_str()?.strip_suffix(".safetensors")?.parse().ok();
-        let mut iterations: Vec<u64> = files.into_iter().flatten().flatten().filter_map(number).collect();
-        iterations.sort_unstable_by(|a, b| b.cmp(a));
-        Ok(iterations.into())
+        let kept = self.find(run, HISTORY_FOLDER).map(|folder| numbered(&folder)).unwrap_or_default();
+        Ok(kept.iter().rev().map(|kept| kept.0).collect())
     }
 
     /// Every run, by name.

@@ -1,7 +1,7 @@
 //! A game as the page draws it.
 
 use kboo_engine::arena::LEVELS;
-use kboo_engine::telling::{play_and_tell, standing};
+use kboo_engine::telling::play_and_tell;
 use kboo_rules::{Capture, Game, Hole, Options, Place, Player, Rules, Step};
 use serde_json::{Value, json};
 
@@ -60,7 +60,6 @@ pub fn game(setup: &Setup, experts: &Experts) -> Result<Value, Refusal> {
         "movers": movers,
         "legal": game.legal_moves().map(|hole| preview(&game, hole)).collect::<Vec<_>>(),
         "last": last,
-        "standing": standing(&game),
         "result": result(&game),
     }))
 }

@@ -23,7 +23,8 @@ const KINDS: [&str; 7] = ["human", "random", "greedy", "alphabeta", "rollouts", 
 const UCI_KEYS: [&str; 4] = ["command", "nodes", "ms", "timeout"];
 const DEFAULT_DEPTH: u8 = 8;
 pub(super) const DEFAULT_ROLLOUTS: u64 = 1000;
-pub(super) const DEFAULT_SIMULATIONS: u64 = 10_000;
+/// The simulations a move of a network that is given none.
+pub const DEFAULT_SIMULATIONS: u64 = 10_000;
 const DEFAULT_UCI_MILLISECONDS: u64 = 100;
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(10);
 

@@ -1,27 +1,18 @@
 //! The checkpoint file: a network, with all that is needed to play it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use kboo_env::Encoder;
 use kboo_rules::Rules;
 
 use super::{MAX_HIDDEN_LAYERS, MAX_WIDTH, TensorFile, Weights};
+use crate::run_files::{HISTORY_FOLDER, LATEST_FILE, history_file, numbered};
 use crate::{Error, Result};
 
 const FORMAT: &str = "kboo checkpoint";
 const VERSION: u32 = 1;
 /// The widest and deepest network takes about half of this.
 const MAX_MEGABYTES: u64 = 256;
-
-/// The newest network of a run folder.
-pub const LATEST_FILE: &str = "latest.safetensors";
-/// Where a run folder keeps its earlier networks.
-pub const HISTORY_FOLDER: &str = "history";
-
-/// Where the run in `folder` keeps the network of an iteration.
-pub fn history_file(folder: &Path, iteration: u64) -> PathBuf {
-    folder.join(HISTORY_FOLDER).join(format!("{iteration:06}.safetensors"))
-}
 
 /// A network and how far its run had come.
 #[derive(Clone, Debug, PartialEq)]
@@ -78,9 +69,7 @@ impl Checkpoint {
 
     /// The iterations of which a run folder has a network, in rising order.
     pub fn iterations(folder: &Path) -> Result<Vec<u64>> {
-        let files = std::fs::read_dir(folder.join(HISTORY_FOLDER)).into_iter().flatten().flatten();
-        let mut kept: Vec<u64> =
-            files.filter_map(|file| file.path().file_stem()?.to_str()?.parse().ok()).collect();
+        let mut kept: Vec<u64> = numbered(&folder.join(HISTORY_FOLDER)).iter().map(|kept| kept.0).collect();
         kept.push(Self::load(folder)?.iteration);
         kept.sort_unstable();
         kept.dedup();

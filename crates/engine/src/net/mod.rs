@@ -9,7 +9,7 @@ mod quantised;
 mod tensor_file;
 mod weights;
 
-pub use checkpoint::{Checkpoint, HISTORY_FOLDER, LATEST_FILE, history_file};
+pub use checkpoint::Checkpoint;
 pub use evaluator::{Network, NetworkEvaluator};
 pub use lanes::Simd;
 pub(crate) use lanes::with_wide_vectors;

@@ -44,6 +44,12 @@ impl Tables {
         Ok(level.map(|level| self.levels.push(level)).is_some())
     }
 
+    /// Grows until `seeds` are covered. Gives `false` if `watch` said to stop.
+    pub fn grow_to(&mut self, seeds: usize, watch: Watch) -> Result<bool> {
+        while self.next_seeds() <= seeds && self.grow(watch)? {}
+        Ok(self.next_seeds() > seeds)
+    }
+
     /// The game that they were built for.
     pub fn rules(&self) -> &Rules {
         &self.rules

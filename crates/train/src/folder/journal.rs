@@ -6,12 +6,11 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use kboo_engine::files::write_atomically;
+use kboo_engine::run_files::METRICS_FILE;
 use kboo_engine::{Error, Result};
 
 use super::curves::Curves;
 use crate::Metrics;
-
-pub(super) const FILE: &str = "metrics.jsonl";
 
 /// Takes a line for each iteration as soon as it ends, ahead of its commit.
 pub(crate) struct Journal {
@@ -23,7 +22,7 @@ pub(crate) struct Journal {
 impl Journal {
     /// Keeps the lines up to `iteration`, which are the committed ones, and draws their curves anew.
     pub fn open(folder: &Path, iteration: u64) -> Result<Self> {
-        let path = folder.join(FILE);
+        let path = folder.join(METRICS_FILE);
         let text = read(&path)?;
         let (texts, lines): (Vec<&[u8]>, Vec<Metrics>) = whole_lines(&text, iteration).unzip();
         let kept: Vec<u8> = texts.into_iter().flat_map(|line| line.iter().chain(b"\n")).copied().collect();
@@ -36,7 +35,7 @@ impl Journal {
 
     /// How many of the lines up to `iteration` are gone or cannot be read.
     pub fn missing(folder: &Path, iteration: u64) -> Result<u64> {
-        Ok(iteration - whole_lines(&read(&folder.join(FILE))?, iteration).count() as u64)
+        Ok(iteration - whole_lines(&read(&folder.join(METRICS_FILE))?, iteration).count() as u64)
     }
 
     pub fn append(&mut self, metrics: &Metrics) -> Result<()> {

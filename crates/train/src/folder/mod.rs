@@ -7,14 +7,16 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use kboo_engine::files::{PARTIAL, write_atomically};
-use kboo_engine::net::{Checkpoint, HISTORY_FOLDER, LATEST_FILE, history_file};
+use kboo_engine::net::Checkpoint;
+use kboo_engine::run_files::{
+    CONFIG_FILE, HISTORY_FOLDER, LATEST_FILE, METRICS_FILE, history_file, numbered, numbered_name,
+};
 use kboo_engine::{Error, Result};
 
 pub(crate) use self::journal::Journal;
 use crate::snapshot::{Snapshot, Span, games_bytes, games_name};
 
 const STATE_FOLDER: &str = "state";
-const CONFIG_FILE: &str = "config.toml";
 const LOCK_FILE: &str = "lock";
 
 /// A run folder that this process alone may write.
@@ -51,7 +53,7 @@ impl Folder {
                 path.display()
             )));
         }
-        let ours = [LATEST_FILE, CONFIG_FILE, HISTORY_FOLDER, journal::FILE, curves::FOLDER];
+        let ours = [LATEST_FILE, CONFIG_FILE, HISTORY_FOLDER, METRICS_FILE, curves::FOLDER];
         let in_the_way = ours.into_iter().find(|name| path.join(name).exists());
         if let Some(name) = in_the_way.filter(|_| numbered(&states).is_empty()) {
             return Err(Error::Input(format!(
@@ -124,7 +126,7 @@ impl Folder {
             snapshot.spans.push(span);
         }
         let iteration = training.metrics.iteration;
-        write_atomically(&states.join(state_name(iteration)), &snapshot.to_bytes())?;
+        write_atomically(&states.join(numbered_name(iteration)), &snapshot.to_bytes())?;
         self.publish(snapshot)?;
         let newest = (iteration, snapshot.spans.clone());
         match self.committed.replace(newest.clone()) {
@@ -154,7 +156,7 @@ impl Folder {
     /// Removes the states and games that none of these commits needs.
     fn sweep(&self, commits: &[(u64, Vec<Span>)]) -> Result<()> {
         let names = |(iteration, spans): &(u64, Vec<Span>)| -> Vec<String> {
-            spans.iter().copied().map(games_name).chain([state_name(*iteration)]).collect()
+            spans.iter().copied().map(games_name).chain([numbered_name(*iteration)]).collect()
         };
         let needed: std::collections::HashSet<String> = commits.iter().flat_map(names).collect();
         for entry in fs::read_dir(self.path.join(STATE_FOLDER)).into_iter().flatten().flatten() {
@@ -165,17 +167,4 @@ impl Folder {
         }
         Ok(())
     }
-}
-
-fn state_name(iteration: u64) -> String {
-    format!("{iteration:06}.safetensors")
-}
-
-/// The files of a folder that are named by an iteration, in rising order.
-fn numbered(folder: &Path) -> Vec<(u64, PathBuf)> {
-    let number = |path: &Path| path.file_name()?.to_str()?.strip_suffix(".safetensors")?.parse().ok();
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<(u64, PathBuf)> = paths.filter_map(|path| Some((number(&path)?, path))).collect();
-    files.sort();
-    files
 }
