@@ -30,7 +30,7 @@ def loopback_only(monkeypatch):
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
 
 
-def train(command, folder):
+def train(command, folder, **options):
     settings = [
         f"run.dir={folder}",
         f"run.iterations={ITERATIONS}",
@@ -39,7 +39,7 @@ def train(command, folder):
     ]
     words = [word for setting in settings for word in ("--set", setting)]
     return subprocess.Popen(
-        [*command, "--config", ROOT / "configs/kboo.toml", *words], start_new_session=True
+        [*command, "--config", ROOT / "configs/kboo.toml", *words], start_new_session=True, **options
     )
 
 
@@ -63,45 +63,53 @@ def native(tmp_path_factory):
     return result(folder)
 
 
-def kill(node):
-    for process in [*psutil.Process(node.pid).children(recursive=True), psutil.Process(node.pid)]:
+def family(process):
+    parent = psutil.Process(process.pid)
+    return [parent, *parent.children(recursive=True)]
+
+
+def signal_all(processes, number):
+    for process in processes:
         with contextlib.suppress(psutil.NoSuchProcess):
-            process.kill()
+            process.send_signal(number)
+
+
+def kill(node):
+    signal_all(family(node), signal.SIGKILL)
     node.wait()
 
 
 @pytest.fixture
-def nodes(monkeypatch):
-    """A head that plays no games, and two workers of one core."""
+def start_node(monkeypatch):
+    """Starts a node with so many cores. The first is the head."""
     monkeypatch.setenv("RAY_AUTH_MODE", "token")
     monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
     started = []
-    for words in [
-        ["--head", "--num-cpus=0", "--include-dashboard=false"],
-        *[[f"--address={ADDRESS}", "--num-cpus=1"]] * 2,
-    ]:
-        ports = [
-            f"--min-worker-port={20000 + 100 * len(started)}",
-            f"--max-worker-port={20099 + 100 * len(started)}",
-        ]
+
+    def start(cores):
         command = [
             Path(sys.executable).with_name("ray"),
             "start",
             "--block",
+            *([f"--address={ADDRESS}"] if started else ["--head", "--include-dashboard=false"]),
+            f"--num-cpus={cores}",
             "--object-store-memory=100000000",
+            f"--min-worker-port={20000 + 100 * len(started)}",
+            f"--max-worker-port={20099 + 100 * len(started)}",
         ]
         environment = os.environ | {"PYTHONUNBUFFERED": "1"}
-        started.append(
-            subprocess.Popen([*command, *words, *ports], stdout=subprocess.PIPE, text=True, env=environment)
-        )
+        started.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment))
         assert any("Ray runtime started" in line for line in started[-1].stdout)
-    yield started
+        return started[-1]
+
+    yield start
     for node in started:
         if node.poll() is None:
             kill(node)
 
 
-def test_three_nodes_give_the_native_weights_though_one_is_killed(nodes, native, tmp_path):
+def test_three_nodes_give_the_native_weights_though_one_is_killed(start_node, native, tmp_path):
+    nodes = [start_node(cores) for cores in (0, 1, 1)]
     run = train([*CLUSTER, "--address", ADDRESS], tmp_path)
     wait_for_iteration(run, tmp_path, 10)
     workers = psutil.Process(nodes[2].pid).children(recursive=True)
@@ -132,11 +140,25 @@ def test_a_wrong_address_is_refused(tmp_path):
     assert not any(tmp_path.iterdir())
 
 
-def test_ctrl_c_saves_the_run_when_the_head_is_gone(nodes, tmp_path):
-    run = train([*CLUSTER, "--address", ADDRESS], tmp_path)
+def test_the_run_is_saved_and_goes_on_when_the_cluster_dies(start_node, native, tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_gcs_rpc_server_reconnect_timeout_s", "10")
+    head = start_node(1)
+    run = train([*CLUSTER, "--address", ADDRESS], tmp_path, stderr=subprocess.PIPE, text=True)
     wait_for_iteration(run, tmp_path, 3)
-    kill(nodes[0])
-    time.sleep(7)
-    run.send_signal(signal.SIGINT)
-    run.wait(120)
+    kill(head)
+    told = run.communicate(timeout=180)[1]
+    assert run.returncode == 1 and "cluster" in told.splitlines()[-1] and "Traceback" not in told, told
+    assert kboo.Network(tmp_path).iteration == len(result(tmp_path)[1]) >= 3
+    assert train(TRAINER, tmp_path).wait() == 0
+    assert result(tmp_path) == native
+
+
+def test_ctrl_c_saves_the_run_when_the_cluster_does_not_answer(start_node, tmp_path):
+    head = start_node(1)
+    run = train([*CLUSTER, "--address", ADDRESS], tmp_path, stdout=subprocess.PIPE, text=True)
+    wait_for_iteration(run, tmp_path, 3)
+    signal_all(family(head), signal.SIGSTOP)
+    time.sleep(2)
+    os.killpg(run.pid, signal.SIGINT)
+    assert run.communicate(timeout=180)[0].startswith("Stopped and saved")
     assert kboo.Network(tmp_path).iteration == len(result(tmp_path)[1]) >= 3

@@ -8,8 +8,6 @@ from . import _farm, _native
 __all__: list[str] = []
 
 if __name__ == "__main__":
-    # Ray prints its news on standard output, which is for the trainer's result alone.
-    sys.stdout = sys.stderr
-    # Until the trainer takes Ctrl-C over there is nothing to save, and Ray would not hear it.
+    # Until the trainer takes Ctrl-C over there is nothing to save.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.exit(_native.cluster_main(sys.executable, sys.argv[1:], _farm.RayFarm))

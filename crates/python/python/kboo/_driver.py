@@ -1,0 +1,109 @@
+"""The process that has Ray play the games. Ray schedules the tasks, and repeats those whose node died."""
+
+import contextlib
+import logging
+import multiprocessing
+import os
+import socket
+import sys
+import threading
+import time
+from itertools import pairwise
+from multiprocessing.connection import Connection
+from typing import Any
+
+from . import _native
+
+# It looks so often whether the trainer still wants the games.
+WAIT_SECONDS = 0.1
+# The cluster's cores are counted again so often, since nodes come and go.
+COUNT_SECONDS = 5.0
+KNOCK_SECONDS = 5.0
+RETRIES = 10
+
+
+def serve(trainer: Connection, address: str | None, threads: int) -> None:
+    """Answers once when connected, then each order with its games. An error is the last answer."""
+    # Ray prints its news on standard output, which is for the trainer's result alone.
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    with contextlib.suppress(EOFError, BrokenPipeError, ConnectionResetError):
+        try:
+            cluster = _Cluster(address, threads)
+            trainer.send(b"")
+            while True:
+                trainer.send(cluster.play(*trainer.recv(), trainer))
+        except (ValueError, RuntimeError) as error:
+            trainer.send(error)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _play(order: bytes, first: int, end: int) -> bytes:
+    return _native.fill_order(order, first, end)
+
+
+def _knock(address: str) -> None:
+    """Fails at once where nothing listens; Ray would go on trying for many minutes."""
+    host, _, port = address.rpartition("/")[2].rpartition(":")
+    if port.isdecimal():
+        try:
+            socket.create_connection((host.strip("[]"), int(port)), KNOCK_SECONDS).close()
+        except (OSError, OverflowError) as error:
+            raise ValueError(
+                f"no Ray answers at {address} ({error}); `ray start --head` starts one"
+            ) from error
+    elif address != "auto":
+        raise ValueError(f"--address must be HOST:PORT or auto, not `{address}`")
+
+
+class _Cluster:
+    def __init__(self, address: str | None, threads: int) -> None:
+        # Ray reads these when it is imported.
+        os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+        if address is None:
+            # Despite its name, on every system this keeps a new cluster on loopback.
+            os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        try:
+            import ray
+        except ImportError as error:
+            raise ValueError("self-play on a cluster needs Ray: `pip install ray`") from error
+        if address is not None:
+            _knock(address)
+        local: dict[str, Any] = {} if address else {"num_cpus": threads, "include_dashboard": False}
+        try:
+            ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **local)
+        except (ray.exceptions.RayError, ConnectionError, ValueError, RuntimeError) as error:
+            raise RuntimeError(f"cannot use Ray at {address or 'this machine'}: {error}") from error
+        self._ray = ray
+        self._task = ray.remote(num_cpus=1, max_retries=RETRIES)(_play)
+        self._cores = -1
+        self._count_cores()
+
+    def play(self, order: bytes, games: int, trainer: Connection) -> bytes:
+        """The games of an order, played in a task for each core. `EOFError` if the trainer has left."""
+        errors = self._ray.exceptions
+        try:
+            parts, stored = max(1, min(games, self._cores)), self._ray.put(order)
+            cuts = [games * part // parts for part in range(parts + 1)]
+            tasks = [self._task.remote(stored, first, end) for first, end in pairwise(cuts)]
+            while not trainer.poll():
+                if time.monotonic() >= self._count_at:
+                    self._count_cores()
+                with contextlib.suppress(errors.GetTimeoutError):
+                    return b"".join(self._ray.get(tasks, timeout=WAIT_SECONDS))
+        except errors.RayTaskError as error:
+            raise RuntimeError(f"a task failed: {error.cause}") from error
+        except (errors.RayError, OSError) as error:
+            raise RuntimeError(f"the cluster failed; is it up, with kboo on every node? {error}") from error
+        raise EOFError
+
+    def _count_cores(self) -> None:
+        cores = int(self._ray.cluster_resources().get("CPU", 0))
+        if cores != self._cores:
+            print(f"Cores in the cluster: {cores}{'' if cores else '; waiting for a node'}.", file=sys.stderr)
+        self._cores, self._count_at = cores, time.monotonic() + COUNT_SECONDS
