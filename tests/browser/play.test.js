@@ -99,9 +99,15 @@ test(
       await page.goto(address);
       await newGame(page, "ayo", "person");
       await status(page, "South to move");
+      const captions = await page.locator(".caption").evaluateHandle((caption) => {
+        const seen = [];
+        new MutationObserver(() => seen.push(caption.textContent)).observe(caption, { childList: true });
+        return seen;
+      });
       await page.locator(LEGAL).first().click();
-      await page.locator(".caption", { hasText: "Lap 2" }).waitFor();
       await status(page, "North to move");
+      const laps = (await captions.jsonValue()).filter((text) => text.startsWith("Lap"));
+      assert.deepEqual(laps.slice(0, 2), ["Lap 1", "Lap 2"]);
       await checkBoard(app, "ayo");
 
       await page.clock.install();
