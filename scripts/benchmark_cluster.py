@@ -48,7 +48,7 @@ def task_overhead() -> str:
     middle, spent = time.perf_counter(), time.process_time()
     ray.get([task.remote(order) for _ in range(count)])
     alone, driver = 1000 * (middle - started) / count, 1000 * (time.process_time() - spent) / count
-    return f"an empty task takes {alone:.2f} ms alone; among many, {driver:.2f} ms of the trainer's processor"
+    return f"an empty task takes {alone:.2f} ms alone; among many, {driver:.2f} ms of the sender's processor"
 
 
 def main() -> None:

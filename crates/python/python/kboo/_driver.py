@@ -32,7 +32,8 @@ def serve(trainer: Connection, address: str | None, threads: int) -> None:
             cluster = _Cluster(address, threads)
             trainer.send(b"")
             while True:
-                trainer.send(cluster.play(*trainer.recv(), trainer))
+                order, games = trainer.recv()
+                trainer.send(cluster.play(order, games, trainer))
         except (ValueError, RuntimeError) as error:
             trainer.send(error)
 
