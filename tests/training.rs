@@ -36,10 +36,19 @@ fn lines_written(sandbox: &Sandbox) -> usize {
 /// Starts a trainer, and waits until it has written this many lines or has ended.
 fn start_until(sandbox: &Sandbox, line: &str, lines: usize) -> Child {
     let mut child = sandbox.command(line).spawn().unwrap();
+    wait_until(sandbox, &mut child, lines);
+    child
+}
+
+fn wait_until(sandbox: &Sandbox, child: &mut Child, lines: usize) {
     while lines_written(sandbox) < lines && child.try_wait().unwrap().is_none() {
         std::thread::sleep(Duration::from_millis(1));
     }
-    child
+}
+
+#[cfg(unix)]
+fn shell(line: &str) {
+    assert!(std::process::Command::new("sh").args(["-c", line]).status().unwrap().success());
 }
 
 #[test]
@@ -123,13 +132,7 @@ fn ctrl_c_saves_every_iteration_and_a_second_trainer_is_refused() {
     let (sandbox, endless) = (sandbox(), format!("{TRAIN} --set run.iterations=1000000"));
     let child = start_until(&sandbox, &endless, 10);
     let second = sandbox.run(&endless);
-    assert!(
-        std::process::Command::new("sh")
-            .args(["-c", &format!("kill -INT {0}; kill -INT {0} || true", child.id())])
-            .status()
-            .unwrap()
-            .success()
-    );
+    shell(&format!("kill -INT {0}; kill -INT {0} || true", child.id()));
     Ran::from(child.wait_with_output().unwrap()).says(&[
         "Stopped and saved",
         "Go on:",
@@ -139,6 +142,27 @@ fn ctrl_c_saves_every_iteration_and_a_second_trainer_is_refused() {
     let done = lines_written(&sandbox);
     let resumed = sandbox.run(&format!("{TRAIN} --set run.iterations={}", done + 1)).ok();
     assert_has(&resumed.err, &[&format!("after iteration {done},")]);
+}
+
+#[cfg(unix)]
+#[test]
+fn under_nohup_a_run_outlasts_a_hang_up_and_sigterm_saves_it() {
+    use std::process::{Command, Stdio};
+
+    let sandbox = sandbox();
+    let mut child = Command::new("nohup")
+        .args([env!("CARGO_BIN_EXE_trainer"), "--config", "small.toml", "--set", "run.iterations=1000000"])
+        .current_dir(sandbox.path(""))
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    wait_until(&sandbox, &mut child, 2);
+    shell(&format!("kill -HUP {}", child.id()));
+    wait_until(&sandbox, &mut child, lines_written(&sandbox) + 20);
+    assert!(child.try_wait().unwrap().is_none());
+    shell(&format!("kill -TERM {}", child.id()));
+    Ran::from(child.wait_with_output().unwrap()).says(&["Stopped and saved"]);
 }
 
 #[test]

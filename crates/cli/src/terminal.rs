@@ -51,7 +51,8 @@ pub fn games_bar(games: usize) -> ProgressBar {
     progress_bar(games as u64, "{pos}/{len} games, {eta} left {wide_msg}")
 }
 
-/// A flag that the first Ctrl-C sets. A later one ends the program, which loses only what is unsaved.
+/// A flag that a Ctrl-C or a request to end sets. A later Ctrl-C ends the program, which loses
+/// only what is unsaved.
 pub fn stop_on_ctrl_c() -> Result<Arc<AtomicBool>> {
     let stop = Arc::new(AtomicBool::new(false));
     let flag = stop.clone();
@@ -65,7 +66,23 @@ pub fn stop_on_ctrl_c() -> Result<Arc<AtomicBool>> {
         first.get_or_insert_with(Instant::now);
     };
     ctrlc::set_handler(handler).map_err(|cause| Error::Failed(format!("cannot catch Ctrl-C: {cause}")))?;
+    #[cfg(unix)]
+    stop_on_termination(&stop).map_err(|cause| Error::Failed(format!("cannot catch signals: {cause}")))?;
     Ok(stop)
+}
+
+#[cfg(unix)]
+fn stop_on_termination(stop: &Arc<AtomicBool>) -> io::Result<()> {
+    use std::io::IsTerminal;
+
+    use signal_hook::consts::{SIGHUP, SIGTERM};
+
+    signal_hook::flag::register(SIGTERM, stop.clone())?;
+    // `nohup` takes the terminal away and has hang-ups ignored, which must stay so.
+    if io::stderr().is_terminal() {
+        signal_hook::flag::register(SIGHUP, stop.clone())?;
+    }
+    Ok(())
 }
 
 /// `text` as one word of a shell command.
