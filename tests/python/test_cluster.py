@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -15,12 +16,15 @@ import pytest
 from safetensors.numpy import load_file
 
 import kboo
+from kboo import _farm
 
 ROOT = Path(__file__).parents[2]
 TRAINER = [ROOT / "target/release/trainer"]
 CLUSTER = [sys.executable, "-m", "kboo.cluster"]
 ADDRESS = "127.0.0.1:6379"
 ITERATIONS = 40
+
+pytestmark = pytest.mark.timeout(300)
 
 
 @pytest.fixture(autouse=True)
@@ -74,6 +78,11 @@ def signal_all(processes, number):
             process.send_signal(number)
 
 
+def is_playing(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.cmdline()[:1] == ["ray::_play"]
+
+
 def kill(node):
     signal_all(family(node), signal.SIGKILL)
     node.wait()
@@ -112,10 +121,8 @@ def test_three_nodes_give_the_native_weights_though_one_is_killed(start_node, na
     nodes = [start_node(cores) for cores in (0, 1, 1)]
     run = train([*CLUSTER, "--address", ADDRESS], tmp_path)
     wait_for_iteration(run, tmp_path, 10)
-    workers = psutil.Process(nodes[2].pid).children(recursive=True)
-    assert any("_native" in mapped.path for worker in workers for mapped in worker.memory_maps()), (
-        "it has played"
-    )
+    while not any(is_playing(process) for process in family(nodes[2])):
+        assert run.poll() is None
     kill(nodes[2])
     assert run.poll() is None
     assert run.wait() == 0
@@ -133,11 +140,50 @@ def test_a_run_moves_from_one_machine_to_a_cluster_and_back(native, tmp_path):
     assert result(tmp_path) == native
 
 
-def test_a_wrong_address_is_refused(tmp_path):
-    command = [*CLUSTER, "--config", ROOT / "configs/kboo.toml", "--address", "127.0.0.1:6399"]
-    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert ran.returncode == 2 and "ray start --head" in ran.stderr
+def refusal(command, folder):
+    run = train(command, folder, stderr=subprocess.PIPE, text=True)
+    told = run.communicate()[1]
+    assert "Traceback" not in told, told
+    return run.returncode, told
+
+
+@pytest.mark.parametrize(("address", "advice"), [(ADDRESS, "ray start"), (f"ray://{ADDRESS}", "HOST:PORT")])
+def test_a_wrong_address_is_refused(tmp_path, address, advice):
+    status, told = refusal([*CLUSTER, "--address", address], tmp_path)
+    assert status == 2 and advice in told
     assert not any(tmp_path.iterdir())
+
+
+def test_a_head_that_never_answers_is_given_up(monkeypatch):
+    monkeypatch.setattr(_farm, "CONNECT_SECONDS", 3)
+    with socket.create_server(("127.0.0.1", 6400)), pytest.raises(ValueError, match="no Ray answers.*waited"):
+        _farm.RayFarm("127.0.0.1:6400", 1)
+
+
+def test_a_cluster_that_cannot_start_says_why(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("RAY_TMPDIR", str(tmp_path / "file"))
+    status, told = refusal(CLUSTER, tmp_path / "run")
+    assert status == 1 and "Not a directory" in told
+
+
+def test_a_second_trainer_is_refused_before_it_connects(tmp_path):
+    first = train(TRAINER, tmp_path)
+    wait_for_iteration(first, tmp_path, 1)
+    first.send_signal(signal.SIGSTOP)
+    status, told = refusal([*CLUSTER, "--address", ADDRESS], tmp_path)
+    kill(first)
+    assert status == 2 and "another trainer" in told
+
+
+def test_a_run_that_nobody_reads_finishes_and_stops_its_cluster(native, tmp_path):
+    run = train(CLUSTER, tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    run.stdout.close()
+    wait_for_iteration(run, tmp_path, 1)
+    processes = family(run)
+    assert run.wait() == 0
+    assert result(tmp_path) == native
+    assert psutil.wait_procs(processes, timeout=45)[1] == []
 
 
 def test_the_run_is_saved_and_goes_on_when_the_cluster_dies(start_node, native, tmp_path, monkeypatch):
@@ -146,7 +192,7 @@ def test_the_run_is_saved_and_goes_on_when_the_cluster_dies(start_node, native, 
     run = train([*CLUSTER, "--address", ADDRESS], tmp_path, stderr=subprocess.PIPE, text=True)
     wait_for_iteration(run, tmp_path, 3)
     kill(head)
-    told = run.communicate(timeout=180)[1]
+    told = run.communicate()[1]
     assert run.returncode == 1 and "cluster" in told.splitlines()[-1] and "Traceback" not in told, told
     assert kboo.Network(tmp_path).iteration == len(result(tmp_path)[1]) >= 3
     assert train(TRAINER, tmp_path).wait() == 0
@@ -160,5 +206,5 @@ def test_ctrl_c_saves_the_run_when_the_cluster_does_not_answer(start_node, tmp_p
     signal_all(family(head), signal.SIGSTOP)
     time.sleep(2)
     os.killpg(run.pid, signal.SIGINT)
-    assert run.communicate(timeout=180)[0].startswith("Stopped and saved")
+    assert run.communicate()[0].startswith("Stopped and saved")
     assert kboo.Network(tmp_path).iteration == len(result(tmp_path)[1]) >= 3

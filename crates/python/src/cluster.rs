@@ -44,7 +44,7 @@ impl Farm for PythonFarm {
             Ok(None)
         };
         match Python::attach(|py| play(py).map_err(|error| from_python(py, &error))) {
-            // A signal to the whole process group, such as a hang-up, ends the farm too.
+            // A signal to the whole process group, such as SIGTERM, ends the farm too.
             Err(_) if stop.load(Ordering::Relaxed) => Ok(None),
             played => played,
         }

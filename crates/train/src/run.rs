@@ -109,6 +109,11 @@ impl Run {
         Ok(())
     }
 
+    /// Refuses a run that another trainer holds, and writes nothing.
+    pub fn check_free(config: &Config) -> Result<()> {
+        Folder::check_free(&config.run.dir)
+    }
+
     /// The settings in force.
     pub fn config(&self) -> &Config {
         &self.snapshot.config

@@ -100,7 +100,10 @@ fn run(
         arguments.overrides.extend(value.iter().map(|value| format!("{key}={value}")));
     }
     let config = Config::load(&arguments.config, &arguments.overrides)?;
-    // Connecting may set signal handlers of its own, so ours come after it.
+    if !arguments.sweep.is_asked() {
+        Run::check_free(&config)?;
+    }
+    // Connecting takes seconds, in which Ctrl-C has nothing to save and should end the program.
     let farm = connect(&config)?;
     let stop = stop_on_ctrl_c()?;
     let start = &Start { command, farm: farm.as_deref(), stop: &stop };

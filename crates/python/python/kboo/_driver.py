@@ -4,6 +4,7 @@ import contextlib
 import logging
 import multiprocessing
 import os
+import signal
 import socket
 import sys
 import threading
@@ -19,6 +20,8 @@ WAIT_SECONDS = 0.1
 # The cluster's cores are counted again so often, since nodes come and go.
 COUNT_SECONDS = 5.0
 KNOCK_SECONDS = 5.0
+# When the trainer has died, there is so long to leave in order, which stops a local cluster whole.
+ORPHAN_SECONDS = 30.0
 RETRIES = 10
 
 
@@ -30,6 +33,8 @@ def serve(trainer: Connection, address: str | None, threads: int) -> None:
     with contextlib.suppress(EOFError, BrokenPipeError, ConnectionResetError):
         try:
             cluster = _Cluster(address, threads)
+            # The trainer answers this one; Ray's handler would print it as a crash.
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
             trainer.send(b"")
             while True:
                 order, games = trainer.recv()
@@ -38,9 +43,15 @@ def serve(trainer: Connection, address: str | None, threads: int) -> None:
             trainer.send(error)
 
 
+def no_ray_at(address: str, reason: object) -> ValueError:
+    """The error for an address at which no cluster can be reached."""
+    return ValueError(f"no Ray answers at {address} ({reason}); `ray start --head` starts one")
+
+
 def _end_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
+        time.sleep(ORPHAN_SECONDS)
         os._exit(1)
 
 
@@ -49,15 +60,13 @@ def _play(order: bytes, first: int, end: int) -> bytes:
 
 
 def _knock(address: str) -> None:
-    """Fails at once where nothing listens; Ray would go on trying for many minutes."""
-    host, _, port = address.rpartition("/")[2].rpartition(":")
-    if port.isdecimal():
+    """Fails at once where nothing listens."""
+    host, _, port = address.rpartition(":")
+    if port.isdecimal() and "/" not in host:
         try:
             socket.create_connection((host.strip("[]"), int(port)), KNOCK_SECONDS).close()
         except (OSError, OverflowError) as error:
-            raise ValueError(
-                f"no Ray answers at {address} ({error}); `ray start --head` starts one"
-            ) from error
+            raise no_ray_at(address, error) from error
     elif address != "auto":
         raise ValueError(f"--address must be HOST:PORT or auto, not `{address}`")
 
@@ -70,7 +79,7 @@ class _Cluster:
             # Despite its name, on every system this keeps a new cluster on loopback.
             os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
         try:
-            import ray
+            import ray.exceptions
         except ImportError as error:
             raise ValueError("self-play on a cluster needs Ray: `pip install ray`") from error
         if address is not None:
@@ -78,7 +87,7 @@ class _Cluster:
         local: dict[str, Any] = {} if address else {"num_cpus": threads, "include_dashboard": False}
         try:
             ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **local)
-        except (ray.exceptions.RayError, ConnectionError, ValueError, RuntimeError) as error:
+        except Exception as error:
             raise RuntimeError(f"cannot use Ray at {address or 'this machine'}: {error}") from error
         self._ray = ray
         self._task = ray.remote(num_cpus=1, max_retries=RETRIES)(_play)
@@ -106,5 +115,8 @@ class _Cluster:
     def _count_cores(self) -> None:
         cores = int(self._ray.cluster_resources().get("CPU", 0))
         if cores != self._cores:
-            print(f"Cores in the cluster: {cores}{'' if cores else '; waiting for a node'}.", file=sys.stderr)
+            news = f"Cores in the cluster: {cores}{'' if cores else '; waiting for a node'}.\n"
+            # A run goes on when nobody reads its log.
+            with contextlib.suppress(OSError):
+                os.write(sys.stderr.fileno(), news.encode())
         self._cores, self._count_at = cores, time.monotonic() + COUNT_SECONDS

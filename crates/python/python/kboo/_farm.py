@@ -12,6 +12,8 @@ from . import _driver
 
 # The trainer looks for Ctrl-C so often.
 WAIT_SECONDS = 0.1
+# Ray tries for many minutes to reach a head that does not answer.
+CONNECT_SECONDS = 60.0
 # The child has so long to leave the cluster in order.
 LEAVE_SECONDS = 10.0
 LOST = "the Ray cluster is gone, or this machine's node of it; start it again, and the same command goes on"
@@ -30,6 +32,9 @@ class RayFarm:
         signal.signal(signal.SIGINT, before)
         theirs.close()
         atexit.register(self._leave)
+        if address is not None and not self._pipe.poll(CONNECT_SECONDS):
+            self._child.kill()
+            raise _driver.no_ray_at(address, f"waited {CONNECT_SECONDS:.0f} s")
         self._answer()
 
     def start(self, order: bytes, games: int) -> None:

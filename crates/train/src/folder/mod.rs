@@ -27,6 +27,16 @@ pub(crate) struct Folder {
     _lock: File,
 }
 
+/// Holds a folder's lock file until that is closed. A file system that has no locks is no reason not to train.
+fn take(lock: &File, folder: &Path) -> Result<()> {
+    match lock.try_lock() {
+        Err(TryLockError::WouldBlock) => {
+            Err(Error::Input(format!("another trainer is running in {}", folder.display())))
+        }
+        _ => Ok(()),
+    }
+}
+
 impl Folder {
     /// Whether a run has been started in `path`.
     pub fn exists(path: &Path) -> bool {
@@ -42,6 +52,11 @@ impl Folder {
     /// Whether its curves have been removed.
     pub fn lacks_curves(&self) -> bool {
         !self.path.join(curves::FOLDER).exists()
+    }
+
+    /// Refuses a folder that another trainer holds.
+    pub fn check_free(path: &Path) -> Result<()> {
+        File::open(path.join(STATE_FOLDER).join(LOCK_FILE)).map_or(Ok(()), |lock| take(&lock, path))
     }
 
     /// Takes the folder, and gives its newest state that is whole, if it has any.
@@ -65,10 +80,7 @@ impl Folder {
         let lock_path = states.join(LOCK_FILE);
         let lock =
             File::options().create(true).append(true).open(&lock_path).map_err(Error::writing(&lock_path))?;
-        // A file system that has no locks is no reason not to train.
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(Error::Input(format!("another trainer is running in {}", path.display())));
-        }
+        take(&lock, path)?;
         let mut folder = Self { path: path.to_owned(), committed: None, _lock: lock };
         let (files, mut damage) = (numbered(&states), None);
         // Both states name most files of games, so the last resort is to go on without a damaged one.
