@@ -3,6 +3,7 @@
 import _thread
 import json
 import pickle
+import signal
 import threading
 from pathlib import Path
 
@@ -168,6 +169,8 @@ def step_against_a_slow_player():
     ],
 )
 def test_a_long_call_lets_threads_run_and_answers_ctrl_c(endless):
+    # A job started in the background inherits ignoring Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.3, _thread.interrupt_main).start()
         endless()

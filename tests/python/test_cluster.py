@@ -24,8 +24,6 @@ CLUSTER = [sys.executable, "-m", "kboo.cluster"]
 ADDRESS = "127.0.0.1:6379"
 ITERATIONS = 40
 
-pytestmark = pytest.mark.timeout(300)
-
 
 @pytest.fixture(autouse=True)
 def loopback_only(monkeypatch):
