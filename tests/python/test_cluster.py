@@ -145,7 +145,9 @@ def refusal(command, folder):
     return run.returncode, told
 
 
-@pytest.mark.parametrize(("address", "advice"), [(ADDRESS, "ray start"), (f"ray://{ADDRESS}", "HOST:PORT")])
+@pytest.mark.parametrize(
+    ("address", "advice"), [(ADDRESS, "ray start --head"), (f"ray://{ADDRESS}", "HOST:PORT")]
+)
 def test_a_wrong_address_is_refused(tmp_path, address, advice):
     status, told = refusal([*CLUSTER, "--address", address], tmp_path)
     assert status == 2 and advice in told
@@ -190,7 +192,7 @@ def test_the_run_is_saved_and_goes_on_when_the_cluster_dies(start_node, native, 
     run = train([*CLUSTER, "--address", ADDRESS], tmp_path, stderr=subprocess.PIPE, text=True)
     wait_for_iteration(run, tmp_path, 3)
     kill(head)
-    told = run.communicate()[1]
+    told = run.communicate(timeout=180)[1]
     assert run.returncode == 1 and "cluster" in told.splitlines()[-1] and "Traceback" not in told, told
     assert kboo.Network(tmp_path).iteration == len(result(tmp_path)[1]) >= 3
     assert train(TRAINER, tmp_path).wait() == 0
@@ -204,5 +206,5 @@ def test_ctrl_c_saves_the_run_when_the_cluster_does_not_answer(start_node, tmp_p
     signal_all(family(head), signal.SIGSTOP)
     time.sleep(2)
     os.killpg(run.pid, signal.SIGINT)
-    assert run.communicate()[0].startswith("Stopped and saved")
+    assert run.communicate(timeout=180)[0].startswith("Stopped and saved")
     assert kboo.Network(tmp_path).iteration == len(result(tmp_path)[1]) >= 3
