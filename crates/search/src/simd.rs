@@ -9,3 +9,12 @@ pub fn with_wide_vectors<T>(work: impl FnOnce() -> T) -> T {
     }
     work()
 }
+
+/// Whether [`with_wide_vectors`] finds AVX2, and with it the instruction that multiplies and adds at once.
+#[inline(always)]
+pub fn has_wide_vectors() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return pulp::x86::V3::is_available();
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}

@@ -6,7 +6,7 @@ use kboo_search::with_wide_vectors;
 use rayon::prelude::*;
 
 use super::step_rule::{GRADIENT_FLOOR, StepRule, gradient};
-use crate::model::{floats, in_place, matrix, primitive};
+use crate::model::{floats, in_place, is_on_processor, matrix, primitive};
 
 const BETA_1: f32 = 0.9;
 const BETA_2: f32 = 0.999;
@@ -34,7 +34,7 @@ impl Moments {
 
     /// Gives the parameter's next value, and the next moments. Its gradient is the sum of `terms`.
     pub fn step(self, value: Tensor<2>, terms: &[Tensor<2>], rule: StepRule) -> (Tensor<2>, Self) {
-        if value.device() == Device::flex() {
+        if is_on_processor(&value) {
             self.fused(value, terms, rule)
         } else {
             self.by_burn(value, terms, rule)

@@ -12,8 +12,8 @@ use super::loss::{LossWeights, Losses, loss};
 use crate::model::{AnyModel, Observations, SharedModel};
 use crate::selfplay::Sample;
 
-/// A smaller shard costs more in burn's bookkeeping than another core gains.
-const SMALLEST_SHARD: usize = 256;
+/// Each shard reads and writes the whole first layer, so a smaller one costs more than another core gains.
+const SMALLEST_SHARD: usize = 512;
 const MOST_SHARDS: usize = 64;
 
 /// What a backward pass over a batch gives.

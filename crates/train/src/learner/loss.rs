@@ -1,15 +1,16 @@
 //! What each head is trained towards.
+//!
+//! Each loss is worked out in one pass together with its slopes, which are its derivatives by the head's outputs.
+//! burn's autodiff takes them from there.
 
 use burn::tensor::Tensor;
-use burn::tensor::activation::log_softmax;
 use kboo_config::LearnerSettings;
+use kboo_math::exp;
 use kboo_rules::Rules;
+use kboo_search::{Policy, with_wide_vectors};
 
 use crate::model::{Heads, floats, matrix};
 use crate::selfplay::Sample;
-
-/// Added to an illegal action's logit, it leaves that action no share of the softmax.
-const MASKED_LOGIT: f32 = -60.0;
 
 /// How much the other heads' losses count beside the policy's, and what a drawn game counts in a target.
 #[derive(Clone, Copy, Debug, Default)]
@@ -60,8 +61,8 @@ impl Losses {
     }
 }
 
-/// The loss to minimise, and its parts. `heads` are the outputs for `samples`, which are part of a
-/// batch of `batch_size`, so the losses of all parts add up to the batch's mean.
+/// A number whose gradient is that of the loss, and the parts of the loss. `heads` are the outputs for `samples`,
+/// which are part of a batch of `batch_size`, so the losses of all parts add up to the batch's mean.
 pub(super) fn loss(
     heads: Heads,
     rules: &Rules,
@@ -69,55 +70,108 @@ pub(super) fn loss(
     batch_size: usize,
     weights: LossWeights,
 ) -> (Tensor<1>, Losses) {
-    let (device, actions) = (heads.policy.device(), heads.policy.dims()[1]);
-    let mut logit_mask = Vec::with_capacity(samples.len() * actions);
-    let mut policy_targets = Vec::with_capacity(samples.len() * actions);
-    for sample in samples {
-        logit_mask.extend(
-            (0..actions).map(|action| if sample.legal.contains(action) { 0.0 } else { MASKED_LOGIT }),
-        );
-        policy_targets.extend(sample.policy());
-    }
-    let value_targets = samples.iter().map(|sample| sample.value.0).collect();
-    let rows = |numbers| matrix(numbers, samples.len(), &device);
+    let mut terms = Vec::new();
+    let mut add = |outputs: Tensor<2>, Fit { loss, mut slopes }: Fit, weight: f64| {
+        let scale = (weight / batch_size as f64) as f32;
+        slopes.iter_mut().for_each(|slope| *slope *= scale);
+        let slopes = matrix(slopes, samples.len(), &outputs.device());
+        terms.push((outputs * slopes).sum());
+        f64::from(loss) / batch_size as f64
+    };
 
-    let cross_entropy =
-        |logs: Tensor<2>, targets| (logs * rows(targets)).sum().div_scalar(-(batch_size as f64));
-    let squared_error =
-        |outputs: Tensor<2>, targets| (outputs - rows(targets)).square().sum().div_scalar(batch_size as f64);
-
-    let log_policy = log_softmax(heads.policy + rows(logit_mask), 1);
-    let policy = cross_entropy(log_policy.clone(), policy_targets);
-    let value = squared_error(heads.value, value_targets);
+    let (fit, entropy) = cross_entropy(
+        &heads.policy,
+        samples,
+        |sample| sample.legal.bits(),
+        |sample, _, targets| {
+            targets.iter_mut().zip(sample.policy()).for_each(|(target, share)| *target = share);
+        },
+    );
+    let policy = add(heads.policy, fit, 1.0);
+    let fit = squared_error(&heads.value, samples, |sample| sample.value.0);
+    let value = add(heads.value, fit, if heads.wdl.is_some() { 0.0 } else { weights.value });
     let wdl = heads.wdl.map(|logits| {
-        let logs = log_softmax(logits, 1);
-        let own = floats(logs.clone());
-        let target =
-            |(sample, [_, draw, _]): (&Sample, &[f32; 3])| wdl_target(sample, draw.exp(), weights.draw);
-        cross_entropy(logs, samples.iter().zip(own.as_chunks().0).flat_map(target).collect())
+        let (fit, _) = cross_entropy(
+            &logits,
+            samples,
+            |_| 0b111,
+            |sample, own, targets| {
+                targets.copy_from_slice(&wdl_target(sample, own[1], weights.draw));
+            },
+        );
+        add(logits, fit, weights.value)
     });
     let margin = heads.margin.map(|outputs| {
-        squared_error(
-            outputs,
-            samples.iter().map(|sample| rules.margin_value(sample.margin as f32)).collect(),
-        )
+        let fit = squared_error(&outputs, samples, |sample| rules.margin_value(sample.margin as f32));
+        add(outputs, fit, weights.margin)
     });
-    let mut total = policy.clone() + wdl.as_ref().unwrap_or(&value).clone().mul_scalar(weights.value);
-    if let Some(margin) = &margin {
-        total = total + margin.clone().mul_scalar(weights.margin);
-    }
 
-    let number = |loss: Tensor<1>| f64::from(loss.into_scalar::<f32>());
-    let entropy: f32 = floats(log_policy).iter().map(|log| -log * log.max(-30.0).exp()).sum();
-    let losses = Losses {
-        policy: number(policy),
-        value: number(value),
-        wdl: wdl.map(number),
-        margin: margin.map(number),
-        entropy: f64::from(entropy) / batch_size as f64,
-        samples: samples.len() as u64,
-    };
-    (total, losses)
+    let entropy = f64::from(entropy) / batch_size as f64;
+    let total = terms.into_iter().reduce(|sum, term| sum + term).expect("there is a head");
+    (total, Losses { policy, value, wdl, margin, entropy, samples: samples.len() as u64 })
+}
+
+/// How one head's outputs fit their targets.
+struct Fit {
+    /// The sum over all samples.
+    loss: f32,
+    /// One for each output.
+    slopes: Vec<f32>,
+}
+
+fn squared_error(outputs: &Tensor<2>, samples: &[Sample], target: impl Fn(&Sample) -> f32) -> Fit {
+    let mut fit = Fit { loss: 0.0, slopes: floats(outputs.clone()) };
+    for (output, sample) in fit.slopes.iter_mut().zip(samples) {
+        let error = *output - target(sample);
+        fit.loss += error * error;
+        *output = 2.0 * error;
+    }
+    fit
+}
+
+/// The fit of a softmax over the classes whose bits are `allowed`, and the sum of its entropies. `write_targets`
+/// gets a sample and the softmax, and gives each class its share.
+fn cross_entropy(
+    logits: &Tensor<2>,
+    samples: &[Sample],
+    allowed: impl Fn(&Sample) -> u32,
+    write_targets: impl Fn(&Sample, &[f32], &mut [f32]),
+) -> (Fit, f32) {
+    let classes = logits.dims()[1];
+    let (mut fit, mut entropy) = (Fit { loss: 0.0, slopes: floats(logits.clone()) }, 0.0);
+    let (mut chances, mut targets) = (Policy::default(), Policy::default());
+    let (chances, targets) = (&mut chances[..classes], &mut targets[..classes]);
+    with_wide_vectors(
+        #[inline(always)]
+        || {
+            for (row, sample) in fit.slopes.chunks_exact_mut(classes).zip(samples) {
+                softmax(row, allowed(sample), chances);
+                write_targets(sample, chances, targets);
+                for ((log, chance), target) in row.iter_mut().zip(&*chances).zip(&*targets) {
+                    fit.loss -= target * *log;
+                    entropy -= chance * *log;
+                    *log = chance - target;
+                }
+            }
+        },
+    );
+    (fit, entropy)
+}
+
+/// Gives each class its chance, which is 0 unless its bit is `allowed`. The `logits` of the others become the
+/// logarithms of their chances.
+#[inline(always)]
+fn softmax(logits: &mut [f32], allowed: u32, chances: &mut [f32]) {
+    let weight = |class: usize| (allowed >> class & 1) as f32;
+    let masked = logits.iter().enumerate().map(|(class, logit)| logit + (1.0 - weight(class)) * f32::MIN);
+    let (top, mut sum) = (masked.fold(f32::MIN, f32::max), 0.0);
+    for (class, (chance, logit)) in chances.iter_mut().zip(&*logits).enumerate() {
+        *chance = weight(class) * exp((logit - top).min(0.0));
+        sum += *chance;
+    }
+    let (scale, offset) = (sum.recip(), top + sum.ln());
+    chances.iter_mut().for_each(|chance| *chance *= scale);
+    logits.iter_mut().for_each(|logit| *logit -= offset);
 }
 
 /// The chances of a win, a draw and a loss whose value is the sample's target.

@@ -4,6 +4,7 @@ mod adamw;
 mod device;
 mod gradient;
 mod loss;
+mod muon;
 mod optimiser;
 mod schedule;
 mod step_rule;

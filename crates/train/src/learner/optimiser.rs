@@ -3,20 +3,17 @@
 
 use burn::optim::decay::WeightDecayConfig;
 use burn::optim::momentum::{MomentumConfig, MomentumState};
-use burn::optim::{
-    AdjustLrFn, MuonConfig, MuonState, Optimizer, RecordState, SgdConfig, SgdState, StateSink,
-};
+use burn::optim::{Optimizer, RecordState, SgdConfig, SgdState, StateSink};
 use burn::tensor::{Device, Tensor};
 use kboo_config::OptimizerName;
 use kboo_net::TensorFile;
 
 use super::adamw::Moments;
+use super::muon;
 use super::step_rule::{StepRule, gradient};
 use crate::model::Parameter;
 
-const MUON_MOMENTUM: f64 = 0.95;
 const SGD_MOMENTUM: f64 = 0.9;
-const NEWTON_SCHULZ_STEPS: usize = 4;
 
 /// The names under which a state file holds each kind of state.
 const MEAN: &str = "adamw.mean";
@@ -31,7 +28,8 @@ pub(super) enum OptimiserState {
     #[default]
     Fresh,
     AdamW(Box<Moments>),
-    Muon(Box<MomentumState<2>>),
+    /// Its velocity.
+    Muon(Box<Tensor<2>>),
     Sgd(Box<MomentumState<2>>),
 }
 
@@ -45,28 +43,17 @@ impl OptimiserState {
         rule: StepRule,
     ) -> Tensor<2> {
         match rule.optimizer {
-            OptimizerName::Muon if parameter.is_hidden_weight => self.step_muon(value, gradient(terms), rule),
+            OptimizerName::Muon if parameter.is_hidden_weight => self.step_muon(value, terms, rule),
             OptimizerName::Sgd => self.step_sgd(value, gradient(terms), rule),
             _ => self.step_adamw(value, terms, rule),
         }
     }
 
-    fn step_muon(&mut self, value: Tensor<2>, gradient: Tensor<2>, rule: StepRule) -> Tensor<2> {
-        let muon = MuonConfig::new()
-            .with_weight_decay(Some(WeightDecayConfig::new(rule.weight_decay as f32)))
-            .with_momentum(
-                MomentumConfig::new().with_momentum(MUON_MOMENTUM).with_dampening(0.0).with_nesterov(true),
-            )
-            .with_ns_steps(NEWTON_SCHULZ_STEPS)
-            .with_adjust_lr_fn(AdjustLrFn::MatchRmsAdamW)
-            .build();
-        let state = if let Self::Muon(momentum) = std::mem::take(self) {
-            Some(MuonState::new(*momentum))
-        } else {
-            None
-        };
-        let (value, state) = muon.step(rule.rate, value, gradient, state);
-        *self = Self::Muon(state.expect("Muon has a state").momentum.into());
+    fn step_muon(&mut self, value: Tensor<2>, terms: &[Tensor<2>], rule: StepRule) -> Tensor<2> {
+        let velocity =
+            if let Self::Muon(velocity) = std::mem::take(self) { *velocity } else { value.zeros_like() };
+        let [value, velocity] = muon::step(value, velocity, terms, rule);
+        *self = Self::muon(velocity);
         value
     }
 
@@ -99,7 +86,7 @@ impl OptimiserState {
 
     /// Muon's state, from its momentum.
     pub fn muon(velocity: Tensor<2>) -> Self {
-        Self::Muon(MomentumState::new(velocity).into())
+        Self::Muon(velocity.into())
     }
 
     pub fn moved_to(&self, device: &Device) -> Self {
@@ -109,7 +96,7 @@ impl OptimiserState {
                 let Moments { steps, mean, mean_square } = *moments.clone();
                 Self::adamw(steps, mean.to_device(device), mean_square.to_device(device))
             }
-            Self::Muon(momentum) => Self::Muon(momentum.clone().to_device(device).into()),
+            Self::Muon(velocity) => Self::muon(velocity.clone().to_device(device)),
             Self::Sgd(momentum) => Self::Sgd(momentum.clone().to_device(device).into()),
         }
     }
@@ -121,7 +108,7 @@ impl OptimiserState {
                 parameter.write(file, MEAN, moments.mean.clone());
                 parameter.write(file, MEAN_SQUARE, moments.mean_square.clone());
             }
-            Self::Muon(momentum) => parameter.write(file, MUON_VELOCITY, velocity(momentum)),
+            Self::Muon(velocity) => parameter.write(file, MUON_VELOCITY, *velocity.clone()),
             Self::Sgd(momentum) => parameter.write(file, SGD_VELOCITY, velocity(momentum)),
         }
     }

@@ -1,11 +1,14 @@
 //! Networks as burn modules: the trait that the learner trains, and the built-in perceptron.
 
+mod activation;
 mod checkpoint;
+mod dense;
 mod erased;
 mod evaluator;
 mod interface;
 mod observations;
 mod perceptron;
+mod product;
 mod row_sums;
 mod sparse_linear;
 mod tensors;
@@ -19,5 +22,6 @@ pub use interface::{Heads, Model};
 pub use observations::Observations;
 pub(crate) use perceptron::Perceptron;
 pub use perceptron::evaluator_in_burn;
+pub(crate) use product::{Left, product, transposed};
 pub use sparse_linear::SparseLinear;
-pub(crate) use tensors::{floats, in_place, matrix, primitive};
+pub(crate) use tensors::{floats, in_place, is_on_processor, matrix, primitive};

@@ -51,7 +51,8 @@ impl Observations {
         rows: impl Iterator<Item: std::ops::Deref<Target = [u16]>>,
         device: &Device,
     ) -> Self {
-        let mut sparse = Sparse { encoder: encoder.clone(), places: Vec::new(), bounds: vec![0] };
+        let places = Vec::with_capacity(rows.size_hint().0 * encoder.fields().len());
+        let mut sparse = Sparse { encoder: encoder.clone(), places, bounds: vec![0] };
         for row in rows {
             sparse.places.extend_from_slice(&row);
             sparse.bounds.push(sparse.places.len());

@@ -10,6 +10,8 @@ use kboo_math::random::derive;
 use kboo_net::{Architecture, Layer, Weights};
 use kboo_rules::Rules;
 
+use super::activation::Activation;
+use super::dense::dense;
 use super::evaluator::ModelEvaluator;
 use super::interface::{Heads, Model};
 use super::observations::Observations;
@@ -32,13 +34,14 @@ pub(crate) struct Perceptron {
 
 impl Model for Perceptron {
     fn forward(&self, observations: &Observations) -> Heads {
-        let first = relu(self.input.forward(observations));
-        let hidden = self.hidden.iter().fold(first, |inputs, layer| relu(layer.forward(inputs)));
+        let first = self.input.activated(observations, Activation::Relu);
+        let hidden = self.hidden.iter().fold(first, |inputs, layer| dense(layer, inputs, Activation::Relu));
         let trunk = self.blocks.as_chunks().0.iter().fold(hidden, |inputs, [first, second]| {
-            relu(inputs.clone() + second.forward(relu(first.forward(inputs))))
+            relu(inputs.clone() + dense(second, dense(first, inputs, Activation::Relu), Activation::None))
         });
-        let margin = self.margin.as_ref().map(|layer| layer.forward(trunk.clone()).tanh());
-        let (policy, value) = (self.policy.forward(trunk.clone()), self.value.forward(trunk));
+        let head = |layer| dense(layer, trunk.clone(), Activation::None);
+        let margin = self.margin.as_ref().map(|layer| head(layer).tanh());
+        let (policy, value) = (head(&self.policy), head(&self.value));
         let heads =
             if self.is_wdl() { Heads::from_wdl(policy, value) } else { Heads::new(policy, value.tanh()) };
         margin.into_iter().fold(heads, Heads::with_margin)

@@ -1,36 +1,52 @@
-//! The sparse first layer as an operation of burn's processor backend, with its backward pass.
+//! The sparse first layer, with its bias and its activation, as one operation of burn's processor backend.
 //!
-//! An observation has a few ones among hundreds of entries, so its product with a matrix is a sum of a
-//! few rows.
+//! An observation has a few ones among hundreds of entries, so its product with a matrix is a sum of a few rows.
+//! Both passes work on one strip of columns at a time, so that the rows stay in a core's nearest cache.
 
 use std::sync::Arc;
 
 use burn::backend::autodiff::checkpoint::base::Checkpointer;
 use burn::backend::autodiff::checkpoint::strategy::CheckpointStrategy;
 use burn::backend::autodiff::grads::Gradients;
-use burn::backend::autodiff::ops::{Backward, Ops, OpsKind, binary};
+use burn::backend::autodiff::ops::{Backward, Ops, OpsKind};
 use burn::backend::tensor::FloatTensor;
 use burn::backend::{Autodiff, Backend, Dispatch, Flex, TensorMetadata, backend_extension};
-use burn::tensor::{Tensor, TensorData};
+use burn::tensor::Tensor;
 use kboo_search::with_wide_vectors;
 
+use super::activation::Activation;
 use super::observations::Sparse;
-use super::tensors::in_place;
-use super::thermometer::{add, sum_downwards, sum_upwards};
+use super::product::part;
+use super::tensors::{from_numbers, in_place};
+use super::thermometer::{add, runs};
 
-/// The columns that stay in registers while a position's rows are added: eight vectors of them, or one.
+/// The widths of a strip. One row of it fits the registers.
 const WIDE: usize = 64;
 const NARROW: usize = 8;
 
-/// `thermometer inputs · weight + bias`, for parameters on the processor.
-pub(super) fn row_sums(weight: Tensor<2>, bias: Tensor<1>, inputs: Arc<Sparse>) -> Tensor<2> {
-    Tensor::from_dispatch(Dispatch::row_sums(weight.into_dispatch(), bias.into_dispatch(), inputs))
+/// `activation(thermometer inputs · weight + bias)`, for parameters on the processor.
+pub(super) fn row_sums(
+    weight: Tensor<2>,
+    bias: Tensor<1>,
+    inputs: Arc<Sparse>,
+    activation: Activation,
+) -> Tensor<2> {
+    Tensor::from_dispatch(Dispatch::row_sums(
+        weight.into_dispatch(),
+        bias.into_dispatch(),
+        inputs,
+        activation,
+    ))
 }
 
 #[backend_extension(Flex, Autodiff)]
 trait RowSums: Backend {
-    fn row_sums(weight: FloatTensor<Self>, bias: FloatTensor<Self>, inputs: Arc<Sparse>)
-    -> FloatTensor<Self>;
+    fn row_sums(
+        weight: FloatTensor<Self>,
+        bias: FloatTensor<Self>,
+        inputs: Arc<Sparse>,
+        activation: Activation,
+    ) -> FloatTensor<Self>;
 }
 
 impl RowSums for Flex {
@@ -38,21 +54,21 @@ impl RowSums for Flex {
         weight: FloatTensor<Self>,
         bias: FloatTensor<Self>,
         inputs: Arc<Sparse>,
+        activation: Activation,
     ) -> FloatTensor<Self> {
         let (weight, bias) = (weight.to_contiguous(), bias.to_contiguous());
-        let (mut rows, bias) = (in_place(&weight).to_vec(), in_place(&bias));
-        let width = bias.len();
-        let mut outputs = bias.repeat(inputs.len());
+        let (weight, bias) = (in_place(&weight), in_place(&bias));
+        let mut outputs = vec![0.0; inputs.len() * bias.len()];
+        let layer = Layer { inputs: &inputs, width: bias.len(), activation };
         with_wide_vectors(
             #[inline(always)]
             || {
-                sum_upwards(&inputs.encoder, &mut rows);
-                let done = gather::<WIDE>(&rows, &inputs, 0, &mut outputs);
-                let done = gather::<NARROW>(&rows, &inputs, done, &mut outputs);
-                gather::<1>(&rows, &inputs, done, &mut outputs);
+                let done = layer.gather::<WIDE>(weight, bias, 0, &mut outputs);
+                let done = layer.gather::<NARROW>(weight, bias, done, &mut outputs);
+                layer.gather::<1>(weight, bias, done, &mut outputs);
             },
         );
-        FloatTensor::<Self>::from_data(TensorData::new(outputs, [inputs.len(), width]))
+        from_numbers(outputs, [inputs.len(), bias.len()])
     }
 }
 
@@ -61,11 +77,13 @@ impl<C: CheckpointStrategy> RowSums for Autodiff<Flex, C> {
         weight: FloatTensor<Self>,
         bias: FloatTensor<Self>,
         inputs: Arc<Sparse>,
+        activation: Activation,
     ) -> FloatTensor<Self> {
         let step = RowSumsBackward.prepare::<C>([weight.node(), bias.node()]).compute_bound().stateful();
-        let outputs = Flex::row_sums(weight.into_primitive(), bias.into_primitive(), inputs.clone());
+        let outputs =
+            Flex::row_sums(weight.into_primitive(), bias.into_primitive(), inputs.clone(), activation);
         match step {
-            OpsKind::Tracked(step) => step.finish(inputs, outputs),
+            OpsKind::Tracked(step) => step.finish((inputs, outputs.clone(), activation), outputs),
             OpsKind::UnTracked(step) => step.finish(outputs),
         }
     }
@@ -75,82 +93,113 @@ impl<C: CheckpointStrategy> RowSums for Autodiff<Flex, C> {
 struct RowSumsBackward;
 
 impl Backward<Flex, 2> for RowSumsBackward {
-    type State = Arc<Sparse>;
+    type State = (Arc<Sparse>, FloatTensor<Flex>, Activation);
 
     fn backward(self, ops: Ops<Self::State, 2>, gradients: &mut Gradients, _: &mut Checkpointer) {
-        let of_weight = |at_outputs| weight_gradient(&at_outputs, &ops.state);
-        binary::<Flex, _, _>(ops.parents, ops.node, gradients, of_weight, |at_outputs| {
-            bias_gradient(&at_outputs)
-        });
-    }
-}
-
-fn weight_gradient(at_outputs: &FloatTensor<Flex>, inputs: &Sparse) -> FloatTensor<Flex> {
-    let (size, width) = (inputs.encoder.size(), at_outputs.shape()[1]);
-    let (at_outputs, mut rows) = (at_outputs.to_contiguous(), vec![0.0; size * width]);
-    let at_outputs = in_place(&at_outputs);
-    with_wide_vectors(
-        #[inline(always)]
-        || {
-            let done = scatter::<WIDE>(at_outputs, inputs, 0, &mut rows);
-            let done = scatter::<NARROW>(at_outputs, inputs, done, &mut rows);
-            scatter::<1>(at_outputs, inputs, done, &mut rows);
-            sum_downwards(&inputs.encoder, &mut rows);
-        },
-    );
-    FloatTensor::<Flex>::from_data(TensorData::new(rows, [size, width]))
-}
-
-fn bias_gradient(at_outputs: &FloatTensor<Flex>) -> FloatTensor<Flex> {
-    let (width, at_outputs) = (at_outputs.shape()[1], at_outputs.to_contiguous());
-    let mut sums = vec![0.0; width];
-    with_wide_vectors(
-        #[inline(always)]
-        || in_place(&at_outputs).chunks_exact(width).for_each(|at_output| add(&mut sums, at_output)),
-    );
-    FloatTensor::<Flex>::from_data(TensorData::new(sums, [width]))
-}
-
-/// Adds to each position's output the rows of its ones. It takes `N` columns at a time, from `column` on, while
-/// that many are left. Gives the first column that it has not done.
-#[inline(always)]
-fn gather<const N: usize>(rows: &[f32], inputs: &Sparse, mut column: usize, outputs: &mut [f32]) -> usize {
-    let width = outputs.len() / inputs.len();
-    while column + N <= width {
-        for (output, places) in outputs.chunks_exact_mut(width).zip(inputs.rows()) {
-            let mut sums: [f32; N] = tile(output, column);
-            for &place in places {
-                add(&mut sums, &rows[usize::from(place) * width + column..][..N]);
-            }
-            output[column..][..N].copy_from_slice(&sums);
+        let ((inputs, outputs, activation), at_outputs) =
+            (ops.state, gradients.consume::<Flex>(&ops.node).to_contiguous());
+        let (size, width) = (inputs.encoder.size(), outputs.shape()[1]);
+        let (layer, passed) =
+            (Layer { inputs: &inputs, width, activation }, [&at_outputs, &outputs].map(in_place));
+        let (mut of_weight, mut of_bias) = (vec![0.0; size * width], vec![0.0; width]);
+        with_wide_vectors(
+            #[inline(always)]
+            || {
+                let done = layer.scatter::<WIDE>(passed, 0, &mut of_weight, &mut of_bias);
+                let done = layer.scatter::<NARROW>(passed, done, &mut of_weight, &mut of_bias);
+                layer.scatter::<1>(passed, done, &mut of_weight, &mut of_bias);
+            },
+        );
+        let found = [from_numbers(of_weight, [size, width]), from_numbers(of_bias, [width])];
+        for (parent, gradient) in ops.parents.into_iter().zip(found) {
+            parent.into_iter().for_each(|node| gradients.register::<Flex>(node.id, gradient.clone()));
         }
-        column += N;
     }
-    column
 }
 
-/// The reverse of [`gather`]: it adds each position's gradient to the rows of its ones.
-#[inline(always)]
-fn scatter<const N: usize>(
-    at_outputs: &[f32],
-    inputs: &Sparse,
-    mut column: usize,
-    rows: &mut [f32],
-) -> usize {
-    let width = at_outputs.len() / inputs.len();
-    while column + N <= width {
-        for (at_output, places) in at_outputs.chunks_exact(width).zip(inputs.rows()) {
-            let terms: [f32; N] = tile(at_output, column);
-            for &place in places {
-                add(&mut rows[usize::from(place) * width + column..][..N], &terms);
+struct Layer<'a> {
+    inputs: &'a Sparse,
+    width: usize,
+    activation: Activation,
+}
+
+/// The part of a row that lies in one strip. It starts a cache line.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Strip<const N: usize>([f32; N]);
+
+impl Layer<'_> {
+    /// The first columns of the strips of `N` columns that fit from `first` on, and the column after them.
+    #[inline(always)]
+    fn strips<const N: usize>(&self, first: usize) -> (impl Iterator<Item = usize> + use<N>, usize) {
+        let end = first + (self.width - first) / N * N;
+        ((first..end).step_by(N), end)
+    }
+
+    /// Computes the outputs in strips of `N` columns, from `first` on. Gives the first column that it has not done.
+    #[inline(always)]
+    fn gather<const N: usize>(
+        &self,
+        weight: &[f32],
+        bias: &[f32],
+        first: usize,
+        outputs: &mut [f32],
+    ) -> usize {
+        let ((columns, end), mut rows) = (self.strips::<N>(first), Vec::new());
+        for column in columns {
+            // The rows for one-hot inputs are the running sums of those for thermometer inputs.
+            rows.clear();
+            rows.reserve(self.inputs.encoder.size());
+            for run in runs(&self.inputs.encoder) {
+                let mut sums = [0.0; N];
+                for place in run {
+                    add(&mut sums, part::<N>(weight, place * self.width + column));
+                    rows.push(Strip(sums));
+                }
+            }
+            for (output, places) in outputs.chunks_exact_mut(self.width).zip(self.inputs.rows()) {
+                let mut sums: [f32; N] = *part(bias, column);
+                for &place in places {
+                    add(&mut sums, &rows[usize::from(place)].0);
+                }
+                self.activation.apply(&mut sums);
+                output[column..][..N].copy_from_slice(&sums);
             }
         }
-        column += N;
+        end
     }
-    column
-}
 
-#[inline(always)]
-fn tile<const N: usize>(row: &[f32], column: usize) -> [f32; N] {
-    row[column..][..N].try_into().expect("the slice has N numbers")
+    /// The reverse of [`Layer::gather`]: it adds each position's gradient to the rows of its ones.
+    #[inline(always)]
+    fn scatter<const N: usize>(
+        &self,
+        [at_outputs, outputs]: [&[f32]; 2],
+        first: usize,
+        of_weight: &mut [f32],
+        of_bias: &mut [f32],
+    ) -> usize {
+        let ((columns, end), mut rows) = (self.strips::<N>(first), Vec::new());
+        for column in columns {
+            rows.resize(self.inputs.encoder.size(), Strip([0.0; N]));
+            for (position, places) in self.inputs.rows().enumerate() {
+                let start = position * self.width + column;
+                let mut terms: [f32; N] = *part(at_outputs, start);
+                for (term, &output) in terms.iter_mut().zip(part::<N>(outputs, start)) {
+                    *term = self.activation.pass_back(*term, output);
+                }
+                add(&mut of_bias[column..][..N], &terms);
+                for &place in places {
+                    add(&mut rows[usize::from(place)].0, &terms);
+                }
+            }
+            for run in runs(&self.inputs.encoder) {
+                let mut sums = [0.0; N];
+                for place in run.rev() {
+                    add(&mut sums, &std::mem::replace(&mut rows[place].0, [0.0; N]));
+                    of_weight[place * self.width + column..][..N].copy_from_slice(&sums);
+                }
+            }
+        }
+        end
+    }
 }

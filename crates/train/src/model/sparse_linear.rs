@@ -6,8 +6,10 @@ use burn::tensor::module::linear;
 use burn::tensor::{Device, Tensor};
 use kboo_env::Encoder;
 
+use super::activation::Activation;
 use super::observations::Observations;
 use super::row_sums::row_sums;
+use super::tensors::is_on_processor;
 
 /// A linear layer over [`Observations::thermometer`]. On the processor it adds a few rows of its weight
 /// for each position, in place of a whole matrix product.
@@ -30,12 +32,16 @@ impl SparseLinear {
     /// # Panics
     /// If the observations have another size than the layer was made for.
     pub fn forward(&self, observations: &Observations) -> Tensor<2> {
+        self.activated(observations, Activation::None)
+    }
+
+    pub(super) fn activated(&self, observations: &Observations, activation: Activation) -> Tensor<2> {
         let (weight, bias) = (self.weight.val(), self.bias.val());
         assert_eq!(weight.dims()[0], observations.encoder().size(), "the layer was made for other rules");
-        if weight.device().without_autodiff() == Device::flex() {
-            row_sums(weight, bias, observations.sparse.clone())
+        if is_on_processor(&weight) {
+            row_sums(weight, bias, observations.sparse.clone(), activation)
         } else {
-            linear(observations.thermometer(), weight, Some(bias))
+            activation.of(linear(observations.thermometer(), weight, Some(bias)))
         }
     }
 }

@@ -24,3 +24,13 @@ pub(crate) fn primitive(tensor: Tensor<2>) -> FloatTensor<Flex> {
 pub(crate) fn in_place(tensor: &FloatTensor<Flex>) -> &[f32] {
     tensor.as_slice().expect("they are f32, and lie row by row")
 }
+
+/// A tensor as the processor's backend holds it, filled row by row.
+pub(crate) fn from_numbers<const D: usize>(numbers: Vec<f32>, shape: [usize; D]) -> FloatTensor<Flex> {
+    FloatTensor::<Flex>::from_data(TensorData::new(numbers, shape))
+}
+
+/// Whether a tensor is on the processor, where the fused operations apply.
+pub(crate) fn is_on_processor(tensor: &Tensor<2>) -> bool {
+    tensor.device().without_autodiff() == Device::flex()
+}

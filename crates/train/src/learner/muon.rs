@@ -1,0 +1,106 @@
+//! Muon (Jordan et al., 2024). On the processor its step uses the learner's own products.
+
+use burn::optim::decay::WeightDecayConfig;
+use burn::optim::momentum::{MomentumConfig, MomentumState};
+use burn::optim::{AdjustLrFn, MuonConfig, MuonState, Optimizer};
+use burn::tensor::{Device, Tensor};
+
+use super::step_rule::{StepRule, gradient};
+use crate::model::{Left, floats, is_on_processor, matrix, product, transposed};
+
+const MOMENTUM: f32 = 0.95;
+const NEWTON_SCHULZ_STEPS: usize = 4;
+/// Each of those steps turns a singular value `s` into `a s + b s³ + c s⁵`.
+const COEFFICIENTS: [f32; 3] = [3.4445, -4.775, 2.0315];
+const LEAST_NORM: f32 = 1e-7;
+/// The root mean square of a step at rate 1, which is about that of AdamW's.
+const STEP_SIZE: f64 = 0.2;
+
+/// Gives the parameter's next value and its next velocity. Its gradient is the sum of `terms`.
+pub(super) fn step(
+    value: Tensor<2>,
+    velocity: Tensor<2>,
+    terms: &[Tensor<2>],
+    rule: StepRule,
+) -> [Tensor<2>; 2] {
+    let step = if is_on_processor(&value) { fused } else { by_burn };
+    step(value, velocity, gradient(terms), rule)
+}
+
+fn by_burn(value: Tensor<2>, velocity: Tensor<2>, gradient: Tensor<2>, rule: StepRule) -> [Tensor<2>; 2] {
+    let momentum =
+        MomentumConfig::new().with_momentum(MOMENTUM.into()).with_dampening(0.0).with_nesterov(true);
+    let muon = MuonConfig::new()
+        .with_weight_decay(Some(WeightDecayConfig::new(rule.weight_decay as f32)))
+        .with_momentum(momentum)
+        .with_ns_steps(NEWTON_SCHULZ_STEPS)
+        .with_adjust_lr_fn(AdjustLrFn::MatchRmsAdamW)
+        .build();
+    // burn keeps its velocity to itself, so the next one is worked out here as well.
+    let next_velocity = velocity.clone().mul_scalar(MOMENTUM) + gradient.clone();
+    let state = MuonState::new(MomentumState::new(velocity));
+    [muon.step(rule.rate, value, gradient, Some(state)).0, next_velocity]
+}
+
+fn fused(value: Tensor<2>, velocity: Tensor<2>, gradient: Tensor<2>, rule: StepRule) -> [Tensor<2>; 2] {
+    let [rows, columns] = value.dims();
+    let [mut weights, mut velocity, mut direction] = [value, velocity, gradient].map(floats);
+    for (velocity, gradient) in velocity.iter_mut().zip(&mut direction) {
+        *velocity = *velocity * MOMENTUM + *gradient;
+        *gradient += *velocity * MOMENTUM;
+    }
+    let direction = if rows >= columns {
+        orthogonalised(direction, columns)
+    } else {
+        transposed(&orthogonalised(transposed(&direction, columns), rows), rows)
+    };
+    let rate = (rule.rate * STEP_SIZE * (rows.max(columns) as f64).sqrt()) as f32;
+    let kept = (1.0 - rule.rate * rule.weight_decay) as f32;
+    weights.iter_mut().zip(direction).for_each(|(weight, change)| *weight = *weight * kept - change * rate);
+    [weights, velocity].map(|numbers| matrix(numbers, rows, &Device::flex()))
+}
+
+/// A matrix with no more columns than rows, after Newton-Schulz steps have moved its singular values towards 1.
+fn orthogonalised(mut tall: Vec<f32>, columns: usize) -> Vec<f32> {
+    let ([a, b, c], square) = (COEFFICIENTS, [columns; 2]);
+    let scale = tall.iter().map(|number| number * number).sum::<f32>().sqrt().max(LEAST_NORM).recip();
+    tall.iter_mut().for_each(|number| *number *= scale);
+    for _ in 0..NEWTON_SCHULZ_STEPS {
+        let gram = product(Left::Transposed(&tall), &tall, square);
+        let mut factor = product(Left::Plain(&gram), &gram, square);
+        factor.iter_mut().zip(&gram).for_each(|(squared, gram)| *squared = c * *squared + b * gram);
+        factor.iter_mut().step_by(columns + 1).for_each(|diagonal| *diagonal += a);
+        tall = product(Left::Plain(&tall), &factor, [tall.len() / columns, columns]);
+    }
+    tall
+}
+
+#[cfg(test)]
+mod tests {
+    use kboo_config::OptimizerName;
+    use kboo_math::random::derive;
+    use rand::RngExt;
+
+    use super::*;
+
+    #[test]
+    fn the_fused_step_equals_burns() {
+        let rng = &mut derive(0, "test", &[]);
+        let rule = StepRule { optimizer: OptimizerName::Muon, rate: 0.1, weight_decay: 0.05 };
+        for [rows, columns] in [[48, 16], [5, 37], [9, 9]] {
+            let [value, velocity, gradient] = [(); 3].map(|()| {
+                matrix(
+                    (0..rows * columns).map(|_| rng.random_range(-1.0..1.0)).collect(),
+                    rows,
+                    &Device::flex(),
+                )
+            });
+            let [ours, theirs] =
+                [fused, by_burn].map(|step| step(value.clone(), velocity.clone(), gradient.clone(), rule));
+            let distance =
+                |a: &Tensor<2>, b: &Tensor<2>| (a.clone() - b.clone()).abs().max().into_scalar::<f32>();
+            assert!(distance(&ours[0], &value) > 0.01);
+            assert!(distance(&ours[0], &theirs[0]) < 1e-5 && distance(&ours[1], &theirs[1]) < 1e-6);
+        }
+    }
+}

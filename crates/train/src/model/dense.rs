@@ -1,0 +1,120 @@
+//! A dense layer with its bias and its activation as one operation of burn's processor backend.
+
+use burn::backend::autodiff::checkpoint::base::Checkpointer;
+use burn::backend::autodiff::checkpoint::strategy::CheckpointStrategy;
+use burn::backend::autodiff::grads::Gradients;
+use burn::backend::autodiff::ops::{Backward, Ops, OpsKind};
+use burn::backend::tensor::FloatTensor;
+use burn::backend::{Autodiff, Backend, Dispatch, Flex, TensorMetadata, backend_extension};
+use burn::nn::Linear;
+use burn::tensor::Tensor;
+use kboo_search::with_wide_vectors;
+
+use super::activation::Activation;
+use super::product::{Left, add_product, product, transposed};
+use super::tensors::{from_numbers, in_place, is_on_processor};
+use super::thermometer::add;
+
+/// `activation(layer(inputs))`. The layer must have a bias.
+pub(super) fn dense(layer: &Linear, inputs: Tensor<2>, activation: Activation) -> Tensor<2> {
+    if !is_on_processor(&inputs) {
+        return activation.of(layer.forward(inputs));
+    }
+    let (weight, bias) = (layer.weight.val(), layer.bias.as_ref().expect("it has a bias").val());
+    let [inputs, weight] = [inputs, weight].map(Tensor::into_dispatch);
+    Tensor::from_dispatch(Dispatch::dense(inputs, weight, bias.into_dispatch(), activation))
+}
+
+#[backend_extension(Flex, Autodiff)]
+trait Dense: Backend {
+    fn dense(
+        inputs: FloatTensor<Self>,
+        weight: FloatTensor<Self>,
+        bias: FloatTensor<Self>,
+        activation: Activation,
+    ) -> FloatTensor<Self>;
+}
+
+impl Dense for Flex {
+    fn dense(
+        inputs: FloatTensor<Self>,
+        weight: FloatTensor<Self>,
+        bias: FloatTensor<Self>,
+        activation: Activation,
+    ) -> FloatTensor<Self> {
+        let (rows, columns) = (inputs.shape()[0], bias.shape()[0]);
+        let [inputs, weight, bias] = [inputs, weight, bias].map(|tensor| tensor.to_contiguous());
+        let mut sums = in_place(&bias).repeat(rows);
+        add_product(&mut sums, Left::Plain(in_place(&inputs)), in_place(&weight), columns);
+        with_wide_vectors(
+            #[inline(always)]
+            || activation.apply(&mut sums),
+        );
+        from_numbers(sums, [rows, columns])
+    }
+}
+
+impl<C: CheckpointStrategy> Dense for Autodiff<Flex, C> {
+    fn dense(
+        inputs: FloatTensor<Self>,
+        weight: FloatTensor<Self>,
+        bias: FloatTensor<Self>,
+        activation: Activation,
+    ) -> FloatTensor<Self> {
+        let step = DenseBackward
+            .prepare::<C>([inputs.node(), weight.node(), bias.node()])
+            .compute_bound()
+            .stateful();
+        let [inputs, weight] = [inputs, weight].map(|tensor| tensor.into_primitive().to_contiguous());
+        let outputs = Flex::dense(inputs.clone(), weight.clone(), bias.into_primitive(), activation);
+        match step {
+            OpsKind::Tracked(step) => {
+                step.finish(Pass { inputs, weight, outputs: outputs.clone(), activation }, outputs)
+            }
+            OpsKind::UnTracked(step) => step.finish(outputs),
+        }
+    }
+}
+
+/// What the backward pass needs of the forward one.
+#[derive(Clone, Debug)]
+struct Pass {
+    inputs: FloatTensor<Flex>,
+    weight: FloatTensor<Flex>,
+    outputs: FloatTensor<Flex>,
+    activation: Activation,
+}
+
+#[derive(Debug)]
+struct DenseBackward;
+
+impl Backward<Flex, 3> for DenseBackward {
+    type State = Pass;
+
+    fn backward(self, ops: Ops<Pass, 3>, gradients: &mut Gradients, _: &mut Checkpointer) {
+        let Pass { inputs, weight, outputs, activation } = ops.state;
+        let (rows, inner, columns) = (inputs.shape()[0], weight.shape()[0], weight.shape()[1]);
+        let (at_outputs, mut of_bias) = (gradients.consume::<Flex>(&ops.node), vec![0.0; columns]);
+        let at_sums = with_wide_vectors(
+            #[inline(always)]
+            || {
+                let at_sums = activation.at_sums(&at_outputs, &outputs);
+                at_sums.chunks_exact(columns).for_each(|row| add(&mut of_bias, row));
+                at_sums
+            },
+        );
+        let [inputs_node, weight_node, bias_node] = ops.parents;
+        if let Some(node) = weight_node {
+            let of_weight = product(Left::Transposed(in_place(&inputs)), &at_sums, [inner, columns]);
+            gradients.register::<Flex>(node.id, from_numbers(of_weight, [inner, columns]));
+        }
+        if let Some(node) = bias_node {
+            gradients.register::<Flex>(node.id, from_numbers(of_bias, [columns]));
+        }
+        if let Some(node) = inputs_node {
+            let turned = transposed(in_place(&weight), columns);
+            let of_inputs = product(Left::Plain(&at_sums), &turned, [rows, inner]);
+            gradients.register::<Flex>(node.id, from_numbers(of_inputs, [rows, inner]));
+        }
+    }
+}

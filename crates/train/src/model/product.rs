@@ -1,0 +1,194 @@
+//! Matrix products for the small, wide-batched matrices of the learner.
+//!
+//! Each output is one chain of multiply-adds in the order of the inner index, so it does not depend on the tiling.
+
+use kboo_search::{has_wide_vectors, with_wide_vectors};
+
+/// A tile of outputs that stays in registers has this many rows, and one or two vectors of columns.
+const ROWS: usize = 6;
+const VECTOR: usize = 8;
+/// A transposed factor is read this many rows at a time, which stay in a core's nearest cache.
+const STRETCH: usize = 32;
+
+/// The left factor of a product, with its numbers row by row.
+#[derive(Clone, Copy)]
+pub(crate) enum Left<'a> {
+    /// Of shape `[rows, inner]`.
+    Plain(&'a [f32]),
+    /// Of shape `[inner, rows]`.
+    Transposed(&'a [f32]),
+}
+
+/// Adds `left · right` to `sums`. Both `right` and `sums` have this many `columns`.
+pub(crate) fn add_product(sums: &mut [f32], left: Left, right: &[f32], columns: usize) {
+    let padded = columns.next_multiple_of(VECTOR);
+    if padded != columns {
+        let mut wide = widened(sums, columns, padded);
+        add_product(&mut wide, left, &widened(right, columns, padded), padded);
+        for (sums, wide) in sums.chunks_exact_mut(columns).zip(wide.chunks_exact(padded)) {
+            sums.iter_mut().zip(wide).for_each(|(sum, wide)| *sum = *wide);
+        }
+    } else if has_wide_vectors() {
+        with_wide_vectors(
+            #[inline(always)]
+            || add_whole_vectors::<true>(sums, left, right, columns),
+        );
+    } else {
+        add_whole_vectors::<{ cfg!(target_arch = "aarch64") }>(sums, left, right, columns);
+    }
+}
+
+/// `left · right`, of shape `[rows, columns]`.
+pub(crate) fn product(left: Left, right: &[f32], [rows, columns]: [usize; 2]) -> Vec<f32> {
+    let mut sums = vec![0.0; rows * columns];
+    add_product(&mut sums, left, right, columns);
+    sums
+}
+
+/// The transpose of a matrix that has this many `columns`.
+pub(crate) fn transposed(matrix: &[f32], columns: usize) -> Vec<f32> {
+    let (rows, mut turned) = (matrix.len() / columns, vec![0.0; matrix.len()]);
+    for (column, turned) in turned.chunks_exact_mut(rows).enumerate() {
+        turned.iter_mut().zip(matrix.chunks_exact(columns)).for_each(|(number, row)| *number = row[column]);
+    }
+    turned
+}
+
+fn widened(matrix: &[f32], columns: usize, padded: usize) -> Vec<f32> {
+    let mut wide = vec![0.0; matrix.len() / columns * padded];
+    for (at, column) in (0..columns).map(|at| (at, matrix[at..].iter().step_by(columns))) {
+        wide.chunks_exact_mut(padded).zip(column).for_each(|(row, number)| row[at] = *number);
+    }
+    wide
+}
+
+/// With `FUSED`, the processor has an instruction that multiplies and adds at once.
+#[inline(always)]
+fn add_whole_vectors<const FUSED: bool>(sums: &mut [f32], left: Left, right: &[f32], columns: usize) {
+    let rows = sums.len() / columns;
+    match left {
+        Left::Plain(_) => add_rows::<FUSED>(sums, left, right, columns),
+        Left::Transposed(left) => {
+            for (left, right) in left.chunks(STRETCH * rows).zip(right.chunks(STRETCH * columns)) {
+                add_rows::<FUSED>(sums, Left::Transposed(left), right, columns);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn add_rows<const FUSED: bool>(sums: &mut [f32], left: Left, right: &[f32], columns: usize) {
+    let (rows, mut row) = (sums.len() / columns, 0);
+    let mut factors = Factors { left, right, sums, rows, inner: right.len() / columns, columns };
+    while row < rows {
+        row += match rows - row {
+            1 => factors.add_band::<1, FUSED>(row),
+            2 | 3 => factors.add_band::<2, FUSED>(row),
+            4 | 5 | 8 => factors.add_band::<4, FUSED>(row),
+            _ => factors.add_band::<ROWS, FUSED>(row),
+        };
+    }
+}
+
+struct Factors<'a> {
+    left: Left<'a>,
+    right: &'a [f32],
+    sums: &'a mut [f32],
+    rows: usize,
+    inner: usize,
+    columns: usize,
+}
+
+impl Factors<'_> {
+    /// Computes `R` rows from `row` on. Gives `R`.
+    #[inline(always)]
+    fn add_band<const R: usize, const FUSED: bool>(&mut self, row: usize) -> usize {
+        let mut column = 0;
+        while column + 2 * VECTOR <= self.columns {
+            self.add_tile::<R, { 2 * VECTOR }, FUSED>(row, column);
+            column += 2 * VECTOR;
+        }
+        if column < self.columns {
+            self.add_tile::<R, VECTOR, FUSED>(row, column);
+        }
+        R
+    }
+
+    #[inline(always)]
+    fn add_tile<const R: usize, const N: usize, const FUSED: bool>(&mut self, row: usize, column: usize) {
+        let Self { left, right, rows, inner, columns, .. } = *self;
+        let mut tile = [[0.0; N]; R];
+        for (at, sums) in tile.iter_mut().enumerate() {
+            *sums = *part(self.sums, (row + at) * columns + column);
+        }
+        let mut place = column;
+        match left {
+            Left::Plain(left) => {
+                let mut band = [left; R];
+                for (at, numbers) in band.iter_mut().enumerate() {
+                    *numbers = &left[(row + at) * inner..][..inner];
+                }
+                for step in 0..inner {
+                    let terms = part(right, place);
+                    for (sums, numbers) in tile.iter_mut().zip(band) {
+                        multiply_add::<N, FUSED>(sums, numbers[step], terms);
+                    }
+                    place += columns;
+                }
+            }
+            Left::Transposed(left) => {
+                for step in 0..inner {
+                    let (factors, terms) = (part::<R>(left, step * rows + row), part(right, place));
+                    for (sums, &factor) in tile.iter_mut().zip(factors) {
+                        multiply_add::<N, FUSED>(sums, factor, terms);
+                    }
+                    place += columns;
+                }
+            }
+        }
+        for (at, sums) in tile.iter().enumerate() {
+            self.sums[(row + at) * columns + column..][..N].copy_from_slice(sums);
+        }
+    }
+}
+
+#[inline(always)]
+fn multiply_add<const N: usize, const FUSED: bool>(sums: &mut [f32; N], factor: f32, terms: &[f32; N]) {
+    for (sum, &term) in sums.iter_mut().zip(terms) {
+        *sum = if FUSED { factor.mul_add(term, *sum) } else { factor * term + *sum };
+    }
+}
+
+/// `N` numbers from `start` on.
+#[inline(always)]
+pub(super) fn part<const N: usize>(numbers: &[f32], start: usize) -> &[f32; N] {
+    numbers[start..start + N].try_into().expect("the slice has N numbers")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_shape_gives_the_plain_product() {
+        let numbers =
+            |count: usize| -> Vec<f32> { (0..count).map(|at| (at * 7 % 11) as f32 - 5.0).collect() };
+        for (rows, inner, columns) in (1..16).flat_map(|rows| [(rows, 1, 1), (rows, 70, 24), (rows, 9, 37)]) {
+            let (left, right) = (numbers(rows * inner), numbers(inner * columns));
+            let entry = |at: usize| -> f32 {
+                (0..inner).map(|k| left[at / columns * inner + k] * right[k * columns + at % columns]).sum()
+            };
+            let expected: Vec<f32> = (0..rows * columns).map(entry).collect();
+            assert_eq!(product(Left::Plain(&left), &right, [rows, columns]), expected);
+            assert_eq!(
+                product(Left::Transposed(&transposed(&left, inner)), &right, [rows, columns]),
+                expected
+            );
+            if columns % VECTOR == 0 {
+                let mut portable = vec![0.0; rows * columns];
+                add_whole_vectors::<false>(&mut portable, Left::Plain(&left), &right, columns);
+                assert_eq!(portable, expected);
+            }
+        }
+    }
+}
