@@ -6,7 +6,7 @@ use burn::optim::{AdjustLrFn, MuonConfig, MuonState, Optimizer};
 use burn::tensor::{Device, Tensor};
 
 use super::step_rule::{StepRule, gradient};
-use crate::model::{Left, floats, is_on_processor, matrix, product, transposed};
+use crate::model::{Left, floats, is_on_processor, matrix, product, symmetric_product, transposed};
 
 const MOMENTUM: f32 = 0.95;
 const NEWTON_SCHULZ_STEPS: usize = 4;
@@ -62,12 +62,12 @@ fn fused(value: Tensor<2>, velocity: Tensor<2>, gradient: Tensor<2>, rule: StepR
 
 /// A matrix with no more columns than rows, after Newton-Schulz steps have moved its singular values towards 1.
 fn orthogonalised(mut tall: Vec<f32>, columns: usize) -> Vec<f32> {
-    let ([a, b, c], square) = (COEFFICIENTS, [columns; 2]);
+    let [a, b, c] = COEFFICIENTS;
     let scale = tall.iter().map(|number| number * number).sum::<f32>().sqrt().max(LEAST_NORM).recip();
     tall.iter_mut().for_each(|number| *number *= scale);
     for _ in 0..NEWTON_SCHULZ_STEPS {
-        let gram = product(Left::Transposed(&tall), &tall, square);
-        let mut factor = product(Left::Plain(&gram), &gram, square);
+        let gram = symmetric_product(Left::Transposed(&tall), &tall, columns);
+        let mut factor = symmetric_product(Left::Transposed(&gram), &gram, columns);
         factor.iter_mut().zip(&gram).for_each(|(squared, gram)| *squared = c * *squared + b * gram);
         factor.iter_mut().step_by(columns + 1).for_each(|diagonal| *diagonal += a);
         tall = product(Left::Plain(&tall), &factor, [tall.len() / columns, columns]);

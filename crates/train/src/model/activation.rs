@@ -28,19 +28,22 @@ impl Activation {
         }
     }
 
-    /// Turns the gradient at one output into that at its sum.
+    /// Turns the gradients at some outputs into those at their sums.
     #[inline(always)]
-    pub fn pass_back(self, gradient: f32, output: f32) -> f32 {
-        if self == Self::Relu && output <= 0.0 { 0.0 } else { gradient }
+    pub fn pass_back<const N: usize>(self, gradients: &[f32; N], outputs: &[f32; N]) -> [f32; N] {
+        let (mut passed, always) = ([0.0; N], u32::from(self == Self::None).wrapping_neg());
+        for ((passed, gradient), &output) in passed.iter_mut().zip(gradients).zip(outputs) {
+            // A choice between two numbers would become a masked store, which is slow on AMD's processors.
+            *passed = f32::from_bits(gradient.to_bits() & (u32::from(output > 0.0).wrapping_neg() | always));
+        }
+        passed
     }
 
-    /// Turns the gradients at a layer's `outputs` into those at its sums.
+    /// The same for all of a layer's `outputs`.
     #[inline(always)]
     pub fn at_sums(self, at_outputs: &FloatTensor<Flex>, outputs: &FloatTensor<Flex>) -> Vec<f32> {
-        let mut gradients = in_place(&at_outputs.to_contiguous()).to_vec();
-        for (gradient, &output) in gradients.iter_mut().zip(in_place(outputs)) {
-            *gradient = self.pass_back(*gradient, output);
-        }
-        gradients
+        let at_outputs = at_outputs.to_contiguous();
+        let pairs = in_place(&at_outputs).iter().zip(in_place(outputs));
+        pairs.map(|(&gradient, &output)| self.pass_back(&[gradient], &[output])[0]).collect()
     }
 }

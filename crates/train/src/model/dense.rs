@@ -11,7 +11,8 @@ use burn::tensor::Tensor;
 use kboo_search::with_wide_vectors;
 
 use super::activation::Activation;
-use super::product::{Left, add_product, product, transposed};
+use super::nonzeros::Nonzeros;
+use super::product::transposed;
 use super::tensors::{from_numbers, in_place, is_on_processor};
 use super::thermometer::add;
 
@@ -42,16 +43,24 @@ impl Dense for Flex {
         bias: FloatTensor<Self>,
         activation: Activation,
     ) -> FloatTensor<Self> {
-        let (rows, columns) = (inputs.shape()[0], bias.shape()[0]);
-        let [inputs, weight, bias] = [inputs, weight, bias].map(|tensor| tensor.to_contiguous());
-        let mut sums = in_place(&bias).repeat(rows);
-        add_product(&mut sums, Left::Plain(in_place(&inputs)), in_place(&weight), columns);
-        with_wide_vectors(
-            #[inline(always)]
-            || activation.apply(&mut sums),
-        );
-        from_numbers(sums, [rows, columns])
+        forward(&Nonzeros::new(inputs, bias.shape()[0]), &weight, &bias, activation)
     }
+}
+
+fn forward(
+    inputs: &Nonzeros,
+    weight: &FloatTensor<Flex>,
+    bias: &FloatTensor<Flex>,
+    activation: Activation,
+) -> FloatTensor<Flex> {
+    let (rows, columns) = (inputs.numbers().len() / weight.shape()[0], bias.shape()[0]);
+    let mut sums = in_place(&bias.to_contiguous()).repeat(rows);
+    inputs.add_product(&mut sums, in_place(&weight.to_contiguous()), columns);
+    with_wide_vectors(
+        #[inline(always)]
+        || activation.apply(&mut sums),
+    );
+    from_numbers(sums, [rows, columns])
 }
 
 impl<C: CheckpointStrategy> Dense for Autodiff<Flex, C> {
@@ -65,8 +74,9 @@ impl<C: CheckpointStrategy> Dense for Autodiff<Flex, C> {
             .prepare::<C>([inputs.node(), weight.node(), bias.node()])
             .compute_bound()
             .stateful();
-        let [inputs, weight] = [inputs, weight].map(|tensor| tensor.into_primitive().to_contiguous());
-        let outputs = Flex::dense(inputs.clone(), weight.clone(), bias.into_primitive(), activation);
+        let (weight, bias) = (weight.into_primitive(), bias.into_primitive());
+        let inputs = Nonzeros::new(inputs.into_primitive(), bias.shape()[0]);
+        let outputs = forward(&inputs, &weight, &bias, activation);
         match step {
             OpsKind::Tracked(step) => {
                 step.finish(Pass { inputs, weight, outputs: outputs.clone(), activation }, outputs)
@@ -79,7 +89,7 @@ impl<C: CheckpointStrategy> Dense for Autodiff<Flex, C> {
 /// What the backward pass needs of the forward one.
 #[derive(Clone, Debug)]
 struct Pass {
-    inputs: FloatTensor<Flex>,
+    inputs: Nonzeros,
     weight: FloatTensor<Flex>,
     outputs: FloatTensor<Flex>,
     activation: Activation,
@@ -93,7 +103,7 @@ impl Backward<Flex, 3> for DenseBackward {
 
     fn backward(self, ops: Ops<Pass, 3>, gradients: &mut Gradients, _: &mut Checkpointer) {
         let Pass { inputs, weight, outputs, activation } = ops.state;
-        let (rows, inner, columns) = (inputs.shape()[0], weight.shape()[0], weight.shape()[1]);
+        let (rows, inner, columns) = (outputs.shape()[0], weight.shape()[0], weight.shape()[1]);
         let (at_outputs, mut of_bias) = (gradients.consume::<Flex>(&ops.node), vec![0.0; columns]);
         let at_sums = with_wide_vectors(
             #[inline(always)]
@@ -105,15 +115,21 @@ impl Backward<Flex, 3> for DenseBackward {
         );
         let [inputs_node, weight_node, bias_node] = ops.parents;
         if let Some(node) = weight_node {
-            let of_weight = product(Left::Transposed(in_place(&inputs)), &at_sums, [inner, columns]);
+            let mut of_weight = vec![0.0; inner * columns];
+            inputs.add_transposed_product(&mut of_weight, &at_sums, columns);
             gradients.register::<Flex>(node.id, from_numbers(of_weight, [inner, columns]));
         }
         if let Some(node) = bias_node {
             gradients.register::<Flex>(node.id, from_numbers(of_bias, [columns]));
         }
         if let Some(node) = inputs_node {
-            let turned = transposed(in_place(&weight), columns);
-            let of_inputs = product(Left::Plain(&at_sums), &turned, [rows, inner]);
+            let turned = transposed(in_place(&weight.to_contiguous()), columns);
+            let mut of_inputs = vec![0.0; rows * inner];
+            Nonzeros::new(from_numbers(at_sums, [rows, columns]), inner).add_product(
+                &mut of_inputs,
+                &turned,
+                inner,
+            );
             gradients.register::<Flex>(node.id, from_numbers(of_inputs, [rows, inner]));
         }
     }

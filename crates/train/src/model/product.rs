@@ -19,23 +19,47 @@ pub(crate) enum Left<'a> {
     Transposed(&'a [f32]),
 }
 
+/// Which entries of a product are wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wanted {
+    All,
+    /// Those on and above the diagonal. Some below it are computed too.
+    Upper,
+}
+
 /// Adds `left · right` to `sums`. Both `right` and `sums` have this many `columns`.
-pub(crate) fn add_product(sums: &mut [f32], left: Left, right: &[f32], columns: usize) {
+pub(super) fn add_product(sums: &mut [f32], left: Left, right: &[f32], columns: usize) {
+    add_wanted(sums, left, right, columns, Wanted::All);
+}
+
+fn add_wanted(sums: &mut [f32], left: Left, right: &[f32], columns: usize, wanted: Wanted) {
     let padded = columns.next_multiple_of(VECTOR);
     if padded != columns {
         let mut wide = widened(sums, columns, padded);
-        add_product(&mut wide, left, &widened(right, columns, padded), padded);
-        for (sums, wide) in sums.chunks_exact_mut(columns).zip(wide.chunks_exact(padded)) {
-            sums.iter_mut().zip(wide).for_each(|(sum, wide)| *sum = *wide);
+        add_wanted(&mut wide, left, &widened(right, columns, padded), padded, wanted);
+        for column in 0..columns {
+            let rows = sums.chunks_exact_mut(columns).zip(wide.chunks_exact(padded));
+            rows.for_each(|(sums, wide)| sums[column] = wide[column]);
         }
     } else if has_wide_vectors() {
         with_wide_vectors(
             #[inline(always)]
-            || add_whole_vectors::<true>(sums, left, right, columns),
+            || add_whole_vectors::<true>(sums, left, right, columns, wanted),
         );
     } else {
-        add_whole_vectors::<{ cfg!(target_arch = "aarch64") }>(sums, left, right, columns);
+        add_whole_vectors::<{ cfg!(target_arch = "aarch64") }>(sums, left, right, columns, wanted);
     }
+}
+
+/// `left · right`, which must be a symmetric matrix of this `size`. Only about half of it is computed.
+pub(crate) fn symmetric_product(left: Left, right: &[f32], size: usize) -> Vec<f32> {
+    let mut sums = vec![0.0; size * size];
+    add_wanted(&mut sums, left, right, size, Wanted::Upper);
+    for row in 1..size {
+        let (above, rest) = sums.split_at_mut(row * size);
+        rest.iter_mut().zip(above.chunks_exact(size)).for_each(|(entry, above)| *entry = above[row]);
+    }
+    sums
 }
 
 /// `left · right`, of shape `[rows, columns]`.
@@ -64,22 +88,28 @@ fn widened(matrix: &[f32], columns: usize, padded: usize) -> Vec<f32> {
 
 /// With `FUSED`, the processor has an instruction that multiplies and adds at once.
 #[inline(always)]
-fn add_whole_vectors<const FUSED: bool>(sums: &mut [f32], left: Left, right: &[f32], columns: usize) {
+fn add_whole_vectors<const FUSED: bool>(
+    sums: &mut [f32],
+    left: Left,
+    right: &[f32],
+    columns: usize,
+    wanted: Wanted,
+) {
     let rows = sums.len() / columns;
     match left {
-        Left::Plain(_) => add_rows::<FUSED>(sums, left, right, columns),
+        Left::Plain(_) => add_rows::<FUSED>(sums, left, right, columns, wanted),
         Left::Transposed(left) => {
             for (left, right) in left.chunks(STRETCH * rows).zip(right.chunks(STRETCH * columns)) {
-                add_rows::<FUSED>(sums, Left::Transposed(left), right, columns);
+                add_rows::<FUSED>(sums, Left::Transposed(left), right, columns, wanted);
             }
         }
     }
 }
 
 #[inline(always)]
-fn add_rows<const FUSED: bool>(sums: &mut [f32], left: Left, right: &[f32], columns: usize) {
+fn add_rows<const FUSED: bool>(sums: &mut [f32], left: Left, right: &[f32], columns: usize, wanted: Wanted) {
     let (rows, mut row) = (sums.len() / columns, 0);
-    let mut factors = Factors { left, right, sums, rows, inner: right.len() / columns, columns };
+    let mut factors = Factors { left, right, sums, rows, inner: right.len() / columns, columns, wanted };
     while row < rows {
         row += match rows - row {
             1 => factors.add_band::<1, FUSED>(row),
@@ -97,13 +127,14 @@ struct Factors<'a> {
     rows: usize,
     inner: usize,
     columns: usize,
+    wanted: Wanted,
 }
 
 impl Factors<'_> {
     /// Computes `R` rows from `row` on. Gives `R`.
     #[inline(always)]
     fn add_band<const R: usize, const FUSED: bool>(&mut self, row: usize) -> usize {
-        let mut column = 0;
+        let mut column = if self.wanted == Wanted::Upper { row / VECTOR * VECTOR } else { 0 };
         while column + 2 * VECTOR <= self.columns {
             self.add_tile::<R, { 2 * VECTOR }, FUSED>(row, column);
             column += 2 * VECTOR;
@@ -153,7 +184,11 @@ impl Factors<'_> {
 }
 
 #[inline(always)]
-fn multiply_add<const N: usize, const FUSED: bool>(sums: &mut [f32; N], factor: f32, terms: &[f32; N]) {
+pub(super) fn multiply_add<const N: usize, const FUSED: bool>(
+    sums: &mut [f32; N],
+    factor: f32,
+    terms: &[f32; N],
+) {
     for (sum, &term) in sums.iter_mut().zip(terms) {
         *sum = if FUSED { factor.mul_add(term, *sum) } else { factor * term + *sum };
     }
@@ -186,7 +221,7 @@ mod tests {
             );
             if columns % VECTOR == 0 {
                 let mut portable = vec![0.0; rows * columns];
-                add_whole_vectors::<false>(&mut portable, Left::Plain(&left), &right, columns);
+                add_whole_vectors::<false>(&mut portable, Left::Plain(&left), &right, columns, Wanted::All);
                 assert_eq!(portable, expected);
             }
         }

@@ -15,6 +15,7 @@ use burn::tensor::Tensor;
 use kboo_search::with_wide_vectors;
 
 use super::activation::Activation;
+use super::nonzeros::Tile;
 use super::observations::Sparse;
 use super::product::part;
 use super::tensors::{from_numbers, in_place};
@@ -123,11 +124,6 @@ struct Layer<'a> {
     activation: Activation,
 }
 
-/// The part of a row that lies in one strip. It starts a cache line.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Strip<const N: usize>([f32; N]);
-
 impl Layer<'_> {
     /// The first columns of the strips of `N` columns that fit from `first` on, and the column after them.
     #[inline(always)]
@@ -154,7 +150,7 @@ impl Layer<'_> {
                 let mut sums = [0.0; N];
                 for place in run {
                     add(&mut sums, part::<N>(weight, place * self.width + column));
-                    rows.push(Strip(sums));
+                    rows.push(Tile(sums));
                 }
             }
             for (output, places) in outputs.chunks_exact_mut(self.width).zip(self.inputs.rows()) {
@@ -180,13 +176,10 @@ impl Layer<'_> {
     ) -> usize {
         let ((columns, end), mut rows) = (self.strips::<N>(first), Vec::new());
         for column in columns {
-            rows.resize(self.inputs.encoder.size(), Strip([0.0; N]));
+            rows.resize(self.inputs.encoder.size(), Tile([0.0; N]));
             for (position, places) in self.inputs.rows().enumerate() {
                 let start = position * self.width + column;
-                let mut terms: [f32; N] = *part(at_outputs, start);
-                for (term, &output) in terms.iter_mut().zip(part::<N>(outputs, start)) {
-                    *term = self.activation.pass_back(*term, output);
-                }
+                let terms = self.activation.pass_back(part::<N>(at_outputs, start), part(outputs, start));
                 add(&mut of_bias[column..][..N], &terms);
                 for &place in places {
                     add(&mut rows[usize::from(place)].0, &terms);
