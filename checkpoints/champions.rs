@@ -3,11 +3,14 @@
 //! This crate is internal to `kboo`: only what that crate exports is kept stable.
 
 macro_rules! shipped {
-    ($($name:literal),*) => {
-        [$(($name, include_bytes!(concat!($name, ".safetensors")))),*]
+    ($folder:literal: $($name:literal),*) => {
+        &[$(($name, include_bytes!(concat!($folder, "/", $name, ".safetensors")))),*]
     };
 }
 
-/// Each preset's name, and its checkpoint.
-pub static SHIPPED: [(&str, &[u8]); 8] =
-    shipped!("kboo", "oware", "kalah", "nam-nam", "ayo", "gabata", "gabata-houses", "sora");
+/// Each preset's name, and its checkpoint for the plain observation.
+pub static PLAIN: &[(&str, &[u8])] =
+    shipped!(".": "kboo", "oware", "kalah", "nam-nam", "ayo", "gabata", "gabata-houses", "sora");
+
+/// The same for the rich observation.
+pub static RICH: &[(&str, &[u8])] = shipped!("rich":);

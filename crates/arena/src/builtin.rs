@@ -10,6 +10,7 @@ use kboo_search::{
     AlphaBeta, Analysis, Budget, Limit, MAX_DEPTH, MoveAnalysis, Oracle, Rollouts, Search, bounds,
     sample_action,
 };
+use kboo_solve::SmallTables;
 use rand::seq::SliceRandom;
 
 use crate::adapt::{Adapter, playout_moves};
@@ -36,6 +37,7 @@ pub struct BuiltinAgent {
     method: Method,
     /// Follows the game for every method; only those with an evaluator grow a tree in it.
     search: Search,
+    small_tables: Option<Arc<SmallTables>>,
     adapter: Option<Box<Adapter>>,
     rng: Generator,
     /// Cuts short the thinking of [`Agent::choose`].
@@ -51,7 +53,9 @@ impl BuiltinAgent {
     /// Seats a player whose long tree searches run on this many threads, at least one.
     pub fn with_threads(player: &PlayerSpec, game: &Game, seed: u64, threads: usize) -> Result<Self> {
         player.check_rules(game.rules())?;
-        let oracle = player.tables.clone().map(|tables| tables as Arc<dyn Oracle>);
+        let small_tables = player.small_tables(game.rules());
+        let oracle = (player.tables.clone().map(|tables| tables as Arc<dyn Oracle>))
+            .or(small_tables.clone().map(|tables| tables as _));
         let method = match &player.kind {
             Kind::Human => return Err(Error::Input("`human` can play only in `kboo play`".to_owned())),
             Kind::Champion => return Err(Error::Failed("`champion` was given no network".to_owned())),
@@ -65,16 +69,28 @@ impl BuiltinAgent {
                     .map_err(|cause| Error::Input(format!("player `{player}`: {cause}")))?,
             ),
         };
-        Ok(Self {
+        let agent = Self {
             player: player.clone(),
             method,
             search: oracle.into_iter().fold(Search::new(game, player.search_options()), Search::with_oracle),
+            small_tables,
             adapter: player
                 .adapts
                 .then(|| Adapter::new(&player.levels(), player.tables.clone(), game).into()),
             rng: derive(seed, "agent", &[]),
             stop: Stop::default(),
-        })
+        };
+        if player.is_timed() {
+            agent.prepare();
+        }
+        Ok(agent)
+    }
+
+    /// Builds its small tables now, so that no move under a clock has to wait for them.
+    pub fn prepare(&self) {
+        if let Some(tables) = &self.small_tables {
+            tables.built();
+        }
     }
 
     /// Starts afresh at another game of the same rules, as a new agent with this seed would.
@@ -159,7 +175,9 @@ impl BuiltinAgent {
     }
 
     fn analyse(&mut self, limit: &Limit, depth: u8) -> Result<Option<Analysis>> {
-        let exact = self.player.tables.as_ref().and_then(|tables| tables.analyse(self.game()));
+        let small = || self.small_tables.as_ref()?.for_position(self.game().position());
+        let exact =
+            self.player.tables.as_deref().or_else(small).and_then(|tables| tables.analyse(self.game()));
         if exact.is_some() || self.game().is_over() {
             return Ok(exact);
         }

@@ -1,13 +1,13 @@
 //! The networks that ship inside the library, and the players that use them.
 
 use kboo_base::Result;
-use kboo_champions::SHIPPED;
+use kboo_champions::{PLAIN, RICH};
 use kboo_net::{Checkpoint, Network};
 use kboo_rules::Rules;
 
-use crate::{Levels, Player, PlayerSpec};
+use crate::{Player, PlayerSpec};
 
-/// The trained network that ships for these rules. Every preset has one. A later release may ship
+/// The strongest network that ships for these rules. Every preset has one. A later release may ship
 /// a stronger one.
 ///
 /// ```
@@ -21,8 +21,17 @@ pub fn champion(rules: &Rules) -> Option<Network> {
 
 /// The same network as a checkpoint, with its weights in full precision.
 pub fn champion_checkpoint(rules: &Rules) -> Option<Checkpoint> {
+    find(RICH, rules).or_else(|| plain_champion(rules))
+}
+
+/// The network that ships for these rules and reads the plain observation. The levels play by it.
+pub fn plain_champion(rules: &Rules) -> Option<Checkpoint> {
+    find(PLAIN, rules)
+}
+
+fn find(shipped: &[(&str, &[u8])], rules: &Rules) -> Option<Checkpoint> {
     let (_, bytes) =
-        SHIPPED.iter().find(|(name, _)| Rules::preset(name).is_ok_and(|preset| preset == *rules))?;
+        shipped.iter().find(|(name, _)| Rules::preset(name).is_ok_and(|preset| preset == *rules))?;
     Some(Checkpoint::from_bytes(bytes).expect("the shipped checkpoints are whole"))
 }
 
@@ -35,7 +44,7 @@ pub fn champion_checkpoint(rules: &Rules) -> Option<Checkpoint> {
 /// [`Error::Input`](kboo_base::Error::Input) if the text names no player, and
 /// [`Error::OtherRules`](kboo_base::Error::OtherRules) if its network or its tables are of another game.
 pub fn player(text: &str, rules: &Rules) -> Result<Player> {
-    let spec = PlayerSpec::parse(text)?.with_champion(|| Levels::of(rules, champion(rules)));
+    let spec = PlayerSpec::parse(text)?.for_rules(rules);
     spec.check_rules(rules)?;
     Ok(spec.into())
 }

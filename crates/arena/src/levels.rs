@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use kboo_rules::{Game, Rules};
 
+use crate::champions::plain_champion;
 use crate::skill::Skill;
 use kboo_net::{Network, NetworkEvaluator};
 use kboo_search::{Limit, Rollouts, Search, SearchOptions};
@@ -20,22 +21,22 @@ const SLIPS: f64 = 0.03;
 /// What the levels of a game play by.
 #[derive(Clone, Debug)]
 pub struct Levels {
-    /// The champion; without one they search by rollouts.
+    /// Without a network they search by rollouts.
     pub network: Option<Network>,
     /// Each level's `skill`, rising from 0 to 1.
     pub skills: [f32; LEVELS],
 }
 
 impl Levels {
-    /// The levels of a game and its champion: measured steps for a preset, and else even ones.
-    pub fn of(rules: &Rules, champion: Option<Network>) -> Self {
+    /// The levels of a game: measured steps of its plain champion for a preset, and else even steps of rollouts.
+    pub fn of(rules: &Rules) -> Self {
+        let network = plain_champion(rules).map(|checkpoint| Network::new(&checkpoint.weights));
         let measured: HashMap<String, [f32; LEVELS]> =
             toml::from_str(include_str!("../levels.toml")).expect("the measured levels are whole");
-        let is_named =
-            |name: &str| champion.is_some() && Rules::preset(name).is_ok_and(|preset| preset == *rules);
+        let is_named = |name: &str| Rules::preset(name).is_ok_and(|preset| preset == *rules);
         match measured.iter().find(|(name, _)| is_named(name)) {
-            Some((_, &skills)) => Self { network: champion, skills },
-            None => Self::unmeasured(champion),
+            Some((_, &skills)) => Self { network, skills },
+            None => Self::unmeasured(network),
         }
     }
 
@@ -123,7 +124,7 @@ impl Estimator {
         let (evaluator, options, most) = match &levels.network {
             Some(network) => (
                 LevelEvaluator::Network(network.evaluator().into()),
-                SearchOptions::default(),
+                SearchOptions::plain(),
                 DEFAULT_SIMULATIONS,
             ),
             None => (

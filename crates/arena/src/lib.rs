@@ -35,7 +35,7 @@ pub mod uci;
 pub use agent::{Agent, GameStart, SearchAgent};
 pub use balance::{balanced_openings, even_openings};
 pub use builtin::BuiltinAgent;
-pub use champions::{champion, champion_checkpoint, player};
+pub use champions::{champion, champion_checkpoint, plain_champion, player};
 pub use evidence::Evidence;
 pub use ladder::Ladder;
 pub use levels::{DEFAULT_SIMULATIONS, Estimate, LEVELS, Levels};

@@ -109,11 +109,12 @@ pub fn reference_network(rules: &Rules) -> Option<Network> {
 /// The player of each recipe, if these rules have references.
 pub fn reference_players(rules: &Rules, recipes: &[Recipe]) -> Option<Vec<Player>> {
     let (novices, strong) = (find(rules)?.novices, reference_network(rules)?);
+    let searching = |network, nodes| PlayerSpec::with_network("reference", network, nodes).plain().into();
     let player = |recipe: &Recipe| match *recipe {
         Recipe::Random => PlayerSpec::parse("random").expect("it is a kind of player").into(),
         Recipe::Greedy => greedy(),
-        Recipe::Novice { number } => Player::network("reference", network(novices[number - 1]), NOVICE_NODES),
-        Recipe::Strong { nodes } => Player::network("reference", strong.clone(), nodes),
+        Recipe::Novice { number } => searching(network(novices[number - 1]), NOVICE_NODES),
+        Recipe::Strong { nodes } => searching(strong.clone(), nodes),
     };
     Some(recipes.iter().map(player).collect())
 }

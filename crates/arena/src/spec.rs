@@ -8,19 +8,22 @@ use std::time::Duration;
 use kboo_input::{Setting, excerpt, parse_override, suggestion};
 use kboo_rules::Rules;
 
+use crate::champions::champion;
 use crate::levels::{DEFAULT_ROLLOUTS, DEFAULT_SIMULATIONS, LEVELS, Levels};
 use crate::outside::Program;
 use crate::skill::Skill;
 use kboo_base::{Error, Result};
 use kboo_net::{Checkpoint, Network};
 use kboo_search::{Limit, MAX_DEPTH, MAX_NODES, Rollouts, SearchOptions};
-use kboo_solve::Tables;
+use kboo_solve::{SmallTables, Tables};
 
 /// The longest that a player may think about a move: a day.
 pub const MAX_MILLISECONDS: u64 = 86_400_000;
 
 const KINDS: [&str; 7] = ["human", "random", "greedy", "alphabeta", "rollouts", "champion", "uci"];
 const UCI_KEYS: [&str; 4] = ["command", "nodes", "ms", "timeout"];
+/// A shorter search builds no tables, which would cost it far more time than they gain.
+const LEAST_NODES_FOR_TABLES: u64 = 1000;
 const DEFAULT_DEPTH: u8 = 8;
 const DEFAULT_UCI_MILLISECONDS: u64 = 100;
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(10);
@@ -55,8 +58,10 @@ pub struct PlayerSpec {
     /// It becomes a skill once the game is known.
     level: Option<usize>,
     pub(crate) adapts: bool,
-    /// The skills of the levels that it takes an opponent for.
-    skills: [f32; LEVELS],
+    /// Its game's levels, if it is one of them or the champion.
+    levels: Option<Levels>,
+    is_plain: bool,
+    builds_tables: bool,
 }
 
 impl PlayerSpec {
@@ -127,18 +132,36 @@ impl PlayerSpec {
             skill: None,
             level: None,
             adapts: false,
-            skills: Levels::unmeasured(None).skills,
+            levels: None,
+            is_plain: false,
+            builds_tables: true,
         }
     }
 
-    /// Makes `champion` and `level=N` the network that is found for the game, or else `rollouts`.
-    pub fn with_champion(self, levels: impl FnOnce() -> Levels) -> Self {
+    /// Gives `champion` and `level=N` their networks for a game. Where none ships, they become `rollouts`.
+    pub fn for_rules(self, rules: &Rules) -> Self {
+        self.with_networks(|| (Levels::of(rules), champion(rules)))
+    }
+
+    /// The same, with the game's levels and its champion from `find`.
+    pub fn with_networks(self, find: impl FnOnce() -> (Levels, Option<Network>)) -> Self {
         if !matches!(self.kind, Kind::Champion) {
             return self;
         }
-        let Levels { network, skills } = levels();
-        let skill = self.level.map_or(self.skill, |level| below_full(skills[level - 1]));
-        Self { kind: network.map_or(Kind::Rollouts, Kind::Network), skill, skills, ..self }
+        let (levels, champion) = find();
+        let skill = self.level.map_or(self.skill, |level| below_full(levels.skills[level - 1]));
+        let network = if self.level.is_some() || skill.is_some() { levels.network.clone() } else { champion };
+        Self { kind: network.map_or(Kind::Rollouts, Kind::Network), skill, levels: Some(levels), ..self }
+    }
+
+    /// Whether it stands for a shipped network, but plays by rollouts since its game has none.
+    pub fn lacks_network(&self) -> bool {
+        self.levels.is_some() && matches!(self.kind, Kind::Rollouts)
+    }
+
+    /// The same player with the search of [`SearchOptions::plain`], and no tables but those that it is given.
+    pub fn plain(self) -> Self {
+        Self { is_plain: true, ..self }
     }
 
     /// A tree search at this `skill` in place of its own limits, so that its games differ.
@@ -156,18 +179,35 @@ impl PlayerSpec {
         }
     }
 
-    /// Its own network's levels.
+    /// The levels that it takes an opponent for: those of its game if it is the champion, and else its own network's.
     pub(crate) fn levels(&self) -> Levels {
-        Levels { network: self.network().cloned(), skills: self.skills }
+        self.levels.clone().unwrap_or_else(|| Levels::unmeasured(self.network().cloned()))
+    }
+
+    /// Whether it is a network that uses all means of playing well. A level does not, so that it keeps its strength.
+    fn is_tuned(&self) -> bool {
+        self.network().is_some() && !self.is_plain && self.level.is_none() && self.skill.is_none()
     }
 
     pub(crate) fn search_options(&self) -> SearchOptions {
-        let own = if matches!(self.kind, Kind::Rollouts) {
-            Rollouts::search_options()
-        } else {
-            SearchOptions::default()
+        let own = match self.kind {
+            Kind::Rollouts => Rollouts::search_options(),
+            _ if self.is_tuned() => SearchOptions::default(),
+            _ => SearchOptions::plain(),
         };
         self.exploration.map_or(own, |exploration| own.exploration(exploration))
+    }
+
+    /// The tables that it builds for itself, if it does.
+    pub(crate) fn small_tables(&self, rules: &Rules) -> Option<Arc<SmallTables>> {
+        let is_long = self.nodes.is_none_or(|nodes| nodes >= LEAST_NODES_FOR_TABLES);
+        let builds = self.is_tuned() && is_long && self.builds_tables && self.tables.is_none();
+        builds.then(|| SmallTables::of(rules)).flatten()
+    }
+
+    /// Whether its thinking is limited by time.
+    pub(crate) fn is_timed(&self) -> bool {
+        self.milliseconds.is_some()
     }
 
     fn set(&mut self, setting: &Setting) -> Result<()> {
@@ -175,8 +215,10 @@ impl PlayerSpec {
             Kind::Human | Kind::Random | Kind::Greedy => &[],
             Kind::AlphaBeta => &["depth", "nodes", "ms", "tables"],
             Kind::Rollouts => &["nodes", "ms", "tables", "exploration", "skill"],
-            Kind::Champion => &["nodes", "ms", "tables", "exploration", "skill", "adapt", "level"],
-            Kind::Network(_) => &["nodes", "ms", "tables", "exploration", "skill", "adapt", "iteration"],
+            Kind::Champion => &["nodes", "ms", "tables", "exploration", "search", "skill", "adapt", "level"],
+            Kind::Network(_) => {
+                &["nodes", "ms", "tables", "exploration", "search", "skill", "adapt", "iteration"]
+            }
             Kind::Outside(_) => &UCI_KEYS,
         };
         match setting.key.as_str() {
@@ -184,7 +226,12 @@ impl PlayerSpec {
             "depth" => self.depth = Some(setting.integer(1..=MAX_DEPTH)?),
             "nodes" => self.nodes = Some(setting.integer(0..=MAX_NODES)?),
             "ms" => self.milliseconds = Some(setting.integer(1..=MAX_MILLISECONDS)?),
-            "tables" => self.tables = Some(Arc::new(Tables::open(setting.path()?)?)),
+            "tables" => {
+                self.tables =
+                    setting.unless_false(Setting::path)?.map(Tables::open).transpose()?.map(Arc::new);
+                self.builds_tables = false;
+            }
+            "search" => self.is_plain = setting.choice(&[("tuned", false), ("plain", true)])?,
             "exploration" => self.exploration = Some(setting.number(0.0..=100.0)? as f32),
             "skill" => self.skill = below_full(setting.number(0.0..=1.0)? as f32),
             "level" => self.level = Some(setting.integer(1..=LEVELS)?),

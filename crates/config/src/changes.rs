@@ -38,7 +38,12 @@ pub fn changes(earlier: &Config, later: &Config) -> Result<Vec<Change>> {
 
 /// Whether a key was set for this start, as by `--set`, and not just by a file.
 pub fn is_overridden(config: &Config, key: &str) -> bool {
-    config.overridden.0.iter().any(|overridden| overridden == key)
+    config.origins.overridden.iter().any(|overridden| overridden == key)
+}
+
+/// Whether a key was given at all, in a file or for this start.
+pub fn is_given(config: &Config, key: &str) -> bool {
+    config.origins.given.iter().any(|given| given == key)
 }
 
 /// Whether the user wants this very value. One that a file spells out, but that is the default, may be left open.

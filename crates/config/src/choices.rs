@@ -1,5 +1,6 @@
 //! The settings whose value is one of a few words.
 
+use kboo_env::Inputs;
 use kboo_rules::Reward;
 use serde::{Serialize, Serializer};
 
@@ -77,4 +78,8 @@ choices! {
 
 pub(crate) fn write_reward<S: Serializer>(reward: &Reward, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(reward.name())
+}
+
+pub(crate) fn write_inputs<S: Serializer>(inputs: &Inputs, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(inputs.name())
 }

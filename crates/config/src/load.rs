@@ -59,7 +59,7 @@ impl Config {
 /// The config of some `settings` and the `changes` that override them.
 pub fn overridden(settings: &[Setting], changes: &[Setting]) -> Result<Config> {
     let mut config = from_settings(&[settings, changes].concat())?;
-    config.overridden.0 = changes.iter().map(|change| change.key.clone()).collect();
+    config.origins.overridden = changes.iter().map(|change| change.key.clone()).collect();
     Ok(config)
 }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use kboo_base::{Error, MAX_THREADS, Result, all_cores};
+use kboo_env::{Encoder, Inputs};
 use kboo_input::{FromSettings, InputError, Setting, parse_settings};
 use kboo_net::{Architecture, MAX_BLOCKS, MAX_HIDDEN_LAYERS, MAX_WIDTH};
 use kboo_rules::{Position, Reward, Rules};
@@ -10,6 +11,7 @@ use serde::Serialize;
 use toml::Table;
 
 use crate::conflicts::check_together;
+use crate::recipes::{NEWEST_RECIPE, recipe_defaults};
 use crate::{DeviceName, FirstPlay, GumbelTarget, OptimizerName, ScheduleName, ValueHead};
 
 const GAME: &str = "game.";
@@ -17,11 +19,16 @@ const GAME: &str = "game.";
 pub(crate) const SELF: &str = "self";
 const LEAGUE: &str = "league";
 
-/// The keys that were set for one start, as by `--set`. Where a value came from makes no config differ from another.
+/// Where a config's values came from. That makes no config differ from another.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Overridden(pub Vec<String>);
+pub(crate) struct Origins {
+    /// The keys that were given, in a file or otherwise.
+    pub given: Vec<String>,
+    /// Those of them that were set for one start, as by `--set`.
+    pub overridden: Vec<String>,
+}
 
-impl PartialEq for Overridden {
+impl PartialEq for Origins {
     fn eq(&self, _: &Self) -> bool {
         true
     }
@@ -56,13 +63,13 @@ macro_rules! settings {
             #[serde(skip)]
             pub rules: Rules,
             #[serde(skip)]
-            pub(crate) overridden: Overridden,
+            pub(crate) origins: Origins,
             $($(#[$about])* pub $table: $Table,)*
         }
 
         impl Default for Config {
             fn default() -> Self {
-                Self { rules: Rules::default(), overridden: Overridden::default(), $($table: $Table { $($key: $default,)* },)* }
+                Self { rules: Rules::default(), origins: Origins::default(), $($table: $Table { $($key: $default,)* },)* }
             }
         }
 
@@ -100,6 +107,11 @@ settings! { given;
         seed: u64 = 1 => given.integer(0..=i64::MAX as u64)?,
         /// The threads that share self-play and learning.
         threads: usize = all_cores() => given.integer(1..=MAX_THREADS)?,
+        /// The cores that the games, the batch and the learning rate are fitted to, where those are left open. A new
+        /// run that is limited by time takes `threads`, and any other 2.
+        cores: Option<usize> = None => given.unless_false(|given| given.integer(1..=MAX_THREADS))?,
+        /// The edition of the defaults. Recipe 1 is that of the first release.
+        recipe: u32 = NEWEST_RECIPE => given.integer(1..=NEWEST_RECIPE)?,
         /// The iterations between two networks kept in the history; 0 keeps none.
         history_every: u64 = 100 => given.integer(0..=100_000_000)?,
         /// After this many iterations, the metrics and the history keep every second entry, after twice
@@ -116,6 +128,9 @@ settings! { given;
     }
     /// The network's architecture.
     network: NetworkSettings {
+        /// What its observation shows.
+        #[serde(serialize_with = "crate::choices::write_inputs")]
+        inputs: Inputs = Inputs::Rich => given.choice(Inputs::NAMED)?,
         /// The widths of the hidden layers.
         hidden: Vec<usize> = vec![192, 32] => given.integers(1..=MAX_WIDTH, MAX_HIDDEN_LAYERS)?,
         /// The residual blocks after them. Each has two layers as wide as the last hidden one.
@@ -162,6 +177,10 @@ settings! { given;
         noise_concentration: f64 = 1.0 => given.number(0.01..=100.0)?,
         /// A game opens with up to this many random moves, which are not learned from.
         opening_moves: usize = 6 => given.integer(0..=1000)?,
+        /// If the search finds an opening lopsided, another is drawn, up to this many in all.
+        opening_tries: usize = 1 => given.integer(1..=1000)?,
+        /// In a decided position, this share of the moves is searched and learned. The others are made quickly.
+        decided_share: f64 = 1.0 => given.number(0.0..=1.0)?,
         /// Then this many moves are drawn at random, the better ones more often; later ones are the best found.
         sampled_moves: usize = 200 => given.integer(0..=100_000)?,
         /// Without `gumbel`: the higher, the more evenly those moves are drawn.
@@ -222,6 +241,7 @@ impl NetworkSettings {
     /// The architecture that they describe.
     pub fn architecture(&self) -> Architecture {
         let mut architecture = Architecture::new(&self.hidden);
+        architecture.inputs = self.inputs;
         architecture.blocks = self.blocks;
         architecture.wdl = self.value == ValueHead::Wdl;
         architecture.margin = self.margin;
@@ -230,9 +250,9 @@ impl NetworkSettings {
 }
 
 impl From<&Architecture> for NetworkSettings {
-    fn from(Architecture { hidden, blocks, wdl, margin, .. }: &Architecture) -> Self {
+    fn from(Architecture { inputs, hidden, blocks, wdl, margin, .. }: &Architecture) -> Self {
         let value = if *wdl { ValueHead::Wdl } else { ValueHead::Scalar };
-        Self { hidden: hidden.clone(), blocks: *blocks, value, margin: *margin }
+        Self { inputs: *inputs, hidden: hidden.clone(), blocks: *blocks, value, margin: *margin }
     }
 }
 
@@ -266,7 +286,8 @@ pub(crate) fn each_alone(settings: &[Setting]) -> Result<Config> {
     let is_rule = |setting: &Setting| of_rules.contains(&setting.key);
     let (game, others): (Vec<Setting>, Vec<Setting>) = settings.iter().cloned().partition(is_rule);
     let mut config = Config { rules: Rules::from_settings(GAME, &game)?, ..Config::default() };
-    others.iter().try_for_each(|setting| config.set(setting))?;
+    recipe_defaults(&others)?.iter().chain(&others).try_for_each(|setting| config.set(setting))?;
+    config.origins.given = others.into_iter().map(|setting| setting.key).collect();
     Ok(config)
 }
 
@@ -292,6 +313,11 @@ impl Config {
         let mut tables = self.tables()?;
         let game: Table = tables.remove("game").and_then(|game| game.try_into().ok()).unwrap_or_default();
         Ok(format!("[game]\n{}{game}\n{tables}", self.rules.to_toml()))
+    }
+
+    /// The encoder of the observation that the network reads.
+    pub fn encoder(&self) -> Encoder {
+        Encoder::with_inputs(&self.rules, self.network.inputs)
     }
 
     /// The position at which self-play starts its games.

@@ -3,10 +3,14 @@
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
+use bytemuck::cast;
 use kboo_rules::{Rules, Seat, State};
+use wide::i16x8;
 
-/// More than any state has: 42 counts, 30 wegs, 7 other fields, and the bits of all excesses.
-const MAX_FEATURES: usize = 160;
+/// More than any state has: 42 counts, 30 wegs, 40 catches, 7 other fields, and the bits of all excesses.
+const MAX_FEATURES: usize = 200;
+/// A larger catch is shown as one of this many seeds.
+const LARGEST_CATCH: u16 = 10;
 /// The moves left before the move limit are shown exactly up to this many, and then by doublings.
 const EXACT_MOVES_LEFT: usize = 16;
 
@@ -28,6 +32,28 @@ const EXACT_MOVES_LEFT: usize = 16;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Encoder(Arc<Layout>);
+
+/// What an observation shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Inputs {
+    /// The position itself.
+    #[default]
+    Plain,
+    /// The plain observation, and then for each hole what its owner would catch by lifting it now. A network learns
+    /// much faster from these inputs.
+    Rich,
+}
+
+impl Inputs {
+    /// Every choice, by the name that settings give it.
+    pub const NAMED: &[(&str, Self)] = &[("plain", Self::Plain), ("rich", Self::Rich)];
+
+    /// Its name in a config.
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+}
 
 /// A run of entries of which at most one is 1: a number's levels in rising order, or a single flag.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -108,10 +134,17 @@ struct Layout {
     rules: Rules,
     fields: Vec<Field>,
     holes: Vec<Counter>,
+    /// For each side and each eight holes of it: where their counters start, and which lanes are holes.
+    hole_starts: [[(i16x8, i16x8); 3]; 2],
+    hole_cap: i16x8,
+    /// Each seat's first hole.
+    first_holes: [usize; 2],
     banks: Option<[Counter; 2]>,
     first_weg: Option<u16>,
     rounds: Option<Rounds>,
     moves_left: Option<Counter>,
+    /// With rich inputs: where the fields start of what each move would gain, and of what it would lose.
+    catches: Option<[u16; 2]>,
 }
 
 #[derive(Default)]
@@ -142,12 +175,17 @@ impl Encoder {
     /// Names the layout. It changes only if some state would be encoded differently.
     pub const VERSION: u32 = 1;
 
-    /// The encoder for a game.
+    /// The encoder of a game's plain observation.
     pub fn new(rules: &Rules) -> Self {
+        Self::with_inputs(rules, Inputs::Plain)
+    }
+
+    /// The encoder of any of a game's observations.
+    pub fn with_inputs(rules: &Rules, inputs: Inputs) -> Self {
         let (options, total, hole_count) = (rules.options(), rules.total_seeds(), rules.hole_count());
         let mut fields = Fields::default();
         let hole_cap = (5 * usize::from(options.seeds)).max(15);
-        let holes =
+        let holes: Vec<Counter> =
             (0..hole_count).map(|hole| fields.counter(&format!("hole {hole}"), hole_cap, total)).collect();
         let banks = (options.capture.properties().has_banks).then(|| {
             ["mover's bank", "opponent's bank"].map(|name| fields.counter(name, total / 2 + 9, total))
@@ -167,14 +205,31 @@ impl Encoder {
         });
         let moves_left =
             (options.move_limit > 0).then(|| fields.small("moves left", coarse(options.move_limit).into()));
+        let catches = (inputs == Inputs::Rich).then(|| {
+            let mut for_each_hole = |name: &str| {
+                (0..hole_count)
+                    .map(|hole| fields.add(format!("{name} {hole}"), LARGEST_CATCH.into()))
+                    .fold(u16::MAX, u16::min)
+            };
+            // Only a catch in passing can fall to the opponent.
+            let gains = for_each_hole("catch");
+            [
+                gains,
+                if options.capture.properties().catches_in_passing { for_each_hole("loss") } else { gains },
+            ]
+        });
         Self(Arc::new(Layout {
             rules: rules.clone(),
             fields: fields.0,
+            hole_starts: [&holes[..hole_count / 2], &holes[hole_count / 2..]].map(starts_by_eights),
+            hole_cap: i16x8::splat(holes[0].cap as i16),
+            first_holes: [0, hole_count / 2],
             holes,
             banks,
             first_weg,
             rounds,
             moves_left,
+            catches,
         }))
     }
 
@@ -182,6 +237,11 @@ impl Encoder {
     #[inline]
     pub fn rules(&self) -> &Rules {
         &self.0.rules
+    }
+
+    /// What its observations show.
+    pub fn inputs(&self) -> Inputs {
+        if self.0.catches.is_some() { Inputs::Rich } else { Inputs::Plain }
     }
 
     /// The length of an observation.
@@ -218,23 +278,32 @@ impl Encoder {
     #[inline(always)]
     pub fn encode_for(&self, state: &State, mover: Seat, features: &mut Features) {
         let (layout, position) = (&*self.0, state.position());
-        let (seeds, half) = (position.seeds(), layout.holes.len() / 2);
-        let [near, far] = [mover, mover.opponent()].map(|player| &seeds[half * player as usize..][..half]);
+        let half = layout.holes.len() / 2;
+        let (near, far) = (layout.first_holes[mover as usize], layout.first_holes[mover.opponent() as usize]);
 
-        // Holes lie at even steps, so their places need no look-up and only one rare branch.
-        let (cap, step) = (layout.holes[0].cap, layout.holes[1].start);
-        let (near_places, far_places) = features.places[..2 * half].split_at_mut(half);
-        let (mut start, mut fullest) = (0, 0);
-        for hole in 0..half {
-            let (ours, theirs) = (u16::from(near[hole]), u16::from(far[hole]));
-            near_places[hole] = start + ours.min(cap);
-            far_places[hole] = start + step * half as u16 + theirs.min(cap);
-            fullest = fullest.max(ours).max(theirs);
-            start += step;
+        // Eight holes are encoded at once. What is written beyond a side's last hole is overwritten, or left unused.
+        let (cap, mut is_over) = (layout.hole_cap, i16x8::ZERO);
+        let mut encode_eight = |hole: usize, at: usize, &(starts, is_hole): &(i16x8, i16x8)| {
+            let seeds = i16x8::from_u8x16_low(cast([position.eight_cells(hole), [0; 8]]));
+            is_over |= seeds.simd_gt(cap) & is_hole;
+            features.places[at..at + 8].copy_from_slice(&cast::<_, [u16; 8]>(starts + seeds.min(cap)));
+        };
+        if half <= 8 {
+            encode_eight(near, 0, &layout.hole_starts[0][0]);
+            encode_eight(far, half, &layout.hole_starts[1][0]);
+        } else {
+            for (side, first) in [near, far].into_iter().enumerate() {
+                for at in (0..half).step_by(8) {
+                    encode_eight(first + at, side * half + at, &layout.hole_starts[side][at / 8]);
+                }
+            }
         }
         features.len = 2 * half;
-        if fullest > cap {
-            for (counter, &seeds) in layout.holes.iter().zip(near.iter().chain(far)) {
+        if is_over.any() {
+            let seeds = position.seeds();
+            for (counter, &seeds) in
+                layout.holes.iter().zip(seeds[near..][..half].iter().chain(&seeds[far..]))
+            {
                 counter.push_excess(seeds.into(), features);
             }
         }
@@ -245,6 +314,17 @@ impl Encoder {
         if layout.first_weg.is_some() || layout.rounds.is_some() || layout.moves_left.is_some() {
             self.encode_round(state, mover, features);
         }
+        if let Some(starts) = layout.catches {
+            self.encode_catches(state, mover, starts, features);
+        }
+    }
+
+    #[inline(never)]
+    fn encode_catches(&self, state: &State, mover: Seat, starts: [u16; 2], features: &mut Features) {
+        self.0.rules.each_catch(state.position(), mover, |hole, seeds| {
+            let level = seeds.unsigned_abs().min(LARGEST_CATCH.into()) as u16 - 1;
+            features.push(starts[usize::from(seeds < 0)] + hole as u16 * LARGEST_CATCH + level);
+        });
     }
 
     fn encode_round(&self, state: &State, mover: Seat, features: &mut Features) {
@@ -270,6 +350,13 @@ impl Encoder {
             moves_left.push(coarse(options.move_limit - state.moves_counted()), features);
         }
     }
+}
+
+fn starts_by_eights(side: &[Counter]) -> [(i16x8, i16x8); 3] {
+    let lanes = |first: usize, of: fn(&Counter) -> i16| {
+        i16x8::from_array(std::array::from_fn(|at| side.get(first + at).map_or(0, of)))
+    };
+    [0, 8, 16].map(|first| (lanes(first, |counter| counter.start as i16), lanes(first, |_| -1)))
 }
 
 fn coarse(moves: u16) -> u16 {

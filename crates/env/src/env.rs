@@ -47,7 +47,7 @@ impl Env {
 
     /// Like [`Env::new`], with options such as random openings or a limit of steps.
     pub fn with_options(rules: &Rules, options: EnvOptions) -> Self {
-        let encoder = Encoder::new(rules);
+        let encoder = Encoder::with_inputs(rules, options.inputs);
         let mut env = Self {
             episode: Episode::new(rules),
             features: Features::default(),

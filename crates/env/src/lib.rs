@@ -30,7 +30,7 @@ mod setup;
 mod vec_env;
 
 pub use batch::{Batch, Finished};
-pub use encoder::{Encoder, Features, Field};
+pub use encoder::{Encoder, Features, Field, Inputs};
 pub use env::{Env, Step};
 pub use episode::{Episode, Snapshot};
 pub use error::Error;

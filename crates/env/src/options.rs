@@ -2,6 +2,8 @@
 
 use kboo_rules::{Position, Reward, Seat};
 
+use crate::Inputs;
+
 /// When a [`VecEnv`](crate::VecEnv) starts a new game in a slot whose episode has ended. The names are Gymnasium's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -29,6 +31,7 @@ pub struct EnvOptions {
     pub(crate) reward: Reward,
     pub(crate) autoreset: Autoreset,
     pub(crate) is_sparse: bool,
+    pub(crate) inputs: Inputs,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -86,6 +89,11 @@ impl EnvOptions {
     /// What a finished game pays. The default is [`Reward::Win`].
     pub fn reward(self, reward: Reward) -> Self {
         Self { reward, ..self }
+    }
+
+    /// What the observation shows. The default is [`Inputs::Plain`].
+    pub fn inputs(self, inputs: Inputs) -> Self {
+        Self { inputs, ..self }
     }
 
     /// When a batch starts new games. The default is [`Autoreset::SameStep`]. A single environment never does.

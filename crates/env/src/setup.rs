@@ -135,26 +135,49 @@ impl Setup {
         if is_dense {
             scatter(1.0, shown, observation);
         }
-        let mut legal = self.legal(episode).bits();
-        for entry in mask {
-            *entry = legal & 1 == 1;
-            legal >>= 1;
+        write_mask(self.legal(episode).bits(), mask);
+    }
+}
+
+/// Gives each entry of `mask` its bit, four at a time.
+#[inline(always)]
+fn write_mask(bits: u32, mask: &mut [bool]) {
+    const FOURS: [[bool; 4]; 16] = {
+        let (mut fours, mut at) = ([[false; 4]; 16], 0);
+        while at < 64 {
+            fours[at / 4][at % 4] = (at / 4) >> (at % 4) & 1 == 1;
+            at += 1;
         }
+        fours
+    };
+    let Some(last) = mask.len().checked_sub(4) else {
+        return mask.iter_mut().zip(FOURS[bits as usize % 16]).for_each(|(entry, bit)| *entry = bit);
+    };
+    let mut write =
+        |first: usize| mask[first..first + 4].copy_from_slice(&FOURS[(bits >> first) as usize % 16]);
+    write(0);
+    write(last);
+    if last > 4 {
+        (4..last).step_by(4).for_each(write);
     }
 }
 
 /// Writes `value` at each of the `places`.
-///
-/// It reads four places before it writes to any, which makes a step up to a tenth faster than a plain loop.
 #[inline(always)]
 fn scatter(value: f32, places: &[u16], observation: &mut [f32]) {
-    let (fours, rest) = places.as_chunks::<4>();
-    for &[a, b, c, d] in fours {
-        let [a, b, c, d] = [a, b, c, d].map(usize::from);
-        assert!(a.max(b).max(c.max(d)) < observation.len());
-        (observation[a], observation[b], observation[c], observation[d]) = (value, value, value, value);
+    let mut write =
+        |eight: &[u16; 8]| eight.iter().for_each(|&place| observation[usize::from(place)] = value);
+    match (places.first_chunk(), places.last_chunk()) {
+        // The first and the last eight may overlap, which costs less than a loop.
+        (Some(first), Some(last)) => {
+            write(first);
+            write(last);
+            if places.len() > 16 {
+                places[8..].as_chunks().0.iter().for_each(write);
+            }
+        }
+        _ => places.iter().for_each(|&place| observation[usize::from(place)] = value),
     }
-    rest.iter().for_each(|&place| observation[usize::from(place)] = value);
 }
 
 fn reply(opponent: &dyn Opponent, episode: &mut Episode) -> Result<(), Error> {

@@ -83,7 +83,7 @@ impl VecEnv {
     }
 
     fn of(rules: &Rules, options: EnvOptions, episodes: Vec<Episode>) -> Self {
-        let encoder = Encoder::new(rules);
+        let encoder = Encoder::with_inputs(rules, options.inputs);
         let columns = if options.is_sparse { 0 } else { encoder.size() };
         Self {
             batch: Batch::new(episodes.len(), columns, rules.action_count()),

@@ -34,7 +34,7 @@
 #[doc(hidden)]
 pub mod commands;
 
-pub use kboo_arena::{champion, champion_checkpoint, player};
+pub use kboo_arena::{champion, champion_checkpoint, plain_champion, player};
 pub use kboo_base::{Error, Result, Stop, with_threads};
 #[cfg(feature = "train")]
 pub use kboo_config::Config;

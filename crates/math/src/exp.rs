@@ -1,25 +1,25 @@
 //! The exponential function. The platform's own rounds differently from machine to machine.
 
-use bytemuck::cast;
-use wide::{f32x8, i32x8};
-
 /// `e^x` for `x` up to 0, within four millionths, and no smaller than `e^-30`.
 #[inline(always)]
-pub fn exps(x: f32x8) -> f32x8 {
-    let (each, floor) = (f32x8::splat, f32x8::splat(-30.0));
-    let (rounder, power) = (each(12_582_912.0), x.simd_gt(floor).bitselect(x, floor) * f32x8::LOG2_E);
-    let rounded = power + rounder;
-    let r = (power - (rounded - rounder)) * f32x8::LN_2;
+pub fn exp(x: f32) -> f32 {
+    const ROUNDER: f32 = 12_582_912.0;
+    let power = if x > -30.0 { x } else { -30.0 } * std::f32::consts::LOG2_E;
+    let rounded = power + ROUNDER;
+    let r = (power - (rounded - ROUNDER)) * std::f32::consts::LN_2;
     let square = r * r;
-    let tail = (each(0.5) + r * each(1.0 / 6.0)) + square * (each(1.0 / 24.0) + r * each(1.0 / 120.0));
-    let series = (each(1.0) + r) + square * tail;
-    cast(cast::<_, i32x8>(series) + (cast::<_, i32x8>(rounded) << 23))
+    let tail = (0.5 + r * (1.0 / 6.0)) + square * (1.0 / 24.0 + r * (1.0 / 120.0));
+    let series = (1.0 + r) + square * tail;
+    f32::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 23))
 }
 
-/// [`exps`] of one number.
+/// [`exp`] of each number.
 #[inline(always)]
-pub fn exp(x: f32) -> f32 {
-    exps(f32x8::splat(x)).to_array()[0]
+pub fn exps<const N: usize>(mut numbers: [f32; N]) -> [f32; N] {
+    for number in &mut numbers {
+        *number = exp(*number);
+    }
+    numbers
 }
 
 /// The hyperbolic tangent.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kboo_env::Encoder;
+use kboo_env::{Encoder, Inputs};
 use kboo_rules::Rules;
 
 use crate::Head;
@@ -23,6 +23,8 @@ pub const MAX_WEIGHTS: usize = 60_000_000;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Architecture {
+    /// What the observation that it reads shows.
+    pub inputs: Inputs,
     /// The widths of the hidden layers.
     pub hidden: Vec<usize>,
     /// How many residual blocks follow them.
@@ -46,9 +48,9 @@ pub(crate) enum Role {
 }
 
 impl Architecture {
-    /// Hidden layers of these widths, with a policy head and a value head.
+    /// Hidden layers of these widths over the plain observation, with a policy head and a value head.
     pub fn new(hidden: &[usize]) -> Self {
-        Self { hidden: hidden.to_vec(), blocks: 0, wdl: false, margin: false }
+        Self { inputs: Inputs::Plain, hidden: hidden.to_vec(), blocks: 0, wdl: false, margin: false }
     }
 
     /// Its heads, in the order of their columns in the last layer.
@@ -73,7 +75,8 @@ impl Architecture {
     pub fn widths(&self, rules: &Rules) -> Vec<usize> {
         let in_blocks = vec![self.hidden.last().copied().unwrap_or_default(); 2 * self.blocks];
         let of_heads = self.heads().map(|head| head.width(rules)).sum();
-        [&[Encoder::new(rules).size()], &self.hidden[..], &in_blocks, &[of_heads]].concat()
+        [&[Encoder::with_inputs(rules, self.inputs).size()], &self.hidden[..], &in_blocks, &[of_heads]]
+            .concat()
     }
 
     /// How many weights it has, biases included.

@@ -6,7 +6,7 @@
 
 use std::borrow::Cow;
 
-use crate::architecture::Role;
+use crate::order::is_free;
 use crate::{Layer, Weights};
 
 /// A unit is rescaled only if it stands out from the median by this many doublings.
@@ -16,9 +16,7 @@ const MOST_DOUBLINGS: f32 = 40.0;
 /// Layers that compute the same as these weights, without units that stand out.
 pub(crate) fn balanced(weights: &Weights) -> Cow<'_, [Layer]> {
     let (mut layers, roles) = (Cow::Borrowed(weights.layers()), weights.architecture().roles());
-    // Units that a residual block adds to are shared by more than two layers, and stay as they are.
-    let is_free = |&at: &usize| roles[at] != Role::ClosesBlock && roles[at + 1] != Role::OpensBlock;
-    for at in (0..roles.len() - 1).filter(is_free) {
+    for at in (0..roles.len()).filter(|&at| is_free(&roles, at)) {
         let factors = factors(&layers[at], &layers[at + 1]);
         if factors.iter().all(|&factor| factor == 1.0) {
             continue;

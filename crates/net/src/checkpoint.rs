@@ -10,7 +10,7 @@ use crate::tensor_file::CHECKPOINT_FORMAT as FORMAT;
 use crate::{Architecture, Head, ModelFile, TensorFile, Weights};
 use kboo_base::{Error, Result};
 
-/// Version 2 adds `blocks` and `heads`. A network that needs neither is written in version 1.
+/// Version 2 adds `inputs`, `blocks` and `heads`. A network that needs none of them is written in version 1.
 const VERSION: u32 = 2;
 /// The largest network fits into this.
 const MAX_MEGABYTES: u64 = 256;
@@ -45,6 +45,7 @@ impl Checkpoint {
         let is_plain = *architecture == Architecture::new(&architecture.hidden);
         let mut file = TensorFile::new(FORMAT, if is_plain { 1 } else { VERSION });
         if !is_plain {
+            file.set_inputs(architecture.inputs);
             file.set("blocks", architecture.blocks);
             file.set("heads", head_names(architecture));
         }
@@ -146,6 +147,7 @@ fn architecture_of(file: &TensorFile, shape: &[usize]) -> Result<Architecture, S
         inner.len().checked_sub(blocks.saturating_mul(2)).ok_or("it has too few layers for its blocks")?;
     let has = |head: Head| heads.contains(head.name());
     let architecture = Architecture {
+        inputs: file.inputs()?,
         hidden: inner[..hidden].to_vec(),
         blocks,
         wdl: has(Head::Wdl),

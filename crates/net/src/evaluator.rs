@@ -39,15 +39,22 @@ impl Network {
     /// Prepares weights for play, by rounding them to 16-bit integers. If that would change the network's
     /// outputs, it plays in floats instead, which is several times slower; see [`Network::is_quantised`].
     pub fn new(weights: &Weights) -> Self {
-        let encoder = Encoder::new(weights.rules());
-        let quantised = Quantised::new(weights, &encoder);
-        let (mut kernel, mut features) = (Kernel::new(&quantised, Simd::best()), Features::default());
+        let encoder = weights.encoder();
+        let probes: Vec<Features> =
+            probe_states(weights.rules()).iter().map(|state| encoder.features(state)).collect();
+        let mut activity: Vec<Vec<u32>> =
+            weights.layers().iter().map(|layer| vec![0; layer.outputs()]).collect();
+        let mut count = |layer: usize, sums: &[f32]| {
+            activity[layer].iter_mut().zip(sums).for_each(|(count, &sum)| *count += u32::from(sum > 0.0));
+        };
+        let exact: Vec<Vec<f32>> =
+            probes.iter().map(|features| weights.watched(features, &mut count)).collect();
+        let quantised = Quantised::new(weights, &encoder, &activity);
+        let mut kernel = Kernel::new(&quantised, Simd::best());
         let is_close =
             |(exact, rounded): (&f32, &f32)| (exact - rounded).abs() <= TOLERANCE * exact.abs().max(1.0);
-        let is_faithful = probe_states(weights.rules()).iter().all(|state| {
-            encoder.encode(state, &mut features);
-            weights.forward(&features).iter().zip(kernel.forward(&quantised, &features)).all(is_close)
-        });
+        let is_faithful = (probes.iter().zip(&exact))
+            .all(|(features, exact)| exact.iter().zip(kernel.forward(&quantised, features)).all(is_close));
         Self {
             quantised: quantised.into(),
             weights: weights.clone().into(),

@@ -3,11 +3,11 @@
 //! Sums of integers do not depend on their order, and every float operation here is a single
 //! rounded one, so each instruction set gives the same bits.
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
 use crate::architecture::Role;
 use crate::lanes::{Lanes, Portable, Simd, Variant};
-use crate::quantised::{BLOCK, Block, DenseLayer, FirstLayer, Floats, Quantised, SUMS};
+use crate::quantised::{BLOCK, Block, DenseLayer, FirstLayer, Floats, GROUP, Quantised, SUMS, Strip};
 
 /// The buffers of one thread's forward passes.
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub(crate) struct Kernel {
 impl Kernel {
     pub fn new(net: &Quantised, simd: Simd) -> Self {
         let widest = net.dense.iter().map(|layer| layer.bias.len()).max().unwrap_or_default();
-        let inputs = vec![Block::zeroed(); widest.max(net.first.bias.len())];
+        let inputs = vec![Block::zeroed(); widest.max(net.first.bias.len()).next_multiple_of(GROUP / SUMS)];
         Self { simd, kept: inputs.clone(), inputs, outputs: vec![Floats::zeroed(); widest] }
     }
 
@@ -32,15 +32,15 @@ impl Kernel {
         match self.simd.0 {
             Variant::Portable => self.run(Portable, net, features),
             #[cfg(target_arch = "x86_64")]
-            Variant::Avx2(lanes) => lanes.vectorize(
+            Variant::Avx2(lanes) => lanes.vectorize(once(
                 #[inline(always)]
                 || self.run(lanes, net, features),
-            ),
+            )),
             #[cfg(target_arch = "x86_64")]
-            Variant::Avx512(lanes) => lanes.vectorize(
+            Variant::Avx512(lanes) => lanes.vectorize(once(
                 #[inline(always)]
                 || self.run(lanes, net, features),
-            ),
+            )),
         }
         bytemuck::cast_slice(&self.outputs)
     }
@@ -48,29 +48,35 @@ impl Kernel {
     #[inline(always)]
     fn run(&mut self, lanes: impl Lanes, net: &Quantised, features: &[u16]) {
         let (mut width, mut step) = (net.first.bias.len(), net.first.step);
-        let mut done = 0;
-        while done + 4 <= width {
-            done += add_rows::<4>(&net.first, features, done, &mut self.inputs);
-        }
-        while done < width {
-            done += add_rows::<1>(&net.first, features, done, &mut self.inputs);
+        for strip in &net.first.strips {
+            match strip.width {
+                6 => add_rows::<6>(&net.first, strip, features, &mut self.inputs),
+                4 => add_rows::<4>(&net.first, strip, features, &mut self.inputs),
+                2 => add_rows::<2>(&net.first, strip, features, &mut self.inputs),
+                _ => add_rows::<1>(&net.first, strip, features, &mut self.inputs),
+            }
         }
         let mut kept_step = 0.0;
         for layer in &net.dense {
-            let (inputs, outputs) = (&self.inputs[..width], &mut self.outputs[..layer.bias.len()]);
-            let mut done = 0;
-            while done < outputs.len() {
-                done += match outputs.len() - done {
-                    1 => multiply::<1, _>(lanes, layer, inputs, step, done, outputs),
-                    2 | 3 => multiply::<2, _>(lanes, layer, inputs, step, done, outputs),
-                    _ => multiply::<4, _>(lanes, layer, inputs, step, done, outputs),
-                };
+            let (inputs, outputs) = (&self.inputs[..], &mut self.outputs[..layer.bias.len()]);
+            for strip in &layer.strips {
+                match (strip.width, width) {
+                    (4, _) => {
+                        scale(layer, strip, multiply::<4, _>(lanes, strip, inputs, width), step, outputs)
+                    }
+                    (2, _) => {
+                        scale(layer, strip, multiply::<2, _>(lanes, strip, inputs, width), step, outputs)
+                    }
+                    (_, 1) => scale(layer, strip, multiply_all::<1, _>(lanes, strip, inputs), step, outputs),
+                    (_, 2) => scale(layer, strip, multiply_all::<2, _>(lanes, strip, inputs), step, outputs),
+                    _ => scale(layer, strip, multiply::<1, _>(lanes, strip, inputs, width), step, outputs),
+                }
             }
             match layer.role {
                 Role::Heads => return,
                 Role::Hidden => {}
                 Role::OpensBlock => {
-                    self.kept[..width].copy_from_slice(inputs);
+                    self.kept[..width].copy_from_slice(&inputs[..width]);
                     kept_step = step;
                 }
                 Role::ClosesBlock => add_kept(&self.kept, kept_step, outputs),
@@ -81,59 +87,78 @@ impl Kernel {
     }
 }
 
-/// Computes `N` blocks of the first layer, from block `from`, with its ReLU. Gives `N`.
+/// Computes a strip of the first layer, which is `N` blocks wide, with its ReLU.
 #[inline(always)]
-fn add_rows<const N: usize>(
-    layer: &FirstLayer,
-    features: &[u16],
-    from: usize,
-    outputs: &mut [Block],
-) -> usize {
-    let mut sums: [Block; N] = *blocks(&layer.bias, from);
+fn add_rows<const N: usize>(layer: &FirstLayer, strip: &Strip, features: &[u16], outputs: &mut [Block]) {
+    let (mut sums, rows): ([Block; N], &[[Block; N]]) =
+        (*blocks(&layer.bias, strip.first), strip.rows.as_chunks().0);
     for &feature in features {
-        let row: &[Block; N] = blocks(&layer.rows, usize::from(feature) * layer.bias.len() + from);
-        for (sums, row) in sums.iter_mut().zip(row) {
+        for (sums, row) in sums.iter_mut().zip(&rows[usize::from(feature)]) {
             for (sum, weight) in sums.0.iter_mut().zip(row.0) {
                 *sum = sum.wrapping_add(weight);
             }
         }
     }
-    for (output, sums) in outputs[from..][..N].iter_mut().zip(&sums) {
+    for (output, sums) in outputs[strip.first..][..N].iter_mut().zip(&sums) {
         for (output, sum) in output.0.iter_mut().zip(sums.0) {
             *output = sum.max(0);
         }
     }
-    N
 }
 
-/// Computes `N` blocks of a dense layer, from block `from`, for inputs in units of `step`. Gives `N`.
+/// The sums of a strip that is `N` blocks wide, for the first `width` blocks of `inputs`. It skips pairs of zeros.
 #[inline(always)]
 fn multiply<const N: usize, L: Lanes>(
     lanes: L,
-    layer: &DenseLayer,
+    strip: &Strip,
     inputs: &[Block],
-    step: f32,
-    from: usize,
-    outputs: &mut [Floats],
-) -> usize {
-    let pairs: &[i32] = bytemuck::cast_slice(inputs);
-    let mut sums = [L::Sums::zeroed(); N];
-    for (group, inputs) in inputs.chunks(4).enumerate() {
-        let mut live = 0u64;
-        for (at, block) in inputs.iter().enumerate() {
-            live |= u64::from(lanes.live_pairs(block)) << (SUMS * at);
+    width: usize,
+) -> [L::Sums; N] {
+    const BLOCKS: usize = GROUP / SUMS;
+    let (mut sums, mut left) = ([L::Sums::zeroed(); N], width);
+    let groups: &[[[Block; N]; GROUP]] = strip.rows.as_chunks().0.as_chunks().0;
+    for (rows, inputs) in groups.iter().zip(inputs.as_chunks::<BLOCKS>().0) {
+        let mut live = u64::from(lanes.live_pairs(&inputs[0]));
+        for (at, block) in inputs.iter().enumerate().skip(1) {
+            if at < left {
+                live |= u64::from(lanes.live_pairs(block)) << (SUMS * at);
+            }
         }
+        left = left.saturating_sub(BLOCKS);
+        let pairs: &[i32; GROUP] = bytemuck::cast_ref(inputs);
         while live != 0 {
-            let pair = 64 * group + live.trailing_zeros() as usize;
+            let pair = live.trailing_zeros() as usize;
             live &= live - 1;
-            let weights: &[Block; N] = blocks(&layer.pairs, pair * layer.bias.len() + from);
-            for (sums, weights) in sums.iter_mut().zip(weights) {
+            for (sums, weights) in sums.iter_mut().zip(&rows[pair]) {
                 *sums = lanes.multiply_add(*sums, pairs[pair], weights);
             }
         }
     }
-    let (steps, bias) = (blocks::<_, N>(&layer.steps, from), blocks::<_, N>(&layer.bias, from));
-    for (at, output) in outputs[from..][..N].iter_mut().enumerate() {
+    sums
+}
+
+/// The same for a strip of one block and `WIDTH` blocks of inputs, where looking for zeros would not pay.
+#[inline(always)]
+fn multiply_all<const WIDTH: usize, L: Lanes>(lanes: L, strip: &Strip, inputs: &[Block]) -> [L::Sums; 1] {
+    let pairs: &[i32] = bytemuck::cast_slice(blocks::<_, WIDTH>(inputs, 0));
+    let mut sums = L::Sums::zeroed();
+    for (&pair, weights) in pairs.iter().zip(&strip.rows[..WIDTH * SUMS]) {
+        sums = lanes.multiply_add(sums, pair, weights);
+    }
+    [sums]
+}
+
+/// Turns a strip's sums, for inputs in units of `step`, into its outputs.
+#[inline(always)]
+fn scale<const N: usize>(
+    layer: &DenseLayer,
+    strip: &Strip,
+    sums: [impl Pod; N],
+    step: f32,
+    outputs: &mut [Floats],
+) {
+    let (steps, bias) = (blocks::<_, N>(&layer.steps, strip.first), blocks::<_, N>(&layer.bias, strip.first));
+    for (at, output) in outputs[strip.first..][..N].iter_mut().enumerate() {
         let sums: [i32; SUMS] = bytemuck::cast(sums[at]);
         let mut floats = [0.0; SUMS];
         for lane in 0..SUMS {
@@ -141,7 +166,6 @@ fn multiply<const N: usize, L: Lanes>(
         }
         output.0 = floats;
     }
-    N
 }
 
 /// Adds a residual block's input, which is in units of `step`, to its outputs.
@@ -169,4 +193,11 @@ fn rectify(lanes: impl Lanes, floats: &[Floats], integers: &mut [Block]) -> f32 
 #[inline(always)]
 fn blocks<T, const N: usize>(all: &[T], from: usize) -> &[T; N] {
     all[from..from + N].try_into().expect("the slice has N items")
+}
+
+/// The same closure, made for a single call. Any other is called through a shim, which may not be inlined and
+/// is then compiled without the wide instructions.
+#[inline(always)]
+fn once(work: impl FnOnce()) -> impl FnOnce() {
+    work
 }

@@ -12,6 +12,7 @@ mod kernel;
 mod lanes;
 mod model_file;
 mod onnx;
+mod order;
 mod probe;
 mod quantised;
 pub mod run_files;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use kboo_base::Result;
-use kboo_rules::Rules;
+use kboo_env::Encoder;
 
 use crate::TensorFile;
 use crate::run_files::latest_in;
@@ -15,8 +15,8 @@ const MAX_MEGABYTES: u64 = 4096;
 /// What can be known of such a checkpoint without the model's code.
 #[derive(Debug)]
 pub struct ModelFile {
-    /// The game that it plays.
-    pub rules: Rules,
+    /// The encoder of its game and its inputs.
+    pub encoder: Encoder,
     /// The iterations that trained it.
     pub iteration: u64,
     /// The file, with a tensor for each parameter.
@@ -25,17 +25,19 @@ pub struct ModelFile {
 
 impl ModelFile {
     /// A file that has no tensors yet.
-    pub fn new(rules: &Rules, iteration: u64) -> Self {
+    pub fn new(encoder: &Encoder, iteration: u64) -> Self {
         let mut tensors = TensorFile::new(FORMAT, VERSION);
-        tensors.set_rules(rules);
+        tensors.set_rules(encoder.rules());
+        tensors.set_inputs(encoder.inputs());
         tensors.set("iteration", iteration);
-        Self { rules: rules.clone(), iteration, tensors }
+        Self { encoder: encoder.clone(), iteration, tensors }
     }
 
     /// Reads a file, or the newest one of a run folder, and turns it into a value.
     pub fn load<T>(path: &Path, convert: impl FnOnce(Self) -> Result<T, String>) -> Result<T> {
         TensorFile::load(&latest_in(path), MAX_MEGABYTES, FORMAT, VERSION, |tensors| {
-            convert(Self { rules: tensors.rules()?, iteration: tensors.get("iteration")?, tensors })
+            let encoder = Encoder::with_inputs(&tensors.rules()?, tensors.inputs()?);
+            convert(Self { encoder, iteration: tensors.get("iteration")?, tensors })
         })
     }
 }

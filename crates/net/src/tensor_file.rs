@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
 
-use kboo_env::Encoder;
+use kboo_env::{Encoder, Inputs};
 use kboo_input::{excerpt, read_bytes};
 use kboo_rules::Rules;
 use safetensors::tensor::TensorView;
@@ -97,6 +97,18 @@ impl TensorFile {
                 Err(format!("it has encoding {other}, and this version knows only {}", Encoder::VERSION))
             }
         }
+    }
+
+    /// Notes what a network's observation shows.
+    pub(crate) fn set_inputs(&mut self, inputs: Inputs) {
+        self.set("inputs", inputs.name());
+    }
+
+    /// Reads what [`TensorFile::set_inputs`] noted. A file that does not say has the plain ones.
+    pub(crate) fn inputs(&self) -> Result<Inputs, String> {
+        let Some(name) = self.entries.get("inputs") else { return Ok(Inputs::Plain) };
+        let found = Inputs::NAMED.iter().find(|(known, _)| known == name);
+        found.map(|&(_, inputs)| inputs).ok_or_else(|| format!("its `inputs` cannot be `{}`", excerpt(name)))
     }
 
     /// How many tensors there are.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use kboo_base::{Error, Result};
+use kboo_env::Encoder;
 use kboo_rules::Rules;
 use rand::{Rng, RngExt};
 
@@ -54,7 +55,7 @@ impl Layer {
     }
 }
 
-/// A network of a built-in [`Architecture`], over the [`Encoder`](kboo_env::Encoder)'s observation.
+/// A network of a built-in [`Architecture`], over the [`Encoder`]'s observation.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Weights {
     rules: Rules,
@@ -125,6 +126,11 @@ impl Weights {
         &self.rules
     }
 
+    /// The encoder of the observation that it reads.
+    pub fn encoder(&self) -> Encoder {
+        Encoder::with_inputs(&self.rules, self.architecture.inputs)
+    }
+
     /// Its shape.
     pub fn architecture(&self) -> &Architecture {
         &self.architecture
@@ -151,9 +157,15 @@ impl Weights {
 
     /// The heads' outputs in full precision, for the observation whose ones are at `features`.
     pub(crate) fn forward(&self, features: &[u16]) -> Vec<f32> {
+        self.watched(features, |_, _| {})
+    }
+
+    /// The same, with a call of `watch` for each layer but the last. It gets the layer's number and its sums.
+    pub(crate) fn watched(&self, features: &[u16], mut watch: impl FnMut(usize, &[f32])) -> Vec<f32> {
         let mut sums = self.layers[0].apply(features.iter().map(|&feature| (usize::from(feature), 1.0)));
         let mut kept = Vec::new();
-        for (layer, role) in self.layers.iter().zip(self.architecture.roles()).skip(1) {
+        for (at, (layer, role)) in self.layers.iter().zip(self.architecture.roles()).skip(1).enumerate() {
+            watch(at, &sums);
             let mut next = layer.apply(sums.iter().copied().enumerate().filter(|&(_, input)| input > 0.0));
             match role {
                 Role::OpensBlock => kept = sums,

@@ -51,6 +51,7 @@ impl Slots {
             .keep_truncated_mask(true)
             .illegal_loses(illegal_loses)
             .reward(self.reward)
+            .inputs(self.rules.0.inputs())
             .sparse(true);
         let options = seat.map_or(options.random_seat(), |seat| options.seat(Seat::BOTH[seat % 2]));
         let options = self

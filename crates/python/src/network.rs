@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use kboo_base::in_order;
 use kboo_config::{NetworkSettings, from_settings};
+use kboo_env::{Encoder, Inputs};
 use kboo_net::{Architecture, Checkpoint, Layer, NetworkEvaluator, OnnxOutputs, Weights, export_onnx};
 use kboo_rules::{Relative, State};
 use kboo_search::{BatchEvaluator, Limit, MAX_NODES, Search, SearchOptions};
@@ -42,7 +43,7 @@ impl From<Checkpoint> for Network {
 impl Network {
     /// A checkpoint whose weights have been made ready to play.
     pub fn new_from(checkpoint: Checkpoint, network: kboo_net::Network) -> Self {
-        Self { rules: Rules::of(checkpoint.weights.rules()), checkpoint, network }
+        Self { rules: Rules(checkpoint.weights.encoder()), checkpoint, network }
     }
 }
 
@@ -63,13 +64,16 @@ impl Network {
         py.detach(|| load().map(Self::from)).map_err(raise)
     }
 
-    /// The network that ships for a preset.
+    /// The network that ships for a preset and reads its observation. The player `champion` is that of the rich one.
     #[staticmethod]
-    #[pyo3(signature = (game = Rules::default()), text_signature = "(game='kboo')")]
-    fn champion(game: Rules) -> PyResult<Self> {
+    #[pyo3(signature = (game = Rules::default(), inputs = None), text_signature = "(game='kboo', inputs=None)")]
+    fn champion(game: Rules, inputs: Option<&str>) -> PyResult<Self> {
+        let game = Rules::new(game, inputs)?;
+        let find =
+            if game.0.inputs() == Inputs::Plain { kboo::plain_champion } else { kboo::champion_checkpoint };
         let none =
             || PyValueError::new_err(format!("no network ships for {}; every preset has one", game.get()));
-        kboo::champion_checkpoint(game.get()).map(Self::from).ok_or_else(none)
+        find(game.get()).map(Self::from).ok_or_else(none)
     }
 
     #[staticmethod]
@@ -77,7 +81,7 @@ impl Network {
         Checkpoint::from_bytes(bytes).map(Self::from).map_err(raise)
     }
 
-    /// The rules that it was trained for.
+    /// The rules that it was trained for, with the inputs that it reads.
     #[getter]
     fn rules(&self) -> Rules {
         self.rules.clone()
@@ -169,9 +173,13 @@ impl Network {
 
     fn __repr__(&self) -> String {
         let Checkpoint { weights, iteration, .. } = &self.checkpoint;
-        let Architecture { hidden, blocks, wdl, margin, .. } = weights.architecture();
-        let extras =
-            [(*blocks > 0, format!(" blocks={blocks}")), (*wdl, " wdl".into()), (*margin, " margin".into())];
+        let Architecture { inputs, hidden, blocks, wdl, margin, .. } = weights.architecture();
+        let extras = [
+            (*inputs == Inputs::Rich, " rich".into()),
+            (*blocks > 0, format!(" blocks={blocks}")),
+            (*wdl, " wdl".into()),
+            (*margin, " margin".into()),
+        ];
         let extras: String = extras.into_iter().filter_map(|(has, word)| has.then_some(word)).collect();
         format!("<kboo.Network {hidden:?}{extras} of {}, iteration {iteration}>", weights.rules())
     }
@@ -182,7 +190,7 @@ impl Network {
 }
 
 /// Writes a checkpoint from each layer's weight, `[inputs, outputs]`, and bias. Unless the network is a plain one,
-/// `architecture` is its [network] table, of which `hidden` may be left out.
+/// `architecture` is its [network] table, of which `hidden` and `inputs` may be left out.
 #[pyfunction]
 #[pyo3(signature = (path, layers, game = Rules::default(), *, iteration = Whole(0), architecture = None))]
 #[pyo3(text_signature = "(path, layers, game='kboo', *, iteration=0, architecture=None)")]
@@ -205,6 +213,11 @@ pub fn write_checkpoint(
     if given.iter().all(|setting| setting.key != "network.hidden") {
         let count = before_head.len().saturating_sub(2 * architecture.blocks).max(1);
         architecture.hidden = before_head[..count].iter().map(|[_, bias]| bias.len()).collect();
+    }
+    if given.iter().all(|setting| setting.key != "network.inputs") {
+        let rich = Encoder::with_inputs(game.get(), Inputs::Rich);
+        architecture.inputs =
+            if layers[0][0].shape().first() == Some(&rich.size()) { Inputs::Rich } else { game.0.inputs() };
     }
     let widths = architecture.widths(game.get());
     if layers.len() + 1 != widths.len() {

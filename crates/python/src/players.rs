@@ -4,8 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use kboo_arena::{
-    BuiltinAgent, Levels, MatchGame, Opening, PlayerSpec, Summary, random_openings,
-    read_openings as read_file,
+    BuiltinAgent, MatchGame, Opening, PlayerSpec, Summary, random_openings, read_openings as read_file,
 };
 use kboo_base::{Result, Stop, in_order};
 use kboo_math::random::derive_seed;
@@ -58,13 +57,8 @@ impl Player {
 impl Player {
     #[new]
     fn new(py: Python, text: &str, game: Rules) -> PyResult<Self> {
-        let mut lacks_network = false;
-        let player = PlayerSpec::parse(text).map_err(raise)?.with_champion(|| {
-            let levels = Levels::of(game.get(), kboo::champion(game.get()));
-            lacks_network = levels.network.is_none();
-            levels
-        });
-        if lacks_network {
+        let player = PlayerSpec::parse(text).map_err(raise)?.for_rules(game.get());
+        if player.lacks_network() {
             let notice = format!("no network ships for {}, so `{text}` plays by rollouts", game.get());
             warn(py, &notice)?;
         }

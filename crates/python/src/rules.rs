@@ -4,15 +4,16 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
 use kboo_config::find_rules;
-use kboo_env::Encoder;
+use kboo_env::{Encoder, Inputs};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyMapping, PyType};
+use pyo3::types::{IntoPyDict, PyMapping, PyTuple};
 
 use crate::arguments::{WrongTypeError, warn};
 use crate::long_call::raise;
 
 /// A game's rules: a preset's name, a TOML file with a [game] table, or that table as a dict.
+/// With `inputs="rich"`, positions and environments of these rules give the rich observation.
 #[pyclass(frozen, module = "kboo")]
 #[derive(Clone)]
 pub struct Rules(pub Encoder);
@@ -86,9 +87,19 @@ impl Default for Rules {
 #[pymethods]
 impl Rules {
     #[new]
-    #[pyo3(signature = (game = Rules::default()), text_signature = "(game='kboo')")]
-    fn new(game: Rules) -> Self {
-        game
+    #[pyo3(signature = (game = Rules::default(), inputs = None), text_signature = "(game='kboo', inputs=None)")]
+    pub fn new(game: Rules, inputs: Option<&str>) -> PyResult<Self> {
+        let Some(name) = inputs else { return Ok(game) };
+        let found = Inputs::NAMED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
+        let (_, inputs) = found
+            .ok_or_else(|| PyValueError::new_err(format!("`inputs` must be plain or rich, not `{name}`")))?;
+        Ok(Self(Encoder::with_inputs(game.get(), *inputs)))
+    }
+
+    /// What its observations show: `plain` or `rich`.
+    #[getter]
+    fn inputs(&self) -> &'static str {
+        self.0.inputs().name()
     }
 
     /// The whole rule table, with its `preset`.
@@ -134,8 +145,8 @@ impl Rules {
         hasher.finish()
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, (Bound<'py, PyAny>,))> {
-        Ok((py.get_type::<Self>(), (self.table(py)?,)))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        (py.get_type::<Self>(), (self.table(py)?, self.inputs())).into_pyobject(py)
     }
 }
 

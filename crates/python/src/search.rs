@@ -42,7 +42,7 @@ pub fn search<'py>(
     let tables = tables.map(|tables| &tables.tables);
     tables.iter().try_for_each(|tables| tables.check_rules(rules.get(), "for the search")).map_err(raise)?;
 
-    let (options, make_policy) = (SearchOptions::default().megabytes(usize::MAX), root_policy(&settings));
+    let (options, make_policy) = (SearchOptions::plain().megabytes(usize::MAX), root_policy(&settings));
     let exact: Vec<Option<SearchTargets>> =
         positions.iter().map(|position| look_up(tables?, &position.game, settings.reward)).collect();
     let mut searches: Vec<Search> =

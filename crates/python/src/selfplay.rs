@@ -41,6 +41,7 @@ pub fn self_play<'py>(
     let mut config =
         self_play_config(settings, &["seed", "threads", "tables", "game", "start", "batch_size"])?;
     config.rules = rules.get().clone();
+    config.network.inputs = rules.0.inputs();
     venue.start.iter().try_for_each(|start| start.check_live(rules))?;
     config.game.start = venue.start.map(|start| rules.get().position_text(start.game.position()));
     let opponents = Entrant::players(&venue.opponents, rules, &call.caller)?;

@@ -24,7 +24,7 @@ impl Rules {
     /// The hole that an action of `player` lifts.
     #[inline]
     pub fn hole_of(&self, player: Seat, action: usize) -> Option<Hole> {
-        (action < self.action_count()).then(|| self.0.board.hole(self.seen_from(player, action)))
+        (action < self.action_count()).then(|| self.0.board.seen_from[player as usize][action])
     }
 
     /// The action with which `player` lifts a hole, if that hole can ever be theirs.
@@ -37,7 +37,6 @@ impl Rules {
     /// Turns hole order into the order from `player`'s first hole, and back.
     #[inline]
     pub(crate) fn seen_from(&self, player: Seat, index: usize) -> usize {
-        let turned = index + self.0.board.half * player as usize;
-        turned.min(turned.wrapping_sub(self.hole_count()))
+        self.0.board.seen_from[player as usize][index].index()
     }
 }

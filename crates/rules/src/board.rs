@@ -12,13 +12,25 @@ pub(crate) struct Board {
     pub column: [u64; MAX_HOLES],
     /// A bit for each hole outside the two outer rows.
     pub inner: u64,
+    /// For each seat, every hole in the order from its first. Whatever depends on the mover is looked up like this,
+    /// since a branch on the mover is often mispredicted.
+    pub seen_from: [[Hole; CELLS]; 2],
+    /// For each seat, a bit for each hole that it owns at the start.
+    pub sides: [u64; 2],
 }
 
 impl Board {
     pub fn new(options: &Options) -> Self {
         let rows = usize::from(options.rows);
         let half = rows * usize::from(options.houses) / 2;
-        let mut board = Self { half, next: [[0; CELLS]; 2], column: [0; MAX_HOLES], inner: 0 };
+        let hole = |index: usize| {
+            let letter = if index < half { b'A' + index as u8 } else { b'a' + (index - half) as u8 };
+            Hole { index: index as u8, letter }
+        };
+        let seen_from = [0, half].map(|first| std::array::from_fn(|at| hole((first + at) % (2 * half))));
+        let sides = [0, half].map(|first| ((1 << half) - 1) << first);
+        let mut board =
+            Self { half, next: [[0; CELLS]; 2], column: [0; MAX_HOLES], inner: 0, seen_from, sides };
         let holes = 0..2 * half;
         for hole in holes.clone() {
             let (row, column) = place(options, hole);
@@ -42,9 +54,7 @@ impl Board {
 
     #[inline]
     pub fn hole(&self, index: usize) -> Hole {
-        // Without a branch, which would be mispredicted wherever the movers of many games alternate.
-        let letter = b'A' + index as u8 + u8::from(index >= self.half) * (b'a' - b'A' - self.half as u8);
-        Hole { index: index as u8, letter }
+        self.seen_from[0][index]
     }
 }
 

@@ -13,7 +13,7 @@ const RECENT: usize = 64;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct History {
     recent: Vec<Position>,
-    /// A bit for the key of each recent position, which spares nearly every look at them.
+    /// A bit for a hash of each recent position, which spares nearly every look at them.
     filter: [u64; 8],
     /// Clones share these until either adds to them.
     older: Option<Arc<HashSet<Position, BuildHasherDefault<KeyHasher>>>>,
@@ -67,8 +67,11 @@ impl History {
 
 #[inline(always)]
 fn place(position: &Position) -> (usize, u64) {
-    let key = position.key();
-    ((key >> 6) as usize % 8, 1 << (key % 64))
+    // A hash of the first 32 holes is enough here, and much cheaper than the key.
+    let word = |at: usize| u64::from_le_bytes(position.cells.as_chunks().0[at]);
+    let mixed =
+        (word(0) ^ word(2)).wrapping_add((word(1) ^ word(3)) << 4).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    ((mixed >> 61) as usize, 1 << ((mixed >> 55) % 64))
 }
 
 /// Passes on [`Position::key`], which is already well mixed.

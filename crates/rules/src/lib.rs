@@ -17,6 +17,7 @@
 
 mod actions;
 mod board;
+mod catches;
 mod describe;
 mod diagram;
 mod error;

@@ -98,6 +98,13 @@ impl Position {
         &self.cells[..2 * usize::from(self.half)]
     }
 
+    /// The seeds in eight holes from `first` on, for encoders. Those past the last hole mean nothing.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn eight_cells(&self, first: usize) -> [u8; 8] {
+        self.cells[first..first + 8].try_into().expect("there are eight")
+    }
+
     /// The seeds in all holes together.
     #[inline]
     pub fn seeds_on_board(&self) -> usize {

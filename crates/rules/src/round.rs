@@ -62,9 +62,11 @@ impl Rules {
     fn settle(&self, state: &mut State, repeats: impl FnOnce(&Position) -> bool) {
         match self.moves_or_ending(state, repeats) {
             Ok(holes) => {
-                let half = self.0.board.half;
-                let turned = (holes >> half | holes << half) & ((1 << (2 * half)) - 1);
-                state.legal = Actions(if state.mover() == Seat::South { holes } else { turned } as u32);
+                let (all, first) = (self.hole_count(), self.seen_from(state.mover(), 0));
+                // Only where holes change owner can the mover have any before their first.
+                let before =
+                    if self.options().rounds == 1 { 0 } else { holes << (all - first) & ((1 << all) - 1) };
+                state.legal = Actions((holes >> first | before) as u32);
             }
             Err(ending) => self.end_round(state, ending),
         }
@@ -78,8 +80,8 @@ impl Rules {
         repeats: impl FnOnce(&Position) -> bool,
     ) -> Result<u64, Ending> {
         let (options, position) = (self.options(), &mut state.position);
-        let richest = position.bank(Seat::South).max(position.bank(Seat::North));
-        if options.majority && 2 * usize::from(richest) > self.total_seeds() {
+        let richest = || position.bank(Seat::South).max(position.bank(Seat::North));
+        if options.majority && 2 * usize::from(richest()) > self.total_seeds() {
             return Err(Ending::Majority);
         }
         let liftable = self.liftable(position);
@@ -127,7 +129,7 @@ impl Rules {
     /// The holes that `player` could lift if it were their turn.
     #[inline(always)]
     fn moves_of(&self, position: &Position, player: Seat, liftable: u64) -> u64 {
-        let own = liftable & position.owned(player);
+        let own = liftable & self.0.owned(position, player);
         if self.options().feed && own == liftable { self.feeding_moves(position, player, own) } else { own }
     }
 

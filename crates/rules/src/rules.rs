@@ -7,10 +7,11 @@ use kboo_input::{FromSettings, Setting, excerpt, parse_override, parse_settings,
 use toml::{Table, Value};
 
 use crate::board::Board;
+use crate::catches::CatchFilter;
 use crate::error::bad_rules;
 use crate::presets::{self, PRESETS, Preset};
 use crate::sowing::SowingTable;
-use crate::{Error, Options};
+use crate::{Error, Options, Position, Seat};
 
 /// The rules of one game of the family. Clones share their tables and cost next to nothing.
 ///
@@ -33,9 +34,18 @@ pub(crate) struct Compiled {
     pub options: Options,
     pub board: Board,
     pub sowing: SowingTable,
+    pub catches: CatchFilter,
     /// Bit `n` is set if a chain catches a hole of `n` seeds.
     pub chain_counts: u16,
     warnings: Vec<String>,
+}
+
+impl Compiled {
+    /// [`Position::owned`], which needs no working out where holes never change owner.
+    #[inline(always)]
+    pub fn owned(&self, position: &Position, player: Seat) -> u64 {
+        if self.options.rounds == 1 { self.board.sides[player as usize] } else { position.owned(player) }
+    }
 }
 
 impl Rules {
@@ -96,8 +106,9 @@ impl Rules {
         };
         let board = Board::new(&options);
         let sowing = SowingTable::new(&options, &board);
+        let catches = CatchFilter::new(&options, &board, &sowing);
         let chain_counts = options.counts.iter().fold(0, |mask, count| mask | 1 << count);
-        Ok(Self(Arc::new(Compiled { preset, options, board, sowing, chain_counts, warnings })))
+        Ok(Self(Arc::new(Compiled { preset, options, board, sowing, catches, chain_counts, warnings })))
     }
 
     /// Every option's value.

@@ -11,6 +11,12 @@ use crate::{Position, Seat};
 pub struct Actions(pub(crate) u32);
 
 impl Actions {
+    /// The set that has these [`Actions::bits`].
+    #[inline]
+    pub fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
     /// Bit `i` is set if action `i` is in the set.
     #[inline]
     pub fn bits(self) -> u32 {

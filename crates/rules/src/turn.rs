@@ -142,7 +142,7 @@ impl<W: Watcher> Sower<'_, W> {
     fn after_lap(&mut self, last: Option<usize>) -> Next {
         let Some(hole) = last.filter(|&cell| cell < MAX_HOLES) else { return Next::End };
         let seeds = self.position.cells[hole];
-        let theirs = self.position.owned(self.mover.opponent());
+        let theirs = self.rules.owned(self.position, self.mover.opponent());
         let is_theirs = theirs >> hole & 1 == 1;
         let is_weg = || self.position.wegs >> hole & 1 == 1;
         let facing = || self.rules.board.column[hole] & theirs;

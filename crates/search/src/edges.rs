@@ -1,17 +1,49 @@
 //! A node's moves, eight to a vector, and the PUCT rule that picks among them.
 
-use bytemuck::cast;
 use kboo_math::exps;
-use wide::{f32x4, f32x8, i32x8};
 
 use crate::MAX_ACTIONS;
 
 pub(crate) const LANES: usize = 8;
 
 /// The value of an illegal action: no bonus lifts it to that of a legal one.
-const ILLEGAL: f32 = -2.0;
-const LANE_NUMBERS: i32x8 = i32x8::from_array([0, 1, 2, 3, 4, 5, 6, 7]);
-const LANE_BITS: i32x8 = i32x8::from_array([1, 2, 4, 8, 16, 32, 64, 128]);
+const ILLEGAL: f32 = -1e20;
+/// Under [`Priors::Flattened`], a smaller prior counts as this one.
+const LEAST_PRIOR: f32 = 4e-4;
+
+/// How a prior enters PUCT's bonus.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Priors {
+    AsGiven,
+    /// By its square root, and no less than that of [`LEAST_PRIOR`]. So every move is tried sooner or later.
+    Flattened,
+}
+
+/// A vector of what `each` gives for every lane. Plain loops like this one become the widest instructions at hand.
+#[inline(always)]
+fn lanes<T: Copy + Default>(each: impl Fn(usize) -> T) -> [T; LANES] {
+    let mut vector = [T::default(); LANES];
+    for (lane, number) in vector.iter_mut().enumerate() {
+        *number = each(lane);
+    }
+    vector
+}
+
+/// For each lane, a vector that has all bits set there and none elsewhere.
+static ONLY: [[i32; LANES]; LANES] = {
+    let (mut table, mut lane) = ([[0; LANES]; LANES], 0);
+    while lane < LANES {
+        table[lane][lane] = -1;
+        lane += 1;
+    }
+    table
+};
+
+/// `yes` if `mask` has all its bits set, and `no` if it has none.
+#[inline(always)]
+fn blend(mask: i32, yes: f32, no: f32) -> f32 {
+    f32::from_bits(yes.to_bits() & mask as u32 | no.to_bits() & !mask as u32)
+}
 
 /// Where an edge leads: a node's number, and what is known without looking at the node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,11 +112,9 @@ impl Edges {
     /// that is read soon after one of its lanes was written has to wait.
     #[inline(always)]
     pub fn visit(&mut self, lane: usize, value: f32) {
-        let chosen = LANE_NUMBERS.simd_eq(i32x8::splat(lane as i32));
-        self.visits = (i32x8::from_array(self.visits) - chosen).to_array();
-        self.values = cast::<_, f32x8>(chosen)
-            .bitselect(f32x8::splat(value), f32x8::from_array(self.values))
-            .to_array();
+        let only = &ONLY[lane];
+        self.visits = lanes(|at| self.visits[at] - only[at]);
+        self.values = lanes(|at| blend(only[at], value, self.values[at]));
     }
 
     /// The same edges, to nodes that have moved.
@@ -93,61 +123,83 @@ impl Edges {
     }
 }
 
-/// Appends the edges of a new node: softmax priors over the `legal` actions, each valued at `guess`.
+/// What an untried action is taken to be worth.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Guess {
+    /// The guess for the action with the highest prior.
+    pub favourite: f32,
+    /// That for an action whose prior is 0 is lower by this much.
+    pub spread: f32,
+}
+
+/// Appends the edges of a new node, with softmax priors over the `legal` actions.
 #[inline(always)]
-pub(crate) fn push_edges(edges: &mut Vec<Edges>, logits: &[[f32; LANES]], legal: u32, guess: f32) {
-    let (lowest, highest) = (f32x8::splat(-1e4), f32x8::splat(1e4));
-    let is_legal = |vector: usize| -> f32x8 {
-        cast((i32x8::splat((legal >> (LANES * vector)) as i32) & LANE_BITS).simd_eq(LANE_BITS))
-    };
+pub(crate) fn push_edges(edges: &mut Vec<Edges>, logits: &[[f32; LANES]], legal: u32, guess: Guess) {
+    const LOWEST: f32 = -1e4;
+    let is_legal = |vector: usize| lanes(|at| -i32::from(legal >> (LANES * vector) & 1 << at != 0));
     // The comparison also turns NaN into the lowest logit.
     let tame = |vector: usize| {
-        let logits = f32x8::from_array(logits[vector]);
-        (is_legal(vector) & logits.simd_gt(lowest)).bitselect(logits.fast_min(highest), lowest)
+        let (is_legal, logits) = (is_legal(vector), &logits[vector]);
+        lanes(|at| blend(is_legal[at], lesser(greater(logits[at], LOWEST), -LOWEST), LOWEST))
     };
-    let top =
-        f32x8::splat(greatest((1..logits.len()).fold(tame(0), |top, vector| top.fast_max(tame(vector)))));
-    let (first, mut sums) = (edges.len(), f32x8::ZERO);
+    let top = (1..logits.len()).fold(greatest(tame(0)), |top, vector| greater(top, greatest(tame(vector))));
+    let (first, mut sums) = (edges.len(), [0.0; LANES]);
     for vector in 0..logits.len() {
-        let priors = exps(tame(vector) - top) & is_legal(vector);
-        let values = is_legal(vector).bitselect(f32x8::splat(guess), f32x8::splat(ILLEGAL)).to_array();
-        edges.push(Edges {
-            priors: priors.to_array(),
-            values,
-            visits: [0; LANES],
-            links: [Link::NONE; LANES],
+        let (is_legal, logits) = (is_legal(vector), tame(vector));
+        let odds = exps(lanes(|at| logits[at] - top));
+        let priors = lanes(|at| blend(is_legal[at], odds[at], 0.0));
+        let values = lanes(|at| {
+            blend(is_legal[at], guess.favourite - guess.spread * (1.0 - odds[at].sqrt()), ILLEGAL)
         });
-        sums += priors;
+        edges.push(Edges { priors, values, visits: [0; LANES], links: [Link::NONE; LANES] });
+        sums = lanes(|at| sums[at] + priors[at]);
     }
-    let [low, high]: [f32x4; 2] = cast(sums);
-    let [a, b, c, d] = (low + high).to_array();
-    let scale = f32x8::splat(((a + c) + (b + d)).recip());
+    let [a, b, c, d] = [0, 1, 2, 3].map(|at| sums[at] + sums[at + 4]);
+    let scale = ((a + c) + (b + d)).recip();
     for edges in &mut edges[first..][..logits.len()] {
-        edges.priors = (f32x8::from_array(edges.priors) * scale).to_array();
+        edges.priors = lanes(|at| edges.priors[at] * scale);
     }
 }
 
 /// PUCT: the action with the highest `value + exploration × prior / (1 + visits)`, where `exploration` is c_puct √N.
 #[inline(always)]
-pub(crate) fn select(node: &[Edges], exploration: f32) -> usize {
+pub(crate) fn select(node: &[Edges], exploration: f32, priors: Priors) -> usize {
     // Each score carries its action in its five lowest bits, so one maximum finds both.
     const ACTION: i32 = MAX_ACTIONS as i32 - 1;
-    let mut best = f32x8::ZERO;
+    let mut best = [0.0; LANES];
     for (edges, first) in node.iter().zip((0..).step_by(LANES)) {
-        let shares =
-            f32x8::from_array(edges.priors) / f32x8::from_i32x8(i32x8::from_array(edges.visits) + i32x8::ONE);
+        let weights = match priors {
+            Priors::AsGiven => edges.priors,
+            Priors::Flattened => lanes(|at| greater(edges.priors[at], LEAST_PRIOR).sqrt()),
+        };
         // Adding 3 keeps scores clear of zero, where those bits would make slow subnormal numbers.
-        let scores =
-            (f32x8::from_array(edges.values) + f32x8::splat(3.0)) + f32x8::splat(exploration) * shares;
-        let actions = LANE_NUMBERS | i32x8::splat(first);
-        best = best.fast_max(cast(cast::<_, i32x8>(scores) & i32x8::splat(!ACTION) | actions));
+        let scores = lanes(|at| {
+            (edges.values[at] + 3.0) + exploration * (weights[at] / (edges.visits[at] + 1) as f32)
+        });
+        best = lanes(|at| {
+            greater(
+                f32::from_bits((scores[at].to_bits() as i32 & !ACTION | (first + at as i32)) as u32),
+                best[at],
+            )
+        });
     }
     (greatest(best).to_bits() as i32 & ACTION) as usize
 }
 
+/// The greater of two numbers, or `b` if `a` is NaN.
 #[inline(always)]
-fn greatest(lanes: f32x8) -> f32 {
-    let [low, high]: [f32x4; 2] = cast(lanes);
+fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+pub(crate) fn greatest(numbers: [f32; LANES]) -> f32 {
+    let [low, high]: [wide::f32x4; 2] = bytemuck::cast(numbers);
     low.fast_max(high).fast_reduce_max()
 }
 
@@ -160,11 +212,11 @@ mod tests {
         let mut logits = [[0.0; LANES]; 2];
         (logits[0][0], logits[0][1], logits[1][2]) = (50.0, 0.0, 3f32.ln());
         let mut edges = Vec::new();
-        push_edges(&mut edges, &logits, 1 << 1 | 1 << 10, 0.0);
+        push_edges(&mut edges, &logits, 1 << 1 | 1 << 10, Guess::default());
         assert_eq!(edges[0].priors[0], 0.0);
         assert!((edges[0].priors[1] - 0.25).abs() < 1e-5 && (edges[1].priors[2] - 0.75).abs() < 1e-5);
-        assert_eq!(select(&edges, 1.0), 10);
+        assert_eq!(select(&edges, 1.0, Priors::AsGiven), 10);
         edges[1].visits[2] = 3;
-        assert_eq!(select(&edges, 1.0), 1);
+        assert_eq!(select(&edges, 1.0, Priors::AsGiven), 1);
     }
 }

@@ -23,6 +23,7 @@ mod rollouts;
 mod root;
 mod root_policy;
 mod simd;
+mod simulation;
 mod tree;
 
 pub use alphabeta::{AlphaBeta, MAX_DEPTH};

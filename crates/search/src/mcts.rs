@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use kboo_rules::{Error, Game, Position, Rules, State};
+use kboo_rules::{Error, Game, Rules, State};
 use rand::Rng;
 
-use crate::edges::{Link, select};
 use crate::oracle::SharedOracle;
 use crate::tree::{Edge, Tree};
 use crate::{
-    Analysis, Budget, Evaluator, Limit, MAX_ACTIONS, MoveAnalysis, Oracle, Root, SearchOptions, Simulations,
+    Analysis, Budget, Evaluator, Limit, MoveAnalysis, Oracle, Root, SearchOptions, Simulations,
     with_wide_vectors,
 };
 
@@ -27,14 +26,16 @@ pub const VALUE_BOUND: f32 = 1.001;
 /// tree's arrays double until they reach their bound.
 #[derive(Clone, Debug)]
 pub struct Search {
-    options: SearchOptions,
-    game: Game,
+    pub(crate) options: SearchOptions,
+    pub(crate) game: Game,
     pub(crate) tree: Tree,
     pub(crate) root: Option<usize>,
     pub(crate) root_visits: i32,
-    oracle: Option<SharedOracle>,
+    pub(crate) oracle: Option<SharedOracle>,
     /// The nodes and actions of the simulation under way.
-    path: Vec<(u32, u32)>,
+    pub(crate) path: Vec<(u32, u32)>,
+    /// The nodes that fill the tree.
+    pub(crate) most_nodes: usize,
     /// A value of the evaluator's that was out of range, and has not been told.
     stray_value: Option<f32>,
 }
@@ -45,11 +46,12 @@ impl Search {
         Self {
             options,
             game: game.clone(),
-            tree: Tree::default(),
+            tree: Tree::new(options.caution),
             root: None,
             root_visits: 0,
             oracle: None,
             path: Vec::new(),
+            most_nodes: 0,
             stray_value: None,
         }
     }
@@ -61,7 +63,7 @@ impl Search {
 
     /// A search of the same game with an empty tree, and no bound on it.
     pub(crate) fn fork(&self) -> Self {
-        Self { oracle: self.oracle.clone(), ..Self::new(&self.game, self.options.megabytes(usize::MAX)) }
+        Self { oracle: self.oracle.clone(), most_nodes: usize::MAX, ..Self::new(&self.game, self.options) }
     }
 
     /// Forgets the tree and follows another game.
@@ -131,7 +133,7 @@ impl Search {
 
     /// The nearest value that is in range. One that is further off than rounding explains is noted.
     #[cold]
-    fn tame(&mut self, value: f32) -> f32 {
+    pub(crate) fn tame(&mut self, value: f32) -> f32 {
         if value.is_nan() || value.abs() > VALUE_BOUND {
             self.stray_value = Some(value);
         }
@@ -221,7 +223,11 @@ impl Search {
             || {
                 while done < end && self.is_open(root, first) && !budget.is_late(done, CLOCK_PERIOD) {
                     root = self.keep_within_bound(root);
-                    self.simulate(root, first, evaluator);
+                    if self.tree.vectors == 1 {
+                        self.simulate::<true>(root, first, evaluator);
+                    } else {
+                        self.simulate::<false>(root, first, evaluator);
+                    }
                     done += 1;
                 }
             },
@@ -236,30 +242,11 @@ impl Search {
         self.tree.nodes[root].unproven & wanted != 0 && self.root_visits < MAX_VISITS
     }
 
-    /// The position that the next simulation will evaluate, if it needs one.
-    pub(crate) fn next_leaf(&mut self, root: usize, first: Option<usize>) -> Option<State> {
-        let (node, last) = self.descend(root, first);
-        let state = (!last.link.is_proven()).then(|| self.state_after(node, last.action))?;
-        self.known_value(node, &state).is_none().then_some(state)
-    }
-
     /// Prunes the tree if it has no room for another node. Gives the root, which may have moved.
     #[inline(always)]
     pub(crate) fn keep_within_bound(&mut self, root: usize) -> usize {
         let nodes = self.tree.nodes.len();
-        let is_full = (nodes + 1) * self.tree.node_bytes() > self.options.megabytes.saturating_mul(1 << 20);
-        if is_full { self.make_room(root, nodes / 2) } else { root }
-    }
-
-    /// The nodes that fill the tree.
-    pub(crate) fn most_nodes(&self) -> usize {
-        self.options.megabytes.saturating_mul(1 << 20) / self.tree.node_bytes()
-    }
-
-    /// PUCT's c_puct √N: the weight of the priors at a node of this many visits.
-    #[inline]
-    pub(crate) fn exploration_term(&self, visits: i32) -> f32 {
-        self.options.exploration * (visits as f32).sqrt()
+        if nodes >= self.most_nodes { self.make_room(root, nodes / 2) } else { root }
     }
 
     #[cold]
@@ -276,137 +263,10 @@ impl Search {
     pub(crate) fn ensure_root(&mut self, evaluator: &mut impl Evaluator) -> Option<usize> {
         if self.root.is_none() && !self.game.is_over() {
             self.tree.clear(self.game.rules().action_count());
+            self.most_nodes = self.options.megabytes.saturating_mul(1 << 20) / self.tree.node_bytes();
             let state = *self.game.state();
             (self.root, self.root_visits) = (Some(self.add_node(&state, evaluator).0), 1);
         }
         self.root
-    }
-
-    /// Walks down by PUCT, from the action `first` if that is given. Then it adds the position
-    /// that it comes to, and carries its value back up.
-    #[inline(always)]
-    pub(crate) fn simulate(&mut self, root: usize, first: Option<usize>, evaluator: &mut impl Evaluator) {
-        let (node, last) = self.descend(root, first);
-        // `value` is always that of the mover at the edge being updated.
-        let (link, mut value) = if last.link.is_proven() {
-            (last.link, last.value)
-        } else {
-            self.expand(node, last.action, evaluator)
-        };
-        let (edges, lane) = self.tree.lane_mut(node, last.action);
-        edges.links[lane] = link;
-        let mut exact = link.is_proven();
-        for depth in (0..self.path.len()).rev() {
-            let (node, action) = (self.path[depth].0 as usize, self.path[depth].1 as usize);
-            let (edges, lane) = self.tree.lane_mut(node, action);
-            if depth + 1 < self.path.len() {
-                value = edges.links[lane].flip_view(value);
-            }
-            let mean = edges.values[lane];
-            edges.visit(lane, mean + (value - mean) / (edges.visits[lane] + 1) as f32);
-            self.choose_below(node, action);
-            if exact {
-                (exact, value) = self.prove(node, action, value);
-            }
-        }
-        self.root_visits += 1;
-    }
-
-    /// Follows the choices to the last edge and its node, and notes the way.
-    #[inline(always)]
-    fn descend(&mut self, root: usize, first: Option<usize>) -> (usize, Edge) {
-        self.path.clear();
-        let (mut node, mut action) = (root, first.unwrap_or_else(|| self.choose(root, self.root_visits)));
-        loop {
-            let edge = self.tree.edge(node, action);
-            self.path.push((node as u32, action as u32));
-            match edge.link.open_node() {
-                Some(child) => (node, action) = (child, self.tree.choices[child].into()),
-                None => return (node, edge),
-            }
-        }
-    }
-
-    /// Chooses ahead for the node behind an edge that has changed. Choices made on the way down would
-    /// each wait for the one before; those on the way back run side by side.
-    #[inline(always)]
-    pub(crate) fn choose_below(&mut self, node: usize, action: usize) {
-        let edge = self.tree.edge(node, action);
-        if let Some(child) = edge.link.node() {
-            self.tree.choices[child] = self.choose(child, edge.visits) as u8;
-        }
-    }
-
-    #[inline(always)]
-    fn choose(&self, node: usize, visits: i32) -> usize {
-        match self.tree.vectors {
-            // With the length known, the common case becomes straight code.
-            1 => select(&self.tree.edges[node..][..1], self.exploration_term(visits)),
-            _ => select(self.tree.edges_of(node), self.exploration_term(visits)),
-        }
-    }
-
-    /// Gives an edge its exact value. Says whether the node's is now exact too, and what to carry up.
-    fn prove(&mut self, node: usize, action: usize, value: f32) -> (bool, f32) {
-        let (edges, lane) = self.tree.lane_mut(node, action);
-        (edges.values[lane], edges.links[lane]) = (value, edges.links[lane].proven());
-        self.tree.nodes[node].unproven &= !(1 << action);
-        if self.tree.nodes[node].unproven == 0 {
-            (true, self.tree.best_edge(node).value)
-        } else {
-            (false, value)
-        }
-    }
-
-    /// Plays an action at the end of the path. Gives the edge's link and its value for that mover.
-    #[inline(always)]
-    fn expand(&mut self, node: usize, action: usize, evaluator: &mut impl Evaluator) -> (Link, f32) {
-        let (state, mover) = (self.state_after(node, action), self.tree.nodes[node].state.mover());
-        if let Some(value) = self.known_value(node, &state) {
-            return (if self.options.proofs { Link::NONE.proven() } else { Link::NONE }, value);
-        }
-        let (child, value) = self.add_node(&state, evaluator);
-        let link = Link::to(child, state.mover() == mover);
-        (link, link.flip_view(value))
-    }
-
-    #[inline(always)]
-    fn state_after(&self, node: usize, action: usize) -> State {
-        self.game.rules().after_unchecked(
-            &self.tree.nodes[node].state,
-            action,
-            #[inline(always)]
-            |position| self.repeats(position),
-        )
-    }
-
-    /// The exact value, for the mover at `node`, of a state that follows it, if no search is needed.
-    #[inline(always)]
-    fn known_value(&self, node: usize, state: &State) -> Option<f32> {
-        let (rules, parent) = (self.game.rules(), &self.tree.nodes[node].state);
-        if let Some(score) = state.score() {
-            return Some(self.options.reward.of(rules, score.margin(parent.mover())));
-        }
-        // Only after a catch can no earlier position come again, which makes the oracle's margin exact.
-        let oracle = self.oracle.as_ref().filter(|_| !state.position().same_era(parent.position()))?;
-        let margin = oracle.0.exact_margin(state.position())?.relative(parent.mover());
-        Some(self.options.reward.of(rules, margin.0))
-    }
-
-    #[inline(always)]
-    fn repeats(&self, position: &Position) -> bool {
-        let key = position.key();
-        let same =
-            |node: usize| self.tree.keys[node] == key && self.tree.nodes[node].state.position() == position;
-        self.path.iter().any(|&(node, _)| same(node as usize)) || self.game.has_seen(position)
-    }
-
-    #[inline(always)]
-    fn add_node(&mut self, state: &State, evaluator: &mut impl Evaluator) -> (usize, f32) {
-        let mut logits = [0.0; MAX_ACTIONS];
-        let value = evaluator.evaluate_padded(state, &mut logits, self.game.rules().action_count());
-        let value = if value.abs() <= 1.0 { value } else { self.tame(value) };
-        let guess = if self.options.fpu_inherits { value } else { 0.0 } - self.options.fpu_reduction;
-        (self.tree.push(state, value, &logits, guess), value)
     }
 }

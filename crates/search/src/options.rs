@@ -2,7 +2,11 @@
 
 use kboo_rules::Reward;
 
+use crate::edges::Priors;
+
 /// The constants of a [`Search`](crate::Search).
+///
+/// The default is tuned for playing strength with a trained network. [`SearchOptions::plain`] is textbook PUCT.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SearchOptions {
     pub(crate) exploration: f32,
@@ -11,13 +15,41 @@ pub struct SearchOptions {
     pub(crate) reward: Reward,
     pub(crate) proofs: bool,
     pub(crate) megabytes: usize,
+    pub(crate) priors: Priors,
+    /// How much lower the guess for an untried move is if its prior is 0 than if it is the highest.
+    pub(crate) fpu_spread: f32,
+    /// The share of c_puct that is added for each doubling of a node's visits.
+    pub(crate) growth: f32,
+    /// The share of c_puct that is taken off where the value is 1 or -1. It falls with the square of the value.
+    pub(crate) calm: f32,
+    /// If set, the move to play is that with the highest `value - caution / √visits`, and else the most visited.
+    pub(crate) caution: Option<f32>,
 }
 
 /// Without any weight on the priors, all untried moves would tie, and every search would start with the last hole.
 const LEAST_EXPLORATION: f32 = 1e-3;
 
+/// c_puct hardly grows below this many visits.
+const STEADY_VISITS: f32 = 16.0;
+
 impl Default for SearchOptions {
     fn default() -> Self {
+        Self {
+            exploration: 0.5,
+            priors: Priors::Flattened,
+            fpu_spread: 0.25,
+            growth: 0.05,
+            calm: 0.35,
+            caution: Some(0.75),
+            ..Self::plain()
+        }
+    }
+}
+
+impl SearchOptions {
+    /// PUCT as in AlphaZero, with a constant of 1.25: priors count as they are, and the most visited move is played.
+    /// Self-play, the levels and the reference players of the Elo scales search this way.
+    pub fn plain() -> Self {
         Self {
             exploration: 1.25,
             fpu_reduction: 0.1,
@@ -25,11 +57,50 @@ impl Default for SearchOptions {
             reward: Reward::Shaped,
             proofs: true,
             megabytes: 256,
+            priors: Priors::AsGiven,
+            fpu_spread: 0.0,
+            growth: 0.0,
+            calm: 0.0,
+            caution: None,
         }
     }
-}
 
-impl SearchOptions {
+    /// The weight of the priors at a node of this many visits and this value: c_puct √N.
+    #[inline(always)]
+    pub(crate) fn exploration_term(&self, visits: i32, value: f32) -> f32 {
+        let (visits, term) = (visits as f32, self.exploration * (visits as f32).sqrt());
+        if self.priors == Priors::AsGiven {
+            return term;
+        }
+        // A float's bits rise nearly as its binary logarithm does.
+        let doublings =
+            ((visits + STEADY_VISITS).to_bits() - STEADY_VISITS.to_bits()) as i32 as f32 / (1 << 23) as f32;
+        term * ((1.0 + self.growth * doublings) * (1.0 - self.calm * value * value))
+    }
+
+    /// lab
+    pub fn lab(mut self, text: &str) -> Self {
+        for part in text.split_whitespace() {
+            if part == "plain" {
+                self = Self::plain();
+                continue;
+            }
+            let (k, v) = part.split_once('=').unwrap();
+            let v: f32 = v.parse().unwrap();
+            match k {
+                "c" => self.exploration = v,
+                "fpu" => self.fpu_reduction = v,
+                "pq" => self.fpu_spread = v,
+                "grow" => self.growth = v,
+                "unc" => self.calm = v,
+                "lcb" => self.caution = (v < 9.0).then_some(v),
+                "flat" => self.priors = Priors::AsGiven,
+                _ => panic!(),
+            }
+        }
+        self
+    } // LAB
+
     /// The weight of the prior against the values found, from 0 to 100: PUCT's constant, c_puct.
     /// At 0 the priors still decide between moves of equal value.
     pub fn exploration(self, exploration: f32) -> Self {

@@ -68,11 +68,11 @@ impl Search {
             }
             // The copies take as much memory as the tree, which therefore keeps to half of its bound.
             let Some(mut root) = self.root else { return done };
-            if self.tree.nodes.len() > self.most_nodes() * 3 / 8 {
-                root = self.make_room(root, self.most_nodes() / 4);
+            if self.tree.nodes.len() > self.most_nodes * 3 / 8 {
+                root = self.make_room(root, self.most_nodes / 4);
             }
             let round = (self.root_visits as u64 / ROUND_SHARE)
-                .min(self.most_nodes() as u64 / 8)
+                .min(self.most_nodes as u64 / 8)
                 .min(budget.nodes() - done);
             let mut tasks = Vec::new();
             let whole = Task { path: Vec::new(), node: root, simulations: round - round / LOTS };
@@ -89,9 +89,14 @@ impl Search {
     /// Splits a task among its node's subtrees, until none has more than `most` simulations.
     fn deal(&self, task: Task, visits: i32, most: u64, tasks: &mut Vec<Task>) {
         let (mut edges, mut shares) = (self.tree.edges_of(task.node).to_vec(), [0; MAX_ACTIONS]);
+        let value = self.tree.best_edge(task.node).value;
         let lot = task.simulations / LOTS;
         for dealt in 0..LOTS {
-            let action = select(&edges, self.exploration_term(visits.saturating_add((dealt * lot) as i32)));
+            let action = {
+                let exploration =
+                    self.options.exploration_term(visits.saturating_add((dealt * lot) as i32), value);
+                select(&edges, exploration, self.options.priors)
+            };
             edges[action / LANES].visits[action % LANES] += lot as i32;
             shares[action] += lot;
         }

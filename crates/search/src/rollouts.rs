@@ -24,7 +24,7 @@ impl Rollouts {
 
     /// One playout says little, so the search explores widely and tries every move once.
     pub fn search_options() -> SearchOptions {
-        SearchOptions::default().exploration(3.0).fpu_reduction(-2.0)
+        SearchOptions::plain().exploration(3.0).fpu_reduction(-2.0)
     }
 }
 

@@ -57,7 +57,7 @@ impl<'a> Root<'a> {
         self.tree.edge(self.node, action).link.is_proven()
     }
 
-    /// The most visited action, unless exact values show another to be better.
+    /// The action that the search would play. By plain PUCT that is the most visited, unless exact values show another to be better.
     pub fn best(&self) -> usize {
         self.tree.best_edge(self.node).action
     }

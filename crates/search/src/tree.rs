@@ -3,7 +3,7 @@
 use kboo_rules::State;
 use rand::Rng;
 
-use crate::edges::{Edges, LANES, Link, push_edges};
+use crate::edges::{Edges, Guess, LANES, Link, push_edges};
 use crate::{Policy, sample_action};
 
 #[derive(Clone, Copy, Debug)]
@@ -36,11 +36,17 @@ pub(crate) struct Tree {
     pub edges: Vec<Edges>,
     /// How many [`Edges`] each node has.
     pub vectors: usize,
+    /// How the move to play is chosen, as in [`SearchOptions`](crate::SearchOptions).
+    pub caution: Option<f32>,
     /// While compacting: for each node that stays, its parent's new number and its action there.
     parents: Vec<Option<(u32, u8)>>,
 }
 
 impl Tree {
+    pub fn new(caution: Option<f32>) -> Self {
+        Self { caution, ..Self::default() }
+    }
+
     /// Empties the tree for a game of this many actions.
     pub fn clear(&mut self, actions: usize) {
         self.vectors = actions.div_ceil(LANES);
@@ -59,9 +65,9 @@ impl Tree {
         size_of::<(Node, u64, u8, Option<(u32, u8)>)>() + self.vectors * size_of::<Edges>()
     }
 
-    /// Adds a node whose untried actions are valued at `guess`, and gives its number.
+    /// Adds a node, and gives its number.
     #[inline(always)]
-    pub fn push(&mut self, state: &State, value: f32, logits: &Policy, guess: f32) -> usize {
+    pub fn push(&mut self, state: &State, value: f32, logits: &Policy, guess: Guess) -> usize {
         let legal = state.legal().bits();
         match logits.as_chunks().0 {
             // With the length known, the common case becomes straight code.
@@ -85,6 +91,12 @@ impl Tree {
         (&mut self.edges[node * self.vectors + action / LANES], action % LANES)
     }
 
+    /// The vector that holds an action of a node, and the action's lane in it. With `NARROW`, each node has one vector.
+    #[inline(always)]
+    pub fn place<const NARROW: bool>(&self, node: usize, action: usize) -> (usize, usize) {
+        (if NARROW { node } else { node * self.vectors + action / LANES }, action % LANES)
+    }
+
     #[inline]
     pub fn edge(&self, node: usize, action: usize) -> Edge {
         let (edges, lane) = (&self.edges[node * self.vectors + action / LANES], action % LANES);
@@ -97,7 +109,7 @@ impl Tree {
         self.nodes[node].state.legal().map(move |action| self.edge(node, action))
     }
 
-    /// The edge to play: the most visited, unless exact values show another to be better.
+    /// The edge to play: the most promising, unless exact values show another to be better.
     pub fn best_edge(&self, node: usize) -> Edge {
         let edges = self.legal_edges(node);
         let by_visits = |a: &Edge, b: &Edge| {
@@ -105,7 +117,12 @@ impl Tree {
         };
         let by_value = |a: &Edge, b: &Edge| a.value.total_cmp(&b.value).then(by_visits(a, b));
         let proven = edges.clone().filter(|edge| edge.link.is_proven()).max_by(by_value);
-        let open = edges.filter(|edge| !edge.link.is_proven()).max_by(by_visits);
+        // The lower end of what a mean of so few values may stand for.
+        let bound = |edge: &Edge| {
+            self.caution.map_or(0.0, |caution| edge.value - caution / (edge.visits as f32).sqrt())
+        };
+        let by_bound = |a: &Edge, b: &Edge| bound(a).total_cmp(&bound(b)).then(by_visits(a, b));
+        let open = edges.filter(|edge| !edge.link.is_proven()).max_by(by_bound);
         match (proven, open) {
             // A proven win is never given up for a hope that the search has looked at less.
             (Some(proven), Some(open)) if proven.value > 0.0 && proven.visits > open.visits => proven,
@@ -176,7 +193,8 @@ impl Tree {
     /// A copy of the subtree of `root`, with room for `nodes`, and where each of its nodes came from.
     pub fn copy_below(&self, root: usize, nodes: usize) -> (Self, Vec<usize>) {
         let nodes = nodes.min(2 * self.nodes.len());
-        let (mut copy, mut origins) = (Self { vectors: self.vectors, ..Self::default() }, vec![root]);
+        let (mut copy, mut origins) =
+            (Self { vectors: self.vectors, caution: self.caution, ..Self::default() }, vec![root]);
         copy.nodes.reserve(nodes);
         copy.keys.reserve(nodes);
         copy.edges.reserve(nodes * self.vectors);

@@ -10,6 +10,7 @@ mod prover;
 mod ranking;
 mod room;
 mod sides;
+mod small;
 mod solver;
 mod tables;
 mod transpositions;
@@ -18,6 +19,7 @@ pub use build::Watch;
 pub use file::TableFile;
 pub use ranking::boards_up_to;
 pub use room::check_room;
+pub use small::SmallTables;
 pub use solver::{Solution, Solver};
 pub use tables::{Choice, Tables};
 

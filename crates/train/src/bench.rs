@@ -52,7 +52,7 @@ pub struct Figures {
 pub fn measure(rules: &Rules, seed: u64, time: Duration, stage: impl Fn(&str)) -> Result<Figures> {
     let threads = rayon::current_num_threads();
     let deadline = Deadline::none(&Stop::default());
-    let mut config = Config::default();
+    let mut config = Config::from_toml("run.recipe = 1")?;
     config.rules = rules.clone();
     config.run.seed = seed & i64::MAX as u64;
     config.run.threads = threads;
@@ -134,7 +134,7 @@ pub fn signature(rules: &Rules) -> u32 {
     for opening in random_openings(rules, 4, 0) {
         let mut game = Game::new(rules);
         opening.moves.iter().for_each(|&hole| game.play(hole).expect("an opening is legal"));
-        let mut search = Search::new(&game, SearchOptions::default());
+        let mut search = Search::new(&game, SearchOptions::plain());
         while let Some(analysis) = search.run(&mut evaluator, &Limit::default().nodes(200)) {
             visits.extend(analysis.moves.iter().map(|found| found.visits));
             search.advance(analysis.best().action).expect("the best move is legal");

@@ -33,8 +33,8 @@ pub(crate) fn first_learner(
             ));
         }
         (Some(like), Some(path)) => {
-            let (rules, model) = load_into(&**like, path)?;
-            notices.extend(check_fit(&rules, &config.rules, path)?);
+            let (encoder, model) = load_into(&**like, path)?;
+            notices.extend(check_fit(encoder.rules(), &config.rules, path)?);
             model
         }
         (None, Some(path)) => {
@@ -44,7 +44,7 @@ pub(crate) fn first_learner(
             Arc::new(Perceptron::from_weights(&weights))
         }
     };
-    Ok(Learner::new(Encoder::new(&config.rules), model))
+    Ok(Learner::new(config.encoder(), model))
 }
 
 fn is_champion(path: &Path) -> bool {

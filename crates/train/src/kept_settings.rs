@@ -1,25 +1,15 @@
 //! The settings that a resumed run keeps, whatever its config now says.
 
 use kboo_base::{Error, Result};
-use kboo_config::{Change, Config, changes, is_chosen, is_overridden, undo};
+use kboo_config::{Change, Config, changes, fit_to_cores, is_chosen, is_given, is_overridden, undo};
 
-/// The keys that `plain-alphazero.toml` sets, and that did not exist in the first release.
-const TEXTBOOK_SWITCHES: [&str; 6] = [
-    "selfplay.reward",
-    "selfplay.first_play",
-    "selfplay.tree_reuse",
-    "selfplay.proofs",
-    "learner.optimizer",
-    "learner.schedule",
-];
-/// The other keys in which that file differs from the first release's.
-const TEXTBOOK_NUMBERS: [&str; 4] =
-    ["replay.share", "replay.positions", "learner.learning_rate", "learner.weight_decay"];
+/// The tables whose keys make up a recipe.
+const RECIPE_TABLES: [&str; 4] = ["network.", "selfplay.", "replay.", "learner."];
 
 /// Gives `asked` what the `stored` run must keep, or refuses it. Adds to `notices` what it does not follow.
 pub(crate) fn keep_settings(stored: &Config, asked: &mut Config, notices: &mut Vec<String>) -> Result<()> {
+    notices.extend(keep_recipe(stored, asked)?);
     keep_network(stored, asked)?;
-    notices.extend(keep_first_plain_recipe(stored, asked)?);
     for (key, asked, stored) in [
         ("run.init_from", &mut asked.run.init_from, &stored.run.init_from),
         ("rating.ladder", &mut asked.rating.ladder, &stored.rating.ladder),
@@ -56,21 +46,28 @@ fn keep_network(stored: &Config, asked: &mut Config) -> Result<()> {
     Ok(())
 }
 
-/// A run that began with the first release's `plain-alphazero.toml` keeps that recipe under today's file. Such a
-/// start is known by its file turning every switch at once.
-fn keep_first_plain_recipe(stored: &Config, asked: &mut Config) -> Result<Option<String>> {
-    let changed = changes(stored, asked)?;
-    let was_plain =
-        !stored.selfplay.gumbel && stored.learner.optimizer == Config::default().learner.optimizer;
-    let is_turned =
-        |key: &&str| !is_overridden(asked, key) && changed.iter().any(|change| change.key == *key);
-    if !was_plain || !TEXTBOOK_SWITCHES.iter().all(is_turned) {
-        return Ok(None);
+/// Gives `asked` the cores that the `stored` run began with, and its recipe. Gives a notice if that is an earlier one.
+///
+/// Such a run keeps what the config leaves open. A file that names a later recipe has been rewritten for that one, so
+/// the run keeps its own values against that file too.
+pub fn keep_recipe(stored: &Config, asked: &mut Config) -> Result<Option<String>> {
+    let mut kept = Vec::new();
+    if stored.run.recipe < asked.run.recipe && !is_overridden(asked, "run.recipe") {
+        for change in changes(stored, asked)? {
+            let key = change.key;
+            let is_own = !is_given(asked, "run.recipe") && (is_given(asked, key) || is_chosen(asked, key)?);
+            let is_of_recipe =
+                RECIPE_TABLES.iter().any(|table| key.starts_with(table)) && key != "replay.records";
+            if is_of_recipe && !is_own && !is_overridden(asked, key) {
+                undo(asked, &change)?;
+                kept.push(format!("`{key} = {}`", change.old));
+            }
+        }
+        asked.run.recipe = stored.run.recipe;
     }
-    let kept: Vec<&str> = TEXTBOOK_SWITCHES.into_iter().chain(TEXTBOOK_NUMBERS).filter(is_turned).collect();
-    changed.iter().filter(|change| kept.contains(&change.key)).try_for_each(|change| undo(asked, change))?;
-    Ok(Some(format!(
-        "This run began with an earlier plain-alphazero.toml, and keeps its own {}. Use --set to change them.",
-        kept.join(", ")
-    )))
+    if stored.run.cores.is_some() || asked.run.cores.is_some() {
+        fit_to_cores(asked, stored.run.cores)?;
+    }
+    let (recipe, all) = (stored.run.recipe, kept.join(", "));
+    Ok((!kept.is_empty()).then(|| format!("This run began with recipe {recipe}, and keeps its {all}.")))
 }

@@ -1,8 +1,8 @@
 //! The league: a run's own past networks, as its opponents.
 
 use kboo_config::SelfPlaySettings;
+use kboo_env::Encoder;
 use kboo_net::TensorFile;
-use kboo_rules::Rules;
 
 use crate::model::SharedModel;
 use crate::network::Frozen;
@@ -31,11 +31,11 @@ impl League {
     pub fn read(
         file: &TensorFile,
         count: usize,
-        rules: &Rules,
+        encoder: &Encoder,
         own: Option<&SharedModel>,
     ) -> Result<Self, String> {
         (0..count)
-            .map(|at| Frozen::read(file, &format!("league.{at}"), rules, own))
+            .map(|at| Frozen::read(file, &format!("league.{at}"), encoder, own))
             .collect::<Result<_, _>>()
             .map(Self)
     }

@@ -7,7 +7,7 @@ use kboo_arena::Player;
 use kboo_base::{Error, Result};
 use kboo_env::Encoder;
 use kboo_net::{Checkpoint, Network, TensorFile, Weights};
-use kboo_rules::{Relative, Rules, State};
+use kboo_rules::{Relative, State};
 use kboo_search::{BatchEvaluator, Evaluator};
 
 use crate::model::{
@@ -86,9 +86,7 @@ impl Frozen {
     pub fn checkpoint(&self, iteration: u64) -> Vec<u8> {
         match self {
             Self::Kernel(network) => Checkpoint::new(network.weights().clone(), iteration).to_bytes(),
-            Self::Burn(evaluator) => {
-                checkpoint_bytes(&*evaluator.model, evaluator.encoder.rules(), iteration)
-            }
+            Self::Burn(evaluator) => checkpoint_bytes(&*evaluator.model, &evaluator.encoder, iteration),
         }
     }
 
@@ -104,14 +102,14 @@ impl Frozen {
     pub fn read(
         file: &TensorFile,
         name: &str,
-        rules: &Rules,
+        encoder: &Encoder,
         own: Option<&SharedModel>,
     ) -> Result<Self, String> {
         let network = match (file.bytes(name), own) {
             (Ok(bytes), _) => Checkpoint::from_bytes(bytes).map(|checkpoint| checkpoint.weights.into()),
             (_, Some(own)) => Self::new(ModelEvaluator {
                 model: read_model(&**own, file, name)?,
-                encoder: Encoder::new(rules),
+                encoder: encoder.clone(),
                 device: Device::flex(),
             }),
             _ => return Err("its ladder is made of a model that a Rust program defines".to_owned()),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use kboo_base::{Error, Result};
 use kboo_config::Config;
+use kboo_env::Encoder;
 use kboo_input::read_text;
 use kboo_math::random::derive;
 use kboo_rules::{Record, Reward, Rules};
@@ -40,7 +41,7 @@ impl Cursor {
 
 /// The games of `replay.records`.
 pub(crate) struct Records {
-    rules: Rules,
+    encoder: Encoder,
     seed: u64,
     games: Vec<PlayedGame>,
     /// It is empty if the file is too small to spare any.
@@ -83,8 +84,8 @@ impl Records {
             _ => format!("Self-play begins after {left} iterations of that"),
         };
         notices.push(format!("The run learns from {} games of {path}. {how_long}.", games.len()));
-        let held_out = SelfPlayData::new(&config.rules, held_out).map_err(Error::Failed)?;
-        Ok(Some(Self { rules: config.rules.clone(), seed, games, held_out }))
+        let held_out = SelfPlayData::new(&config.encoder(), held_out).map_err(Error::Failed)?;
+        Ok(Some(Self { encoder: config.encoder(), seed, games, held_out }))
     }
 
     /// The next games, in an order that each pass draws anew.
@@ -97,7 +98,10 @@ impl Records {
             order[first..].iter().take(GAMES_PER_ITERATION).map(|&game| game.clone()).collect();
         cursor.games = (first + games.len()) % order.len();
         cursor.passes += u64::from(cursor.games == 0);
-        Ok(Arc::new(Chunk { iteration, data: SelfPlayData::new(&self.rules, games).map_err(Error::Failed)? }))
+        Ok(Arc::new(Chunk {
+            iteration,
+            data: SelfPlayData::new(&self.encoder, games).map_err(Error::Failed)?,
+        }))
     }
 }
 

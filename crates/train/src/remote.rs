@@ -89,7 +89,7 @@ fn read_job(job: &[u8]) -> Result<(Config, Checkpoint, League, usize), String> {
     }
     let config = Config::from_toml(&job.get::<String>("config")?).map_err(|error| error.to_string())?;
     let checkpoint = Checkpoint::from_bytes(job.bytes("checkpoint")?).map_err(|error| error.to_string())?;
-    let league = League::read(&job, job.get("league")?, &config.rules, None)?;
+    let league = League::read(&job, job.get("league")?, &config.encoder(), None)?;
     Ok((config, checkpoint, league, job.get("table_levels")?))
 }
 

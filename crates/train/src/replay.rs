@@ -55,12 +55,14 @@ impl Replay {
 
     /// Draws positions uniformly. There must be some.
     pub fn draw(&self, count: usize, rng: &mut impl Rng) -> Vec<Sample<'_>> {
-        let sample = |_| {
+        let place = |_| {
             let at = rng.random_range(0..self.positions());
             let chunk = self.ends.partition_point(|&end| end <= at);
-            self.chunks[chunk].data.sample(self.ends[chunk] - 1 - at)
+            (&self.chunks[chunk].data, self.ends[chunk] - 1 - at)
         };
-        (0..count).map(sample).collect()
+        // Reading the samples in a short loop of its own lets their waits for memory overlap.
+        let places: Vec<_> = (0..count).map(place).collect();
+        places.into_iter().map(|(data, at)| data.sample(at)).collect()
     }
 }
 

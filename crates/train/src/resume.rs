@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kboo_arena::has_references;
 use kboo_base::{Error, Result};
-use kboo_config::{Change, Config, changes, idle_settings};
+use kboo_config::{Change, Config, changes, fit_to_cores, idle_settings};
 use kboo_solve::Tables;
 
 use crate::endgames::given_tables;
@@ -32,10 +32,11 @@ pub(crate) struct Opened {
 }
 
 /// Refuses settings that name a file, a device or a player which cannot be used, and writes nothing.
-/// `[network]` becomes what a new run would have.
+/// `[network]`, and what follows `run.cores`, become what a new run would have.
 pub fn check_files(config: &mut Config) -> Result<()> {
     supplies(config, Cursor::default(), &mut Vec::new())?;
     if !Folder::exists(&config.run.dir) {
+        fit_to_cores(config, None)?;
         first_state(config, None, &mut Vec::new())?;
     }
     Ok(())
@@ -82,7 +83,9 @@ pub(crate) fn open(mut config: Config, own: Option<&SharedModel>) -> Result<Open
     config.check()?;
     let mut notices = Vec::new();
     let start = |config: &mut Config, notices: &mut Vec<String>| -> Result<_> {
-        Ok((supplies(config, Cursor::default(), notices)?, first_state(config, own, notices)?))
+        fit_to_cores(config, None)?;
+        let state = first_state(config, own, notices)?;
+        Ok((supplies(config, Cursor::default(), notices)?, state))
     };
     // A run that cannot start leaves no folder behind.
     let first = (!Folder::exists(&config.run.dir)).then(|| start(&mut config, &mut notices)).transpose()?;
@@ -142,7 +145,7 @@ fn advice(config: &Config, has_own_model: bool) -> Result<Vec<String>> {
         advice.extend(
             changes(&Config::default(), config)?
                 .into_iter()
-                .filter(|change| change.key.starts_with("network."))
+                .filter(|change| change.key.starts_with("network.") && change.key != "network.inputs")
                 .map(idle),
         );
     }

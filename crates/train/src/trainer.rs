@@ -97,14 +97,14 @@ impl Trainer {
     }
 
     /// [`Trainer::new`] for a [`Model`] of your own, which `build` makes for the run's encoder. Its random
-    /// weights follow from `run.seed`, and the `[network]` settings play no part. To resume the run, call
+    /// weights follow from `run.seed`, and of `[network]` only `inputs` plays a part. To resume the run, call
     /// this again with the same architecture.
     ///
     /// # Errors
     /// Those of [`Trainer::new`], and [`Error::Input`] if the model's heads have
     /// the wrong shape, or the folder holds a run of another model.
     pub fn with_model<M: Model>(config: Config, build: impl FnOnce(&Encoder, &Device) -> M) -> Result<Self> {
-        let (rules, encoder) = (&config.rules, Encoder::new(&config.rules));
+        let (rules, encoder) = (&config.rules, config.encoder());
         let model =
             build_seeded(derive_seed(config.run.seed, "weights", &[]), |device| build(&encoder, device));
         // A model whose heads do not fit is refused before a folder is made.

@@ -46,7 +46,7 @@ pub fn analyse(app: &App, request: &Request, caller: &Caller) -> Result<Value, R
     let deadline = Instant::now() + limits::thinking_time(request.ms, limits::ANALYSIS_MS)?;
     let game = request.game.record()?.game();
     let analyst = Analyst { expert: &app.experts.of(game.rules()), game: &game, deadline, caller };
-    Ok(match &analyst.expert.levels.network {
+    Ok(match &analyst.expert.champion {
         Some(network) => analyst.think(network.evaluator(), SearchOptions::default()),
         None => analyst.think(Rollouts::new(game.rules(), 0), Rollouts::search_options()),
     })

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::time::Duration;
 
 use axum::http::StatusCode;
-use kboo_arena::Levels;
 use kboo_rules::Rules;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
@@ -27,10 +26,10 @@ pub struct App {
 
 impl App {
     /// An app for the runs in a folder, which need not exist yet. A new visitor gets `first_rules`.
-    pub fn new(runs: &Path, first_rules: Rules, seed: u64, levels: fn(&Rules) -> Levels) -> Self {
+    pub fn new(runs: &Path, first_rules: Rules, seed: u64) -> Self {
         Self {
             runs: Runs::new(runs),
-            experts: Experts::new(levels),
+            experts: Experts::new(),
             seed,
             first_rules,
             curves: Curves::default(),

@@ -3,8 +3,9 @@
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use kboo_arena::{Levels, PlayerSpec};
+use kboo_arena::{Levels, PlayerSpec, champion};
 use kboo_base::thread_pool;
+use kboo_net::Network;
 use kboo_rules::Rules;
 use kboo_solve::{Tables, boards_up_to};
 use lru::LruCache;
@@ -17,7 +18,6 @@ const KEPT: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 const TABLE_BOARDS: f64 = 150_000.0;
 
 pub struct Experts {
-    levels: fn(&Rules) -> Levels,
     /// By the rules as they print.
     kept: Mutex<LruCache<String, Arc<Expert>>>,
 }
@@ -25,18 +25,24 @@ pub struct Experts {
 /// What is known of one set of rules.
 pub struct Expert {
     pub levels: Levels,
+    pub champion: Option<Network>,
     rules: Rules,
     tables: OnceLock<Option<Arc<Tables>>>,
 }
 
 impl Experts {
-    pub fn new(levels: fn(&Rules) -> Levels) -> Self {
-        Self { levels, kept: Mutex::new(LruCache::new(KEPT)) }
+    pub fn new() -> Self {
+        Self { kept: Mutex::new(LruCache::new(KEPT)) }
     }
 
     pub fn of(&self, rules: &Rules) -> Arc<Expert> {
         let new_expert = || {
-            Arc::new(Expert { levels: (self.levels)(rules), rules: rules.clone(), tables: OnceLock::new() })
+            Arc::new(Expert {
+                levels: Levels::of(rules),
+                champion: champion(rules),
+                rules: rules.clone(),
+                tables: OnceLock::new(),
+            })
         };
         let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         kept.get_or_insert(rules.to_string(), new_expert).clone()
@@ -46,7 +52,7 @@ impl Experts {
 impl Expert {
     /// A built-in player. `name` must be known to be one: a player's text can name a file or a program.
     pub fn player(&self, name: &str) -> Result<PlayerSpec, Refusal> {
-        Ok(PlayerSpec::parse(name)?.with_champion(|| self.levels.clone()))
+        Ok(PlayerSpec::parse(name)?.with_networks(|| (self.levels.clone(), self.champion.clone())))
     }
 
     /// Small endgame tables, if the rules allow any.

@@ -120,8 +120,10 @@ impl Runs {
         let latest = self.load(run, None).map(|latest| (latest.weights.rules().clone(), latest.iteration));
         // The run of a user's own model has curves like any other, though it cannot be played here.
         let latest = latest.or_else(|refusal| {
-            ModelFile::load(&self.file(run, LATEST_FILE)?, |file| Ok((file.rules, file.iteration)))
-                .map_err(|_| refusal)
+            ModelFile::load(&self.file(run, LATEST_FILE)?, |file| {
+                Ok((file.encoder.rules().clone(), file.iteration))
+            })
+            .map_err(|_| refusal)
         });
         let problem = [latest.as_ref().err(), settings.as_ref().err()].into_iter().flatten();
         // A file that is not there yet is no fault.

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use kboo_arena::{Levels, PlayerSpec};
+use kboo_arena::PlayerSpec;
 use kboo_base::{Error, Result};
 use kboo_cli::terminal::{say, say_json};
-use kboo_env::Encoder;
 use kboo_net::{Head, OnnxOutputs, export_onnx};
 use serde_json::json;
 
@@ -32,13 +31,13 @@ pub struct Arguments {
 pub fn run(Arguments { player, out, all_heads }: &Arguments, shared: &Shared) -> Result<()> {
     let spec = PlayerSpec::parse(player)?;
     let rules = &shared.rules(std::slice::from_ref(&spec))?;
-    let spec = spec.with_champion(|| Levels::of(rules, crate::champion(rules)));
+    let spec = spec.for_rules(rules);
     let network = spec.network().ok_or_else(|| {
         Error::Input(format!("`{spec}` has no network for {rules}, so there is nothing to export"))
     })?;
     let outputs = if *all_heads { OnnxOutputs::AllHeads } else { OnnxOutputs::LogitsAndValue };
     export_onnx(network.weights(), outputs, out)?;
-    let (size, actions) = (Encoder::new(rules).size(), rules.action_count());
+    let (size, actions) = (network.weights().encoder().size(), rules.action_count());
     let weights = network.weights().architecture().weight_count(rules);
     if shared.json {
         say_json(json!({

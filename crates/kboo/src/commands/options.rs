@@ -2,7 +2,7 @@
 
 use std::sync::Once;
 
-use kboo_arena::{Levels, PlayerSpec};
+use kboo_arena::PlayerSpec;
 use kboo_base::{Error, MAX_THREADS, Result, all_cores};
 use kboo_config::find_rules;
 use kboo_rules::{Game, Record, Rules};
@@ -12,23 +12,16 @@ use kboo_cli::terminal::log;
 /// Who plays or analyses where no player is named.
 pub const DEFAULT_PLAYER: &str = "champion";
 
-/// The levels of a game, which play by its champion if one ships.
-pub fn levels(rules: &Rules) -> Levels {
-    Levels::of(rules, crate::champion(rules))
-}
-
 /// The player as it plays by these rules, which decide who `champion` and the levels are.
 pub fn for_rules(player: PlayerSpec, rules: &Rules) -> PlayerSpec {
     static SAID: Once = Once::new();
-    player.with_champion(|| {
-        let levels = levels(rules);
-        if levels.network.is_none() {
-            let notice =
-                format!("No network ships for {rules}, so `champion` and the levels play by rollouts.");
-            SAID.call_once(|| log(notice));
-        }
-        levels
-    })
+    let player = player.for_rules(rules);
+    if player.lacks_network() {
+        SAID.call_once(|| {
+            log(format!("No network ships for {rules}, so `champion` and the levels play by rollouts."))
+        });
+    }
+    player
 }
 
 #[derive(clap::Args)]

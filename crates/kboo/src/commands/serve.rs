@@ -9,7 +9,7 @@ use kboo_cli::terminal::{log, say, say_json};
 use kboo_web::App;
 use serde_json::json;
 
-use super::options::{Shared, levels};
+use super::options::Shared;
 
 /// Starts the browser app: play, analyse, and watch training
 #[derive(Args)]
@@ -33,7 +33,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     if arguments.runs.exists() && !arguments.runs.is_dir() {
         return Err(Error::Input(format!("--runs: {} is not a folder", arguments.runs.display())));
     }
-    let app = App::new(&arguments.runs, shared.rules(&[])?, shared.seed(), levels);
+    let app = App::new(&arguments.runs, shared.rules(&[])?, shared.seed());
     let wanted = SocketAddr::new(arguments.host, arguments.port);
     let failed =
         |cause| Error::Failed(format!("cannot listen on {wanted}: {cause}; --port 0 picks a free port"));

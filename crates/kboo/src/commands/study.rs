@@ -13,7 +13,7 @@ use kboo_net::{Checkpoint, Network};
 use kboo_solve::Tables;
 use kboo_study::{Findings, Progress, game, is_edited, is_report, openings, rules, sealed, style};
 
-use super::options::{DEFAULT_PLAYER, Shared, Start, for_rules, levels};
+use super::options::{DEFAULT_PLAYER, Shared, Start, for_rules};
 use super::records;
 use kboo_arena::telling::standing;
 use kboo_cli::progress::progress_bar;
@@ -274,7 +274,7 @@ impl Game {
             }
         };
         let [judge, ..] = players;
-        let (judge, levels) = (&for_rules(judge, record.rules()), &levels(record.rules()));
+        let (judge, levels) = (&for_rules(judge, record.rules()), &kboo_arena::Levels::of(record.rules()));
         game::Plan { record: &record, judge, levels, all_diagrams: self.diagrams }.run(bar)
     }
 }

@@ -36,7 +36,7 @@ pub fn export_onnx(weights: &Weights, outputs: OnnxOutputs, path: impl AsRef<Pat
     if !is_named_onnx(path) {
         return Err(Error::Input(format!("{} must end in `.onnx`", path.display())));
     }
-    let (mut graph, encoder) = (Graph::default(), Encoder::new(weights.rules()));
+    let (mut graph, encoder) = (Graph::default(), weights.encoder());
     let observation = graph.input("observation", encoder.size());
     let trunk = add_trunk(&mut graph, weights, observation);
     add_heads(&mut graph, weights, &trunk, outputs);
@@ -46,6 +46,7 @@ pub fn export_onnx(weights: &Weights, outputs: OnnxOutputs, path: impl AsRef<Pat
         ("format_version", VERSION.to_string()),
         ("rules", weights.rules().to_toml()),
         ("encoding", Encoder::VERSION.to_string()),
+        ("inputs", encoder.inputs().name().to_owned()),
         ("fields", serde_json::Value::from_iter(fields).to_string()),
     ];
     write_atomically(path, &graph.into_model(&metadata))

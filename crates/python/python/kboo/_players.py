@@ -25,7 +25,7 @@ def own_rules(player: Player) -> Rules | None:
         return Rules(player.game)
     network = player.evaluate if isinstance(player, Searcher) else player
     if isinstance(network, Network):
-        return network.rules
+        return Rules(network.rules, "plain")
     return None if callable(player) else _native.Player.rules_of(name_of(player))
 
 

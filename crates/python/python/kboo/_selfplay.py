@@ -71,6 +71,7 @@ def self_play(
         raise ValueError("unknown key `nodes`; in self-play that is `simulations`")
     if game is None:
         game = next((each.rules for each in (judge, start) if isinstance(each, Network | Position)), "kboo")
+        game = Rules(game, "plain")
     rules = Rules(game)
     opponents = [entrant(player, rules) for player in _opponents(opponent)]
     venue = {

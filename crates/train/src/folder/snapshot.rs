@@ -6,6 +6,7 @@ use std::sync::Arc;
 use kboo_arena::{Ladder, Player, has_references};
 use kboo_base::{Error, Result};
 use kboo_config::Config;
+use kboo_env::Encoder;
 use kboo_net::TensorFile;
 use kboo_net::run_files::{STATE_FOLDER, STATE_FORMAT, numbered};
 use kboo_rules::Rules;
@@ -101,10 +102,10 @@ fn read_header(file: &TensorFile) -> Result<(Config, Header), String> {
 fn rater_in(
     file: &TensorFile,
     ledger: Ledger,
-    rules: &Rules,
+    encoder: &Encoder,
     own: Option<&SharedModel>,
 ) -> Result<Rater, String> {
-    let network = |at| Frozen::read(file, &format!("ladder.{at}"), rules, own);
+    let network = |at| Frozen::read(file, &format!("ladder.{at}"), encoder, own);
     Ok(Rater { networks: (0..ledger.simulations.len()).map(network).collect::<Result<_, _>>()?, ledger })
 }
 
@@ -122,7 +123,7 @@ fn read_newest<T>(folder: &Path, convert: impl Fn(TensorFile) -> Result<T, Strin
 pub(crate) fn read_rater(folder: &Path, own: Option<&SharedModel>) -> Result<(Rules, Rater)> {
     let (rules, rater) = read_newest(folder, |file| {
         let (config, header) = read_header(&file)?;
-        let rater = rater_in(&file, header.rating, &config.rules, own)?;
+        let rater = rater_in(&file, header.rating, &config.encoder(), own)?;
         Ok((config.rules, rater))
     })?;
     if !rater.ledger.ladder.name.is_empty() {
@@ -201,11 +202,11 @@ impl Snapshot {
             TensorFile::load(path, MAX_MEGABYTES, STATE_FORMAT, STATE_VERSION, |file| {
                 Self::from_file(&file, own)
             })?;
-        let (rules, state) = (&snapshot.record.config.rules, &mut snapshot.state);
+        let (encoder, state) = (&snapshot.record.config.encoder(), &mut snapshot.state);
         for span in std::mem::take(&mut snapshot.record.spans) {
             let path = path.with_file_name(games_name(span));
             let chunks = TensorFile::load(&path, MAX_MEGABYTES, GAMES_FORMAT, GAMES_VERSION, |file| {
-                read_games(&file, rules, span)
+                read_games(&file, encoder, span)
             });
             if chunks.is_err() && !needs_all_games {
                 continue;
@@ -231,8 +232,8 @@ impl Snapshot {
             _ => Learner::read(file, &config, own, header.optimiser_steps)?,
         };
         let state = RunState {
-            rater: rater_in(file, header.rating, &config.rules, own)?,
-            league: League::read(file, header.league, &config.rules, own)?,
+            rater: rater_in(file, header.rating, &config.encoder(), own)?,
+            league: League::read(file, header.league, &config.encoder(), own)?,
             cursor: header.records,
             metrics: header.metrics,
             ..RunState::new(learner).map_err(|error| error.to_string())?
@@ -253,11 +254,14 @@ pub(crate) fn games_bytes(chunks: &[&Arc<Chunk>], rules: &Rules) -> Vec<u8> {
     file.into_bytes()
 }
 
-fn read_games(file: &TensorFile, rules: &Rules, (first, last): Span) -> Result<Vec<Chunk>, String> {
+fn read_games(file: &TensorFile, encoder: &Encoder, (first, last): Span) -> Result<Vec<Chunk>, String> {
     let chunk = |iteration: u64| {
-        let games =
-            PlayedGame::read_all(file.bytes(&iteration.to_string())?, rules, file.get("format_version")?)?;
-        let data = SelfPlayData::new(rules, games)?;
+        let games = PlayedGame::read_all(
+            file.bytes(&iteration.to_string())?,
+            encoder.rules(),
+            file.get("format_version")?,
+        )?;
+        let data = SelfPlayData::new(encoder, games)?;
         if data.is_empty() {
             Err("the games have no move to learn from".to_owned())
         } else {

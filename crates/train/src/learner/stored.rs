@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use kboo_config::Config;
-use kboo_env::Encoder;
 use kboo_net::TensorFile;
 
 use super::optimiser::OptimiserState;
@@ -29,9 +28,8 @@ impl Learner {
         own: Option<&SharedModel>,
         steps: usize,
     ) -> Result<Self, String> {
-        let rules = &config.rules;
         let like = own.cloned().map_or_else(|| blank_perceptron(config), Ok)?;
-        let learner = Self::new(Encoder::new(rules), read_model(&*like, file, PARAMETERS)?);
+        let learner = Self::new(config.encoder(), read_model(&*like, file, PARAMETERS)?);
         let states = learner.parameters.iter().map(|parameter| OptimiserState::read(parameter, file, steps));
         Ok(Self { optimisers: states.collect::<Result<_, _>>()?, steps, ..learner })
     }
@@ -44,7 +42,7 @@ impl Learner {
         let perceptron = |name: &str| {
             file.layers(name, &widths).map(|layers| Perceptron::new(&config.rules, architecture, &layers))
         };
-        let learner = Self::new(Encoder::new(&config.rules), Arc::new(perceptron("layers")?));
+        let learner = Self::new(config.encoder(), Arc::new(perceptron("layers")?));
         if steps == 0 {
             return Ok(learner);
         }

@@ -23,6 +23,8 @@ pub struct ModelCheckpoint<M> {
     pub model: M,
     /// The game that it plays.
     pub rules: Rules,
+    /// The encoder of the observation that it reads.
+    pub encoder: Encoder,
     /// The iterations that trained it.
     pub iteration: u64,
 }
@@ -34,23 +36,23 @@ impl<M: Model> ModelCheckpoint<M> {
     /// # Errors
     /// [`Error::Input`](kboo_base::Error::Input) if the file cannot be read, or lacks one of the model's parameters.
     pub fn load(path: impl AsRef<Path>, build: impl FnOnce(&Encoder, &Device) -> M) -> Result<Self> {
-        ModelFile::load(path.as_ref(), |ModelFile { rules, iteration, tensors }| {
-            let like = build_seeded(0, |device| build(&Encoder::new(&rules), device));
+        ModelFile::load(path.as_ref(), |ModelFile { encoder, iteration, tensors }| {
+            let like = build_seeded(0, |device| build(&encoder, device));
             let model = read_exactly(&*like, &tensors)?;
             let model: &M = (&*model as &dyn Any).downcast_ref().expect("a model keeps its type");
-            Ok(Self { model: model.clone(), rules, iteration })
+            Ok(Self { model: model.clone(), rules: encoder.rules().clone(), encoder, iteration })
         })
     }
 
     /// The model as an evaluator, for [`Player::batched`](kboo_arena::Player::batched) or a search.
     pub fn evaluator(&self) -> ModelEvaluator {
-        ModelEvaluator::new(&self.rules, &self.model)
+        ModelEvaluator::new(&self.encoder, &self.model)
     }
 }
 
-/// A model like this one with the weights of a checkpoint, and the rules that those were trained for.
-pub(crate) fn load_into(like: &dyn AnyModel, path: &Path) -> Result<(Rules, SharedModel)> {
-    ModelFile::load(path, |file| Ok((file.rules, read_exactly(like, &file.tensors)?)))
+/// A model like this one with the weights of a checkpoint, and the encoder that those were trained for.
+pub(crate) fn load_into(like: &dyn AnyModel, path: &Path) -> Result<(Encoder, SharedModel)> {
+    ModelFile::load(path, |file| Ok((file.encoder, read_exactly(like, &file.tensors)?)))
 }
 
 fn read_exactly(like: &dyn AnyModel, file: &TensorFile) -> Result<SharedModel, String> {
@@ -61,8 +63,8 @@ fn read_exactly(like: &dyn AnyModel, file: &TensorFile) -> Result<SharedModel, S
     }
 }
 
-pub(crate) fn checkpoint_bytes(model: &dyn AnyModel, rules: &Rules, iteration: u64) -> Vec<u8> {
-    let mut file = ModelFile::new(rules, iteration);
+pub(crate) fn checkpoint_bytes(model: &dyn AnyModel, encoder: &Encoder, iteration: u64) -> Vec<u8> {
+    let mut file = ModelFile::new(encoder, iteration);
     write_model(model, &mut file.tensors, PARAMETERS);
     file.tensors.into_bytes()
 }

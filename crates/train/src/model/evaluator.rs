@@ -20,10 +20,10 @@ pub struct ModelEvaluator {
 }
 
 impl ModelEvaluator {
-    /// An evaluator for a model of these rules, on the device where the model lies.
-    pub fn new(rules: &Rules, model: &impl Model) -> Self {
+    /// An evaluator for a model that reads this encoder's observation, on the device where the model lies.
+    pub fn new(encoder: &Encoder, model: &impl Model) -> Self {
         let device = model.devices().pop().map_or_else(Device::flex, Device::without_autodiff);
-        Self { model: model.playing(), encoder: Encoder::new(rules), device }
+        Self { model: model.playing(), encoder: encoder.clone(), device }
     }
 }
 

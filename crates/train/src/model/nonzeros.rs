@@ -46,7 +46,7 @@ impl Nonzeros {
                     for row in numbers.chunks_exact(width) {
                         for (eight, first) in row.as_chunks().0.iter().zip((0..).step_by(8)) {
                             let byte = f32x8::from_array(*eight).simd_ne(f32x8::ZERO).to_bitmask() as u8;
-                            let found = u16x8::new(SET_BITS[usize::from(byte)]) + u16x8::splat(first);
+                            let found = u16x8::from_array(SET_BITS[usize::from(byte)]) + u16x8::splat(first);
                             places[count..count + 8].copy_from_slice(&found.to_array());
                             count += byte.count_ones() as usize;
                         }

@@ -88,7 +88,7 @@ impl Perceptron {
     /// The perceptron that computes what these weights do.
     pub fn from_weights(weights: &Weights) -> Self {
         let mut layers = weights.layers().to_vec();
-        thermometer::take_differences(&Encoder::new(weights.rules()), &mut layers[0].weight);
+        thermometer::take_differences(&weights.encoder(), &mut layers[0].weight);
         Self::new(weights.rules(), weights.architecture(), &layers)
     }
 
@@ -111,6 +111,7 @@ impl Perceptron {
         thermometer::sum_upwards(encoder, &mut layers[0].weight);
         let hidden: Vec<usize> = layers[..=self.hidden.len()].iter().map(Layer::outputs).collect();
         let mut architecture = Architecture::new(&hidden);
+        architecture.inputs = encoder.inputs();
         architecture.blocks = self.blocks.len() / 2;
         architecture.wdl = self.is_wdl();
         architecture.margin = self.margin.is_some();
@@ -120,5 +121,5 @@ impl Perceptron {
 
 /// A built-in network as burn computes it in the learner. Other forms of a network are checked against this one.
 pub fn evaluator_in_burn(weights: &Weights) -> ModelEvaluator {
-    ModelEvaluator::new(weights.rules(), &Perceptron::from_weights(weights))
+    ModelEvaluator::new(&weights.encoder(), &Perceptron::from_weights(weights))
 }

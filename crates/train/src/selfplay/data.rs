@@ -1,38 +1,41 @@
 //! Self-play games as samples: for each position what the environment showed, and what to learn.
 
-use std::ops::Range;
-
-use kboo_env::Env;
-use kboo_rules::{Actions, Relative, Rules, Score, Seat};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use kboo_env::{Encoder, Features};
+use kboo_rules::{Actions, Game, Relative, Score, Seat};
+use rayon::prelude::*;
 
 use super::played::PlayedGame;
 
 const MISFIT: &str = "a game's targets do not fit its moves";
 
 /// Some games of self-play, with a [`Sample`] for each position after their random openings. Against an
-/// opponent, only the evaluator's own positions have one.
+/// opponent, only the evaluator's own positions have one. Nor has a decided position whose move was made quickly.
 #[derive(Clone, Debug)]
 pub struct SelfPlayData {
     games: Vec<PlayedGame>,
     scores: Vec<Score>,
-    rows: Vec<Row>,
-    /// The features of all rows, one after the other.
-    features: Vec<u16>,
-    /// `[rows, actions]`, as in [`PlayedGame::policies`].
-    policies: Vec<u8>,
+    /// A row for each sample: its [`Head`], its shares as in [`PlayedGame::policies`], and its features. A sample that
+    /// is drawn at random then costs one wait for memory.
+    rows: Vec<u16>,
+    /// The length of a row.
+    stride: usize,
     action_count: usize,
 }
 
-#[derive(Clone, Debug)]
-struct Row {
-    features: Range<usize>,
-    legal: Actions,
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, packed(2))]
+struct Head {
+    legal: u32,
     value: f32,
-    margin: i16,
     game: u32,
-    mover: Seat,
+    margin: i16,
+    feature_count: u16,
+    mover: u8,
     action: u8,
 }
+
+const HEAD: usize = size_of::<Head>() / 2;
 
 /// A position of self-play, and what to learn from it.
 #[derive(Clone, Copy, Debug)]
@@ -64,50 +67,39 @@ impl Sample<'_> {
 }
 
 impl SelfPlayData {
-    /// Replays the games through an environment, and says what is wrong if they are not whole games of these rules.
-    pub(crate) fn new(rules: &Rules, games: Vec<PlayedGame>) -> Result<Self, String> {
-        let mut env = Env::new(rules);
-        let mut data = Self {
-            scores: Vec::with_capacity(games.len()),
-            rows: Vec::with_capacity(games.iter().map(|game| game.values.len()).sum()),
-            features: Vec::new(),
-            policies: games.iter().flat_map(|game| &game.policies).copied().collect(),
-            action_count: rules.action_count(),
-            games: Vec::new(),
-        };
-        for (played, game) in games.iter().zip(0..) {
-            env.reset_to(played.start.unwrap_or_else(|| rules.start()));
-            let (first_row, mut values) = (data.rows.len(), played.values.iter());
-            for (at, &action) in played.actions.iter().enumerate() {
-                if at >= played.opening && played.teaches(env.mover()) {
-                    let start = data.features.len();
-                    data.features.extend_from_slice(env.features());
-                    data.rows.push(Row {
-                        features: start..data.features.len(),
-                        legal: env.legal_actions(),
-                        value: *values.next().ok_or(MISFIT)?,
-                        margin: 0,
-                        game,
-                        mover: env.mover(),
-                        action,
-                    });
-                }
-                env.step(action.into()).map_err(|error| error.to_string())?;
+    /// Replays the games, and says what is wrong if they are not whole games of the encoder's rules.
+    pub(crate) fn new(encoder: &Encoder, games: Vec<PlayedGame>) -> Result<Self, String> {
+        let replay = |(number, played)| replay(encoder, played, number as u32);
+        let replayed: Vec<Replayed> = games.par_iter().enumerate().map(replay).collect::<Result<_, _>>()?;
+        let heads = || replayed.iter().flat_map(|game| &game.heads);
+        let action_count = encoder.rules().action_count();
+        let most_features = heads().map(|head| head.feature_count).max().unwrap_or_default();
+        let (before_features, mut rows) = (HEAD + action_count.div_ceil(2), Vec::new());
+        let stride = before_features + usize::from(most_features);
+        rows.resize(heads().count() * stride, 0);
+        let mut unwritten = rows.chunks_exact_mut(stride);
+        for Replayed { heads, shares, features, .. } in &replayed {
+            let mut features = features.as_slice();
+            for ((head, shares), row) in heads.iter().zip(shares).zip(&mut unwritten) {
+                let own =
+                    features.split_off(..head.feature_count.into()).expect("each head has its features");
+                row[..HEAD].copy_from_slice(cast_slice(std::slice::from_ref(head)));
+                cast_slice_mut(&mut row[HEAD..])[..action_count].copy_from_slice(shares);
+                row[before_features..][..own.len()].copy_from_slice(own);
             }
-            if values.next().is_some() || played.policies.len() != played.values.len() * data.action_count {
-                return Err(MISFIT.to_owned());
-            }
-            let score = env.game().score().ok_or("a game is unfinished")?;
-            data.rows[first_row..].iter_mut().for_each(|row| row.margin = score.margin(row.mover) as i16);
-            data.scores.push(score);
         }
-        data.features.shrink_to_fit();
-        Ok(Self { games, ..data })
+        Ok(Self {
+            scores: replayed.iter().map(|game| game.score).collect(),
+            games,
+            rows,
+            stride,
+            action_count,
+        })
     }
 
     /// How many samples there are.
     pub fn len(&self) -> usize {
-        self.rows.len()
+        self.rows.len() / self.stride
     }
 
     /// Whether there is none.
@@ -119,17 +111,19 @@ impl SelfPlayData {
     ///
     /// # Panics
     /// If the number is not below [`SelfPlayData::len`].
+    #[inline]
     pub fn sample(&self, at: usize) -> Sample<'_> {
-        let Row { ref features, legal, value, margin, game, mover, action } = self.rows[at];
+        let (head, rest) = self.rows[at * self.stride..][..self.stride].split_at(HEAD);
+        let Head { legal, value, game, margin, feature_count, mover, action } = cast_slice(head)[0];
         Sample {
-            features: &self.features[features.clone()],
-            legal,
-            mover,
+            features: &rest[self.action_count.div_ceil(2)..][..feature_count.into()],
+            legal: Actions::from_bits(legal),
+            mover: Seat::BOTH[usize::from(mover % 2)],
             action: action.into(),
             value: Relative(value),
             margin: margin.into(),
             game: game as usize,
-            shares: &self.policies[at * self.action_count..][..self.action_count],
+            shares: &cast_slice(rest)[..self.action_count],
         }
     }
 
@@ -166,4 +160,45 @@ impl SelfPlayData {
     pub(crate) fn games(&self) -> &[PlayedGame] {
         &self.games
     }
+}
+
+/// The samples of one game.
+struct Replayed<'a> {
+    heads: Vec<Head>,
+    shares: Vec<&'a [u8]>,
+    /// Those of all its samples, one after the other.
+    features: Vec<u16>,
+    score: Score,
+}
+
+fn replay<'a>(encoder: &Encoder, played: &'a PlayedGame, number: u32) -> Result<Replayed<'a>, String> {
+    let rules = encoder.rules();
+    if played.policies.len() != played.values.len() * rules.action_count() {
+        return Err(MISFIT.to_owned());
+    }
+    let mut targets = played.values.iter().zip(played.policies.chunks_exact(rules.action_count()));
+    let mut game = Game::from_position(rules, played.start.unwrap_or_else(|| rules.start()));
+    let (mut heads, mut all_shares) = (Vec::with_capacity(targets.len()), Vec::with_capacity(targets.len()));
+    let (mut features, mut shown) =
+        (Vec::with_capacity(targets.len() * rules.hole_count() * 2), Features::default());
+    for (at, &action) in played.actions.iter().enumerate() {
+        if at >= played.opening && played.teaches(game.mover()) {
+            let (&value, shares) = targets.next().ok_or(MISFIT)?;
+            if shares.iter().any(|&share| share > 0) {
+                encoder.encode(game.state(), &mut shown);
+                features.extend_from_slice(&shown);
+                all_shares.push(shares);
+                let (legal, mover, feature_count) =
+                    (game.state().legal().bits(), game.mover() as u8, shown.len() as u16);
+                heads.push(Head { legal, value, game: number, margin: 0, feature_count, mover, action });
+            }
+        }
+        game.play_action(action.into()).map_err(|error| error.to_string())?;
+    }
+    if targets.next().is_some() {
+        return Err(MISFIT.to_owned());
+    }
+    let score = game.score().ok_or("a game is unfinished")?;
+    heads.iter_mut().for_each(|head| head.margin = score.margin(Seat::BOTH[usize::from(head.mover)]) as i16);
+    Ok(Replayed { heads, shares: all_shares, features, score })
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use kboo_arena::{BATCHED_GAMES, Player};
 use kboo_base::{Error, Result, Stop, in_order};
 use kboo_config::Config;
+use kboo_env::Encoder;
 use kboo_search::{BatchEvaluator, Evaluator, Limit, RootPolicy, decide_batch};
 use kboo_solve::Tables;
 
@@ -24,12 +25,14 @@ use crate::opponent::fixed_opponent;
 #[derive(Clone)]
 pub struct SelfPlay {
     recipe: Recipe,
+    /// Encodes the samples.
+    encoder: Encoder,
     /// Counts the games as they end.
     pub(crate) finished: Gauge,
 }
 
 impl SelfPlay {
-    /// Self-play by a config's rules, `game.start`, `[selfplay]` table and `run.seed`.
+    /// Self-play by a config's rules, `game.start`, `[selfplay]` table and `run.seed`. Its samples show `network.inputs`.
     ///
     /// # Errors
     /// [`Error::Input`] if a setting is out of range, or `selfplay.opponent` names no player of these rules.
@@ -46,7 +49,7 @@ impl SelfPlay {
             opponents: fixed_opponent(config)?.into_iter().map(Player::from).collect(),
             stop: Stop::default(),
         };
-        Ok(Self { recipe, finished: Gauge::default() })
+        Ok(Self { recipe, encoder: config.encoder(), finished: Gauge::default() })
     }
 
     /// Takes this seed in place of `run.seed`.
@@ -146,7 +149,7 @@ impl SelfPlay {
 
     /// The samples of games that were played by these rules.
     pub(crate) fn data(&self, games: Vec<PlayedGame>) -> Result<SelfPlayData> {
-        SelfPlayData::new(&self.recipe.rules, games)
+        SelfPlayData::new(&self.encoder, games)
             .map_err(|cause| Error::Failed(format!("self-play went wrong: {cause}")))
     }
 

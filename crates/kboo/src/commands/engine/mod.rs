@@ -36,6 +36,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     let (rules, seed) = (shared.rules(&players)?, shared.seed());
     let [player] = players.map(|player| for_rules(player, &rules));
     let agent = BuiltinAgent::with_threads(&player, &Game::new(&rules), seed, shared.threads())?;
+    agent.prepare();
     let mut engine = Engine { agent, followed: Some((rules.start(), Vec::new())), rules, seed };
     let searching = Arc::new(AtomicBool::new(false));
     for heard in commands::listen(searching.clone()) {

@@ -4,7 +4,7 @@ use kboo_arena::{Judgement, PlayerSpec, Review};
 use kboo_base::Result;
 use kboo_rules::{Record, Seat};
 
-use crate::commands::options::{DEFAULT_PLAYER, for_rules, levels};
+use crate::commands::options::{DEFAULT_PLAYER, for_rules};
 use kboo_cli::progress::progress_bar;
 use kboo_cli::terminal::say;
 
@@ -24,7 +24,7 @@ pub fn tell(record: &Record, seats: &[(Seat, usize)]) -> Result<()> {
     let wanted = |number, mover| {
         seats.iter().any(|&(seat, given)| seat == mover && number > given) && number + MOST_MOVES > moves
     };
-    let review = Review::new(record, &judge, &levels(rules), wanted, || bar.inc(1))?;
+    let review = Review::new(record, &judge, &kboo_arena::Levels::of(rules), wanted, || bar.inc(1))?;
     bar.finish_and_clear();
     for &(seat, _) in seats.iter().filter(|&&(seat, _)| review.estimate(seat).moves > 0) {
         let (who, whose) = if seats.len() == 1 {

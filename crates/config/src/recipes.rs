@@ -1,0 +1,82 @@
+//! The editions of the default settings, and the settings that follow the number of cores.
+
+use kboo_base::Result;
+use kboo_input::{Setting, parse_settings};
+
+use crate::{Config, changes, is_given};
+
+/// The newest value of `run.recipe`.
+pub const NEWEST_RECIPE: u32 = 2;
+pub(crate) const RECIPE_KEY: &str = "run.recipe";
+
+/// Every setting of recipe 1 that had a key in its time.
+const FIRST_KEYS: &str = "
+    network = { hidden = [192, 32] }
+    replay = { share = 0.25, positions = 1_000_000 }
+    learner = { batch = 512, reuse = 5, learning_rate = 0.003, weight_decay = 0.05, value_weight = 3 }
+    [selfplay]
+    games = 50
+    simulations = 32
+    exploration = 0.6
+    first_play_penalty = 0.25
+    gumbel = true
+    gumbel_scale = 0.3
+    noise = 0.25
+    noise_concentration = 1
+    temperature = 1
+    opening_moves = 6
+    sampled_moves = 200
+    lambda = 0.87
+";
+/// What recipe 1 does where a key came later, and has another default now.
+const FIRST_WITHOUT_KEYS: &str = "
+    run.recipe = 1
+    network.inputs = 'plain'
+    selfplay = { opening_tries = 1, decided_share = 1 }
+";
+
+/// The defaults are those for this many cores.
+const USUAL_CORES: usize = 2;
+/// No recipe grows beyond that for this many cores, whose batch is the largest allowed.
+const MOST_CORES: usize = 64;
+
+/// What the settings that are `given` leave open, where their recipe's value is not today's default.
+///
+/// A config that names no recipe has the newest, unless it spells out every key of the first.
+pub(crate) fn recipe_defaults(given: &[Setting]) -> Result<Vec<Setting>> {
+    let (first_keys, find) = (parse_settings(FIRST_KEYS, "recipe 1")?, |key: &str| {
+        given.iter().rfind(|setting| setting.key == key)
+    });
+    let is_first = match find(RECIPE_KEY) {
+        Some(recipe) => recipe.integer(1..=NEWEST_RECIPE)? == 1,
+        None => first_keys.iter().all(|setting| find(&setting.key).is_some()),
+    };
+    Ok(if is_first {
+        [first_keys, parse_settings(FIRST_WITHOUT_KEYS, "recipe 1")?].concat()
+    } else {
+        Vec::new()
+    })
+}
+
+/// Settles `run.cores`, and fits to it the games, the batch and the learning rate that the config leaves open.
+/// A run that is resumed passes the cores that it `began` with.
+pub fn fit_to_cores(config: &mut Config, began: Option<usize>) -> Result<()> {
+    let follows_machine = config.run.is_timed() && config.run.recipe > 1;
+    let own = if follows_machine { config.run.threads.clamp(USUAL_CORES, MOST_CORES) } else { USUAL_CORES };
+    let cores = *config.run.cores.get_or_insert(began.unwrap_or(own));
+    let (factor, changed) =
+        (cores.min(MOST_CORES).div_ceil(USUAL_CORES), changes(&Config::default(), config)?);
+    let [games, batch, rate] = ["selfplay.games", "learner.batch", "learner.learning_rate"]
+        .map(|key| !is_given(config, key) && changed.iter().all(|change| change.key != key));
+    if games {
+        config.selfplay.games *= factor;
+    }
+    if batch {
+        config.learner.batch *= factor;
+    }
+    if batch && rate {
+        config.learner.learning_rate =
+            (config.learner.learning_rate * (factor as f64).sqrt() * 1e5).round() / 1e5;
+    }
+    Ok(())
+}
