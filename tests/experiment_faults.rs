@@ -115,7 +115,7 @@ fn a_plain_run_of_the_first_release_keeps_its_recipe_under_todays_config() {
     for iterations in [1, 2, 3] {
         train("old.toml", "kept", iterations);
         let ran = train(if iterations == 1 { "old.toml" } else { "new.toml" }, "run", iterations);
-        assert_eq!(ran.err.contains("keeps its own selfplay.reward"), iterations > 1, "{}", ran.err);
+        assert_eq!(ran.err.contains("began with recipe 1"), iterations > 1, "{}", ran.err);
     }
     assert!(sandbox.read("run/latest.safetensors") == sandbox.read("kept/latest.safetensors"));
 }

@@ -95,6 +95,16 @@ fn a_head_for_the_margin() {
 }
 
 #[test]
+fn the_plain_inputs() {
+    check(&["network.inputs=plain"]);
+}
+
+#[test]
+fn lopsided_openings_are_drawn_anew() {
+    check_beside(&Sandbox::new(), &["selfplay.opening_moves=30"], &["selfplay.opening_tries=1"]);
+}
+
+#[test]
 fn each_reward() {
     check(&["selfplay.reward=win"]);
     check(&["selfplay.reward=margin"]);

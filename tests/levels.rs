@@ -15,7 +15,7 @@ fn higher_levels_win_and_the_highest_is_the_champion() {
     let sandbox = Sandbox::new();
     for name in Rules::preset_names() {
         let rules = Rules::preset(name).unwrap();
-        let skills = kboo_arena::Levels::of(&rules, kboo::champion(&rules)).skills;
+        let skills = kboo_arena::Levels::of(&rules).skills;
         assert!(skills.is_sorted() && (skills[0], skills[9]) == (0.0, 1.0), "{name}");
         assert!(score(&sandbox, &format!("level=4 Level=1 --game {name} --games 100")) > 0.65, "{name}");
     }

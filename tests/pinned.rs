@@ -10,8 +10,8 @@ use kboo_net::Simd;
 use safetensors::SafeTensors;
 use support::{Sandbox, in_checkout};
 
-/// A batch of 600 is learned in two shards, and the tables cover the ends of the games.
-const CONFIG: &str = "game = { houses = 4, seeds = 3 }\nnetwork.hidden = [24, 8]\nlearner.batch = 600\n\
+/// A batch of 1,100 is learned in two shards, and the tables cover the ends of the games.
+const CONFIG: &str = "game = { houses = 4, seeds = 3 }\nnetwork.hidden = [24, 8]\nlearner.batch = 1100\n\
                       run = { iterations = 8, history_every = 2, table_boards = 5000, seed = 7 }\n\
                       selfplay = { games = 30, simulations = 12 }\n";
 

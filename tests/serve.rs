@@ -163,9 +163,7 @@ fn past_a_limit_the_answer_gives_the_reason() {
 #[test]
 fn a_client_that_falls_silent_is_disconnected() {
     let sandbox = Sandbox::new();
-    let app = App::new(&sandbox.path("runs"), Rules::preset("kboo").unwrap(), 0, |rules| {
-        kboo_arena::Levels::of(rules, kboo::champion(rules))
-    });
+    let app = App::new(&sandbox.path("runs"), Rules::preset("kboo").unwrap(), 0);
     let app = app.with_upload_time(Duration::from_secs(1));
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap();

@@ -32,11 +32,11 @@ const FIRST_KEYS: &str = "
 const FIRST_WITHOUT_KEYS: &str = "
     run.recipe = 1
     network.inputs = 'plain'
-    selfplay = { opening_tries = 1, decided_share = 1 }
+    selfplay.opening_tries = 1
 ";
 
-/// The defaults are those for this many cores.
-const USUAL_CORES: usize = 2;
+/// The defaults serve up to this many cores.
+const USUAL_CORES: usize = 4;
 /// No recipe grows beyond that for this many cores, whose batch is the largest allowed.
 const MOST_CORES: usize = 64;
 

@@ -108,7 +108,7 @@ settings! { given;
         /// The threads that share self-play and learning.
         threads: usize = all_cores() => given.integer(1..=MAX_THREADS)?,
         /// The cores that the games, the batch and the learning rate are fitted to, where those are left open. A new
-        /// run that is limited by time takes `threads`, and any other 2.
+        /// run that is limited by time takes `threads`, but at least 4, and any other takes 4.
         cores: Option<usize> = None => given.unless_false(|given| given.integer(1..=MAX_THREADS))?,
         /// The edition of the defaults. Recipe 1 is that of the first release.
         recipe: u32 = NEWEST_RECIPE => given.integer(1..=NEWEST_RECIPE)?,
@@ -143,7 +143,7 @@ settings! { given;
     /// How the games to learn from are played.
     selfplay: SelfPlaySettings {
         /// Games in an iteration. With 0, the run learns from `replay.records` alone.
-        games: usize = 50 => given.integer(0..=20_000)?,
+        games: usize = 100 => given.integer(0..=20_000)?,
         /// What a finished game is worth.
         #[serde(serialize_with = "crate::choices::write_reward")]
         reward: Reward = Reward::Shaped => given.choice(Reward::NAMED)?,
@@ -176,11 +176,9 @@ settings! { given;
         /// The noise's concentration: the lower, the more of it falls on one move.
         noise_concentration: f64 = 1.0 => given.number(0.01..=100.0)?,
         /// A game opens with up to this many random moves, which are not learned from.
-        opening_moves: usize = 6 => given.integer(0..=1000)?,
+        opening_moves: usize = 16 => given.integer(0..=1000)?,
         /// If the search finds an opening lopsided, another is drawn, up to this many in all.
-        opening_tries: usize = 1 => given.integer(1..=1000)?,
-        /// In a decided position, this share of the moves is searched and learned. The others are made quickly.
-        decided_share: f64 = 1.0 => given.number(0.0..=1.0)?,
+        opening_tries: usize = 20 => given.integer(1..=1000)?,
         /// Then this many moves are drawn at random, the better ones more often; later ones are the best found.
         sampled_moves: usize = 200 => given.integer(0..=100_000)?,
         /// Without `gumbel`: the higher, the more evenly those moves are drawn.
@@ -202,7 +200,7 @@ settings! { given;
     /// How the network learns.
     learner: LearnerSettings {
         /// Positions in a step.
-        batch: usize = 512 => given.integer(1..=16_384)?,
+        batch: usize = 1024 => given.integer(1..=16_384)?,
         /// How often a position is learned, on average.
         reuse: f64 = 5.0 => given.number(0.01..=1000.0)?,
         /// The rule by which gradients change the weights.
@@ -210,11 +208,11 @@ settings! { given;
         /// How the rate falls until the run's limit.
         schedule: ScheduleName = ScheduleName::Linear => given.choice(ScheduleName::NAMED)?,
         /// The rate at the start.
-        learning_rate: f64 = 0.003 => given.number(0.0..=1e30)?,
+        learning_rate: f64 = 0.005 => given.number(0.0..=1e30)?,
         /// The share of each weight that a step at rate 1 would remove.
         weight_decay: f64 = 0.05 => given.number(0.0..=10.0)?,
         /// The weight of the value loss against the policy loss.
-        value_weight: f64 = 3.0 => given.number(0.0..=1000.0)?,
+        value_weight: f64 = 5.0 => given.number(0.0..=1000.0)?,
         /// The same for the loss of a margin head.
         margin_weight: f64 = 0.3 => given.number(0.0..=1000.0)?,
     }
@@ -346,6 +344,13 @@ impl Config {
             }
         }
         check_together(self, &[])
+    }
+
+    /// Whether a key is unset by default.
+    #[doc(hidden)]
+    pub fn is_optional(key: &str) -> Result<bool> {
+        let (tables, (table, name)) = (Self::default().tables()?, key.split_once('.').unwrap_or_default());
+        Ok(Self::KEYS.contains(&key) && tables[table].get(name).is_none())
     }
 
     pub(crate) fn tables(&self) -> Result<Table> {

@@ -298,24 +298,37 @@ impl Encoder {
                 }
             }
         }
-        features.len = 2 * half;
-        if is_over.any() {
-            let seeds = position.seeds();
-            for (counter, &seeds) in
-                layout.holes.iter().zip(seeds[near..][..half].iter().chain(&seeds[far..]))
-            {
-                counter.push_excess(seeds.into(), features);
-            }
-        }
+        let (mut len, mut has_excess) = (2 * half, is_over.any());
+        let banks = [position.bank(mover), position.bank(mover.opponent())].map(u16::from);
         if let Some([ours, theirs]) = layout.banks {
-            ours.push(position.bank(mover).into(), features);
-            theirs.push(position.bank(mover.opponent()).into(), features);
+            let places = [ours.start + banks[0].min(ours.cap), theirs.start + banks[1].min(theirs.cap)];
+            features.places[len..len + 2].copy_from_slice(&places);
+            has_excess |= banks[0].max(banks[1]) > ours.cap;
+            len += 2;
+        }
+        features.len = len;
+        if has_excess {
+            self.encode_excess(state, mover, features);
         }
         if layout.first_weg.is_some() || layout.rounds.is_some() || layout.moves_left.is_some() {
             self.encode_round(state, mover, features);
         }
         if let Some(starts) = layout.catches {
             self.encode_catches(state, mover, starts, features);
+        }
+    }
+
+    /// Adds the bits of what the holes and the banks hold beyond their caps.
+    #[cold]
+    fn encode_excess(&self, state: &State, mover: Seat, features: &mut Features) {
+        let (layout, position) = (&*self.0, state.position());
+        let seeds = position.seeds().iter().cycle().skip(layout.first_holes[mover as usize]);
+        let banks =
+            layout.banks.iter().flatten().zip([mover, mover.opponent()].map(|seat| position.bank(seat)));
+        for (counter, count) in layout.holes.iter().zip(seeds.copied()).chain(banks) {
+            if u16::from(count) > counter.cap {
+                counter.push_excess(count.into(), features);
+            }
         }
     }
 

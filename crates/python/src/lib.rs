@@ -44,6 +44,8 @@ mod _native {
     #[pymodule_export]
     use crate::selfplay::self_play;
     #[pymodule_export]
+    use crate::settings::is_optional;
+    #[pymodule_export]
     use crate::tables::Tables;
     #[pymodule_export]
     use crate::training::{kboo_main, train, trainer_main};

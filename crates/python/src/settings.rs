@@ -46,3 +46,9 @@ pub fn self_play_config(arguments: &Bound<PyMapping>, others: &[&str]) -> PyResu
         .try_for_each(|idle| warn(arguments.py(), &in_python_words(idle)))?;
     Ok(config)
 }
+
+/// Whether a key of a config may be left unset.
+#[pyfunction]
+pub fn is_optional(key: &str) -> PyResult<bool> {
+    Config::is_optional(&key.trim().to_lowercase().replace('-', "_")).map_err(raise)
+}

@@ -8,6 +8,8 @@ pub(crate) const LANES: usize = 8;
 
 /// The value of an illegal action: no bonus lifts it to that of a legal one.
 const ILLEGAL: f32 = -1e20;
+/// The lowest logit, and the negative of the highest.
+const LOWEST: f32 = -1e4;
 /// Under [`Priors::Flattened`], a smaller prior counts as this one.
 const LEAST_PRIOR: f32 = 4e-4;
 
@@ -117,9 +119,10 @@ impl Edges {
         self.values = lanes(|at| blend(only[at], value, self.values[at]));
     }
 
-    /// The same edges, to nodes that have moved.
-    pub fn renumbered(&self, mut renumber: impl FnMut(usize) -> usize) -> Self {
-        Self { links: self.links.map(|link| link.moved(link.node().map(&mut renumber))), ..*self }
+    /// The same edges, each to the node that `relink` gives for its lane and its present node.
+    pub fn relinked(&self, relink: impl Fn(usize, Option<usize>) -> Option<usize>) -> Self {
+        let links = std::array::from_fn(|lane| self.links[lane].moved(relink(lane, self.links[lane].node())));
+        Self { links, ..*self }
     }
 }
 
@@ -132,20 +135,23 @@ pub(crate) struct Guess {
     pub spread: f32,
 }
 
+/// For each lane, all bits if it is `legal`; and its logit within bounds, or the lowest if it is illegal or NaN.
+#[inline(always)]
+fn tamed(logits: &[f32; LANES], legal: u32) -> ([i32; LANES], [f32; LANES]) {
+    let is_legal = lanes(|at| -i32::from(legal & 1 << at != 0));
+    (is_legal, lanes(|at| blend(is_legal[at], lesser(greater(logits[at], LOWEST), -LOWEST), LOWEST)))
+}
+
 /// Appends the edges of a new node, with softmax priors over the `legal` actions.
 #[inline(always)]
 pub(crate) fn push_edges(edges: &mut Vec<Edges>, logits: &[[f32; LANES]], legal: u32, guess: Guess) {
-    const LOWEST: f32 = -1e4;
-    let is_legal = |vector: usize| lanes(|at| -i32::from(legal >> (LANES * vector) & 1 << at != 0));
-    // The comparison also turns NaN into the lowest logit.
-    let tame = |vector: usize| {
-        let (is_legal, logits) = (is_legal(vector), &logits[vector]);
-        lanes(|at| blend(is_legal[at], lesser(greater(logits[at], LOWEST), -LOWEST), LOWEST))
-    };
-    let top = (1..logits.len()).fold(greatest(tame(0)), |top, vector| greater(top, greatest(tame(vector))));
+    let mut top = LOWEST;
+    for (vector, logits) in logits.iter().enumerate() {
+        top = greater(top, greatest(tamed(logits, legal >> (LANES * vector)).1));
+    }
     let (first, mut sums) = (edges.len(), [0.0; LANES]);
-    for vector in 0..logits.len() {
-        let (is_legal, logits) = (is_legal(vector), tame(vector));
+    for (vector, logits) in logits.iter().enumerate() {
+        let (is_legal, logits) = tamed(logits, legal >> (LANES * vector));
         let odds = exps(lanes(|at| logits[at] - top));
         let priors = lanes(|at| blend(is_legal[at], odds[at], 0.0));
         let values = lanes(|at| {

@@ -25,6 +25,7 @@ mod root_policy;
 mod simd;
 mod simulation;
 mod tree;
+mod twins;
 
 pub use alphabeta::{AlphaBeta, MAX_DEPTH};
 pub use analysis::{Analysis, MoveAnalysis};

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The simulations between two looks at the clock.
-const CLOCK_PERIOD: u64 = 16;
+pub(crate) const CLOCK_PERIOD: u64 = 16;
 /// The root's visits stop here, however many searches add to them, so that no count overflows.
 const MAX_VISITS: i32 = 2_000_000_000;
 /// A value may pass 1 by this much through rounding.
@@ -29,6 +29,8 @@ pub struct Search {
     pub(crate) options: SearchOptions,
     pub(crate) game: Game,
     pub(crate) tree: Tree,
+    /// On several threads: the tree of which this search grows a part.
+    pub(crate) whole: Option<Arc<Tree>>,
     pub(crate) root: Option<usize>,
     pub(crate) root_visits: i32,
     pub(crate) oracle: Option<SharedOracle>,
@@ -47,6 +49,7 @@ impl Search {
             options,
             game: game.clone(),
             tree: Tree::new(options.caution),
+            whole: None,
             root: None,
             root_visits: 0,
             oracle: None,
@@ -59,11 +62,6 @@ impl Search {
     /// Lets the search take the exact result of a catch from `oracle`, wherever that knows it.
     pub fn with_oracle(self, oracle: Arc<dyn Oracle>) -> Self {
         Self { oracle: Some(SharedOracle(oracle)), ..self }
-    }
-
-    /// A search of the same game with an empty tree, and no bound on it.
-    pub(crate) fn fork(&self) -> Self {
-        Self { oracle: self.oracle.clone(), most_nodes: usize::MAX, ..Self::new(&self.game, self.options) }
     }
 
     /// Forgets the tree and follows another game.

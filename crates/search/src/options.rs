@@ -24,6 +24,8 @@ pub struct SearchOptions {
     pub(crate) calm: f32,
     /// If set, the move to play is that with the highest `value - caution / √visits`, and else the most visited.
     pub(crate) caution: Option<f32>,
+    /// Whether a position that the tree already holds starts with what is known of it there.
+    pub(crate) shares_transpositions: bool,
 }
 
 /// Without any weight on the priors, all untried moves would tie, and every search would start with the last hole.
@@ -35,12 +37,13 @@ const STEADY_VISITS: f32 = 16.0;
 impl Default for SearchOptions {
     fn default() -> Self {
         Self {
-            exploration: 0.5,
+            exploration: 0.42,
             priors: Priors::Flattened,
-            fpu_spread: 0.25,
-            growth: 0.05,
-            calm: 0.35,
-            caution: Some(0.75),
+            fpu_spread: 0.32,
+            growth: 0.07,
+            calm: 0.5,
+            caution: Some(0.85),
+            shares_transpositions: true,
             ..Self::plain()
         }
     }
@@ -62,6 +65,7 @@ impl SearchOptions {
             growth: 0.0,
             calm: 0.0,
             caution: None,
+            shares_transpositions: false,
         }
     }
 
@@ -77,29 +81,6 @@ impl SearchOptions {
             ((visits + STEADY_VISITS).to_bits() - STEADY_VISITS.to_bits()) as i32 as f32 / (1 << 23) as f32;
         term * ((1.0 + self.growth * doublings) * (1.0 - self.calm * value * value))
     }
-
-    /// lab
-    pub fn lab(mut self, text: &str) -> Self {
-        for part in text.split_whitespace() {
-            if part == "plain" {
-                self = Self::plain();
-                continue;
-            }
-            let (k, v) = part.split_once('=').unwrap();
-            let v: f32 = v.parse().unwrap();
-            match k {
-                "c" => self.exploration = v,
-                "fpu" => self.fpu_reduction = v,
-                "pq" => self.fpu_spread = v,
-                "grow" => self.growth = v,
-                "unc" => self.calm = v,
-                "lcb" => self.caution = (v < 9.0).then_some(v),
-                "flat" => self.priors = Priors::AsGiven,
-                _ => panic!(),
-            }
-        }
-        self
-    } // LAB
 
     /// The weight of the prior against the values found, from 0 to 100: PUCT's constant, c_puct.
     /// At 0 the priors still decide between moves of equal value.

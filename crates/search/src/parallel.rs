@@ -1,24 +1,27 @@
 //! One search on several threads.
 //!
 //! A simulation takes less time than handing it to another thread would, so threads share out whole
-//! subtrees. In each round PUCT deals the coming simulations down the top of the tree, every thread
-//! grows copies of some subtrees by their share, and the copies are written back.
+//! subtrees. In each round PUCT deals the coming simulations down the top of the tree, and every thread grows
+//! some subtrees by their share. It works on copies of the nodes that it passes, which are then written back.
+
+use std::sync::Arc;
 
 use kboo_rules::Error;
 
 use crate::edges::{LANES, select};
+use crate::mcts::CLOCK_PERIOD;
 use crate::tree::Tree;
-use crate::{Analysis, Budget, Evaluator, Limit, MAX_ACTIONS, Search};
+use crate::{Analysis, Budget, Evaluator, Limit, MAX_ACTIONS, Search, with_wide_vectors};
 
 /// A smaller tree is searched on one thread.
-const LEAST_VISITS: u64 = 20_000;
-/// A round adds this share of the visits so far. Within it, the top of the tree learns nothing.
-const ROUND_SHARE: u64 = 3;
-const TASKS_PER_THREAD: u64 = 4;
-/// A subtree is copied only if it gets a simulation for this many of its visits.
-const VISITS_PER_SIMULATION: u64 = 16;
-/// A node deals out its simulations in this many lots.
-const LOTS: u64 = 64;
+const LEAST_VISITS: u64 = 8_000;
+/// A round adds the visits so far divided by this. Within it, the top of the tree learns nothing, which costs strength.
+const ROUND_SHARE: u64 = 16;
+const TASKS_PER_THREAD: u64 = 2;
+/// A subtree that would get fewer simulations is left to the main thread.
+const LEAST_SIMULATIONS: u64 = 8;
+/// A node deals out its simulations in up to this many lots.
+const LOTS: u64 = 32;
 
 /// A subtree, by the nodes and actions that lead to it, and its share of a round.
 struct Task {
@@ -27,10 +30,11 @@ struct Task {
     simulations: u64,
 }
 
-/// A subtree's copy after its simulations, with the node that each of its first nodes came from.
+/// The nodes of a subtree that its simulations have passed or added.
 struct Grown {
     tree: Tree,
-    origins: Vec<usize>,
+    /// For each of them, the node that it was copied from, unless it is new.
+    origins: Vec<Option<usize>>,
     simulations: u64,
 }
 
@@ -66,16 +70,16 @@ impl Search {
             if added < asked || done == budget.nodes() || budget.is_late(0, 1) {
                 return done;
             }
-            // The copies take as much memory as the tree, which therefore keeps to half of its bound.
             let Some(mut root) = self.root else { return done };
-            if self.tree.nodes.len() > self.most_nodes * 3 / 8 {
-                root = self.make_room(root, self.most_nodes / 4);
-            }
             let round = (self.root_visits as u64 / ROUND_SHARE)
-                .min(self.most_nodes as u64 / 8)
+                .min(self.most_nodes as u64 / 16)
                 .min(budget.nodes() - done);
+            // A round's nodes take room twice, and the copies beside them about as much again.
+            if self.tree.nodes.len() + 4 * round as usize > self.most_nodes {
+                root = self.make_room(root, self.most_nodes / 2);
+            }
             let mut tasks = Vec::new();
-            let whole = Task { path: Vec::new(), node: root, simulations: round - round / LOTS };
+            let whole = Task { path: Vec::new(), node: root, simulations: round };
             self.deal(whole, self.root_visits, (round / (TASKS_PER_THREAD * threads)).max(LOTS), &mut tasks);
             tasks.sort_by_key(|task| std::cmp::Reverse(task.simulations));
             let grown = self.work(&tasks, evaluators, &budget);
@@ -90,15 +94,13 @@ impl Search {
     fn deal(&self, task: Task, visits: i32, most: u64, tasks: &mut Vec<Task>) {
         let (mut edges, mut shares) = (self.tree.edges_of(task.node).to_vec(), [0; MAX_ACTIONS]);
         let value = self.tree.best_edge(task.node).value;
-        let lot = task.simulations / LOTS;
-        for dealt in 0..LOTS {
-            let action = {
-                let exploration =
-                    self.options.exploration_term(visits.saturating_add((dealt * lot) as i32), value);
-                select(&edges, exploration, self.options.priors)
-            };
-            edges[action / LANES].visits[action % LANES] += lot as i32;
-            shares[action] += lot;
+        let lots = LOTS.min(task.simulations);
+        for lot in 0..lots {
+            let [dealt, next] = [lot, lot + 1].map(|lot| task.simulations * lot / lots);
+            let exploration = self.options.exploration_term(visits.saturating_add(dealt as i32), value);
+            let action = select(&edges, exploration, self.options.priors);
+            edges[action / LANES].visits[action % LANES] += (next - dealt) as i32;
+            shares[action] += next - dealt;
         }
         for edge in self.tree.legal_edges(task.node) {
             let Some(node) = edge.link.open_node() else { continue };
@@ -106,7 +108,7 @@ impl Search {
             let part = Task { path, node, simulations: shares[edge.action] };
             if part.simulations > most && edge.visits as u64 > LOTS {
                 self.deal(part, edge.visits, most, tasks);
-            } else if part.simulations * VISITS_PER_SIMULATION >= edge.visits as u64 {
+            } else if part.simulations >= LEAST_SIMULATIONS {
                 tasks.push(part);
             }
         }
@@ -114,7 +116,7 @@ impl Search {
 
     /// Gives each task in turn to the thread that has least so far, which no timing can change.
     fn work<'a>(
-        &self,
+        &mut self,
         tasks: &'a [Task],
         evaluators: &mut [impl Evaluator + Send],
         budget: &Budget,
@@ -125,35 +127,81 @@ impl Search {
             load.0 += task.simulations;
             load.1.push(task);
         }
-        std::thread::scope(|scope| {
-            let threads: Vec<_> = (loads.into_iter().zip(evaluators))
-                .map(|((_, tasks), evaluator)| {
-                    let grow = move |task| (task, self.grow_copy(task, evaluator, budget));
-                    scope.spawn(move || tasks.into_iter().map(grow).collect::<Vec<_>>())
-                })
-                .collect();
-            threads.into_iter().flat_map(|thread| thread.join().expect("a search does not panic")).collect()
-        })
+        if self.options.shares_transpositions {
+            self.tree.index.update(&self.tree.keys);
+        }
+        let whole = Arc::new(std::mem::take(&mut self.tree));
+        let grown = std::thread::scope(|scope| {
+            let (search, whole) = (&*self, &whole);
+            let mut jobs = loads.into_iter().zip(evaluators).map(|((_, tasks), evaluator)| {
+                move || {
+                    tasks
+                        .into_iter()
+                        .map(|task| (task, search.grow_part(whole, task, evaluator, budget)))
+                        .collect::<Vec<_>>()
+                }
+            });
+            let (own, others) = (jobs.next(), jobs.map(|job| scope.spawn(job)).collect::<Vec<_>>());
+            let theirs =
+                others.into_iter().flat_map(|thread| thread.join().expect("a search does not panic"));
+            own.into_iter().flat_map(|job| job()).chain(theirs).collect()
+        });
+        self.tree = Arc::into_inner(whole).expect("the parts are done with it");
+        grown
     }
 
-    fn grow_copy(&self, task: &Task, evaluator: &mut impl Evaluator, budget: &Budget) -> Grown {
-        if budget.is_late(0, 1) {
-            return Grown { tree: Tree::default(), origins: Vec::new(), simulations: 0 };
-        }
-        let mut search = self.fork();
+    /// Runs a task's simulations in a tree of their own.
+    fn grow_part(
+        &self,
+        whole: &Arc<Tree>,
+        task: &Task,
+        evaluator: &mut impl Evaluator,
+        budget: &Budget,
+    ) -> Grown {
+        let mut part = Self::new(&self.game, self.options);
         for &(node, action) in &task.path {
-            search.advance(action).expect("the tree holds legal actions");
-            search.root_visits = self.tree.edge(node, action).visits;
+            part.advance(action).expect("the tree holds legal actions");
+            part.root_visits = whole.edge(node, action).visits;
         }
-        let origins;
-        (search.tree, origins) =
-            self.tree.copy_below(task.node, search.root_visits as usize + task.simulations as usize);
-        search.root = Some(0);
-        let simulations = search.grow(evaluator, &budget.with_nodes(task.simulations));
-        Grown { tree: search.tree, origins, simulations }
+        (part.oracle, part.whole) = (self.oracle.clone(), Some(whole.clone()));
+        part.tree.clear(self.game.rules().action_count());
+        part.tree.push_copy(whole, task.node);
+        let (mut origins, mut simulations) = (vec![Some(task.node)], 0);
+        with_wide_vectors(
+            #[inline(always)]
+            || {
+                while simulations < task.simulations
+                    && part.is_open(0, None)
+                    && !budget.is_late(simulations, CLOCK_PERIOD)
+                {
+                    part.copy_next_path(whole, &mut origins);
+                    if whole.vectors == 1 {
+                        part.simulate::<true>(0, None, evaluator);
+                    } else {
+                        part.simulate::<false>(0, None, evaluator);
+                    }
+                    origins.resize(part.tree.nodes.len(), None);
+                    simulations += 1;
+                }
+            },
+        );
+        Grown { tree: part.tree, origins, simulations }
     }
 
-    /// Puts a copy in its subtree's place, and carries what it found up to the root.
+    /// Copies those nodes of `whole` that the next simulation will pass, and that this part lacks.
+    #[inline(always)]
+    fn copy_next_path(&mut self, whole: &Tree, origins: &mut Vec<Option<usize>>) {
+        let (mut node, mut action, link) = self.descend::<false>(0, None);
+        let mut origin = origins[node].filter(|_| !link.is_proven());
+        while let Some(next) = origin.and_then(|origin| whole.edge(origin, action).link.open_node()) {
+            let copy = self.tree.push_copy(whole, next);
+            self.tree.relink(node, action, Some(copy));
+            origins.push(Some(next));
+            (node, action, origin) = (copy, whole.choices[next].into(), Some(next));
+        }
+    }
+
+    /// Writes a part back, and carries what it found up to the root.
     fn write_back(&mut self, task: &Task, Grown { tree, origins, simulations }: &Grown) -> u64 {
         if *simulations == 0 {
             return 0;

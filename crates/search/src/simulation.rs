@@ -57,7 +57,11 @@ impl Search {
 
     /// Follows the choices to the last edge, and notes the way. Gives that edge's node, action and link.
     #[inline(always)]
-    fn descend<const NARROW: bool>(&mut self, root: usize, first: Option<usize>) -> (usize, usize, Link) {
+    pub(crate) fn descend<const NARROW: bool>(
+        &mut self,
+        root: usize,
+        first: Option<usize>,
+    ) -> (usize, usize, Link) {
         self.path.clear();
         let mut action = match first {
             Some(action) => action,
@@ -114,9 +118,25 @@ impl Search {
         if let Some(value) = self.known_value(node, &state) {
             return (if self.options.proofs { Link::NONE.proven() } else { Link::NONE }, value);
         }
-        let (child, value) = self.add_node(&state, evaluator);
+        let (child, value) = match self.start_from_twin(&state) {
+            Some(added) => added,
+            None => self.add_node(&state, evaluator),
+        };
         let link = Link::to(child, state.mover() == mover);
         (link, link.flip_view(value))
+    }
+
+    /// Adds a node for a state that has been reached in another way, if it has. Gives its number and its value.
+    #[inline(always)]
+    fn start_from_twin(&mut self, state: &State) -> Option<(usize, f32)> {
+        if !self.options.shares_transpositions {
+            return None;
+        }
+        self.tree.index.update(&self.tree.keys);
+        let in_whole = self.whole.as_deref().and_then(|whole| Some((whole, whole.find(state)?)));
+        let (tree, node) = in_whole.or_else(|| Some((&self.tree, self.tree.find(state)?)))?;
+        let twin = tree.twin(node);
+        Some(self.tree.push_twin(&twin))
     }
 
     #[inline(always)]

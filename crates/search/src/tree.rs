@@ -4,6 +4,7 @@ use kboo_rules::State;
 use rand::Rng;
 
 use crate::edges::{Edges, Guess, LANES, Link, push_edges};
+use crate::twins::Index;
 use crate::{Policy, sample_action};
 
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +39,8 @@ pub(crate) struct Tree {
     pub vectors: usize,
     /// How the move to play is chosen, as in [`SearchOptions`](crate::SearchOptions).
     pub caution: Option<f32>,
+    /// Finds the first node of a position.
+    pub index: Index,
     /// While compacting: for each node that stays, its parent's new number and its action there.
     parents: Vec<Option<(u32, u8)>>,
 }
@@ -54,6 +57,7 @@ impl Tree {
     }
 
     fn truncate(&mut self, nodes: usize) {
+        self.index.clear();
         self.nodes.truncate(nodes);
         self.keys.truncate(nodes);
         self.choices.truncate(nodes);
@@ -62,7 +66,7 @@ impl Tree {
 
     /// The memory that a node takes.
     pub fn node_bytes(&self) -> usize {
-        size_of::<(Node, u64, u8, Option<(u32, u8)>)>() + self.vectors * size_of::<Edges>()
+        size_of::<(Node, u64, u8, Option<(u32, u8)>, [u32; 4])>() + self.vectors * size_of::<Edges>()
     }
 
     /// Adds a node, and gives its number.
@@ -190,45 +194,33 @@ impl Tree {
         self.truncate(kept);
     }
 
-    /// A copy of the subtree of `root`, with room for `nodes`, and where each of its nodes came from.
-    pub fn copy_below(&self, root: usize, nodes: usize) -> (Self, Vec<usize>) {
-        let nodes = nodes.min(2 * self.nodes.len());
-        let (mut copy, mut origins) =
-            (Self { vectors: self.vectors, caution: self.caution, ..Self::default() }, vec![root]);
-        copy.nodes.reserve(nodes);
-        copy.keys.reserve(nodes);
-        copy.edges.reserve(nodes * self.vectors);
-        while let Some(&origin) = origins.get(copy.nodes.len()) {
-            copy.push_copy(self, origin, |child| {
-                origins.push(child);
-                origins.len() - 1
-            });
-        }
-        (copy, origins)
-    }
-
-    /// Writes back what [`Tree::copy_below`] gave, with the nodes that have been added to it.
-    pub fn graft(&mut self, copy: &Self, origins: &[usize]) {
-        let end = self.nodes.len();
-        let place = |node: usize| origins.get(node).copied().unwrap_or_else(|| end + node - origins.len());
-        for (node, &origin) in origins.iter().enumerate() {
-            (self.nodes[origin].unproven, self.choices[origin]) =
-                (copy.nodes[node].unproven, copy.choices[node]);
-            for (vector, edges) in copy.edges_of(node).iter().enumerate() {
-                self.edges[origin * self.vectors + vector] = edges.renumbered(place);
-            }
-        }
-        (origins.len()..copy.nodes.len()).for_each(|node| self.push_copy(copy, node, place));
-    }
-
-    fn push_copy(&mut self, from: &Self, node: usize, mut renumber: impl FnMut(usize) -> usize) {
+    /// Adds a copy of a node of another tree, whose edges lead nowhere yet. Gives its number.
+    pub fn push_copy(&mut self, from: &Self, node: usize) -> usize {
         self.nodes.push(from.nodes[node]);
         self.keys.push(from.keys[node]);
         self.choices.push(from.choices[node]);
-        self.edges.extend(from.edges_of(node).iter().map(|edges| edges.renumbered(&mut renumber)));
+        self.edges.extend(from.edges_of(node).iter().map(|edges| edges.relinked(|_, _| None)));
+        self.nodes.len() - 1
     }
 
-    fn relink(&mut self, node: usize, action: usize, child: Option<usize>) {
+    /// Takes in the nodes of `part`. Each is new, or replaces the one that `origins` says it was copied from.
+    pub fn graft(&mut self, part: &Self, origins: &[Option<usize>]) {
+        let mut end = self.nodes.len()..;
+        let places: Vec<usize> = origins.iter().filter_map(|origin| origin.or_else(|| end.next())).collect();
+        for (node, &place) in places.iter().enumerate() {
+            if origins[node].is_none() {
+                self.push_copy(part, node);
+            }
+            (self.nodes[place].unproven, self.choices[place]) =
+                (part.nodes[node].unproven, part.choices[node]);
+            for (own, edges) in self.edges[place * self.vectors..].iter_mut().zip(part.edges_of(node)) {
+                *own =
+                    edges.relinked(|lane, child| child.map(|child| places[child]).or(own.links[lane].node()));
+            }
+        }
+    }
+
+    pub fn relink(&mut self, node: usize, action: usize, child: Option<usize>) {
         let (edges, lane) = self.lane_mut(node, action);
         edges.links[lane] = edges.links[lane].moved(child);
     }

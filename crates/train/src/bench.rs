@@ -27,7 +27,8 @@ use crate::workers::{Halt, Workers};
 /// The iterations that train the network first: an untrained one has fewer zeros to skip.
 const TRAINING_ITERATIONS: u64 = 30;
 const HIDDEN: [usize; 3] = [128, 64, 64];
-const SIMULATIONS: u64 = 64;
+/// The work behind the figures that every release measures alike.
+const FIXED_RECIPE: &str = "run.recipe = 1 \n network.hidden = [128, 64, 64] \n selfplay.simulations = 64";
 const GAMES_PER_THREAD: usize = 100;
 const LEARNER_STEPS: usize = 50;
 
@@ -40,6 +41,10 @@ pub struct Figures {
     pub selfplay_sims_per_s: f64,
     /// Positions learned, on all threads.
     pub learner_samples_per_s: f64,
+    /// The same for self-play by the default recipe.
+    pub default_selfplay_sims_per_s: f64,
+    /// And for its learner.
+    pub default_learner_samples_per_s: f64,
     /// The variant of the network's kernel.
     pub simd: String,
     /// A number that changes only if rules, encoder, kernel or search behave differently.
@@ -51,20 +56,37 @@ pub struct Figures {
 /// Measures a game on the current thread pool, each figure for `time`. `stage` is told what is next.
 pub fn measure(rules: &Rules, seed: u64, time: Duration, stage: impl Fn(&str)) -> Result<Figures> {
     let threads = rayon::current_num_threads();
-    let deadline = Deadline::none(&Stop::default());
-    let mut config = Config::from_toml("run.recipe = 1")?;
-    config.rules = rules.clone();
-    config.run.seed = seed & i64::MAX as u64;
-    config.run.threads = threads;
-    config.run.iterations = Some(TRAINING_ITERATIONS);
-    config.network.hidden = HIDDEN.to_vec();
-    config.selfplay.simulations = SIMULATIONS;
-    config.rating.share = 0.0;
+    let mut default = Config::default();
+    default.rules = rules.clone();
+    default.run.seed = seed & i64::MAX as u64;
+    default.run.threads = threads;
+    default.run.iterations = Some(TRAINING_ITERATIONS);
+    default.rating.share = 0.0;
+    let mut fixed = Config::from_toml(FIXED_RECIPE)?;
+    (fixed.rules, fixed.run, fixed.rating) = (rules.clone(), default.run.clone(), default.rating.clone());
 
     stage("environment");
     let env_steps_per_s =
         rayon::broadcast(|thread| env_speed(rules, seed ^ thread.index() as u64, time)).iter().sum();
 
+    let [selfplay_sims_per_s, learner_samples_per_s] = training_speeds(fixed, time, &stage)?;
+    let [default_selfplay_sims_per_s, default_learner_samples_per_s] =
+        training_speeds(default, time, &|name| stage(&format!("{name}, by the default recipe")))?;
+    Ok(Figures {
+        env_steps_per_s,
+        selfplay_sims_per_s,
+        learner_samples_per_s,
+        default_selfplay_sims_per_s,
+        default_learner_samples_per_s,
+        simd: Simd::best().to_string(),
+        signature: signature(rules),
+        threads,
+    })
+}
+
+/// The simulations a second of self-play and the samples a second of the learner, after a short run of `config`.
+fn training_speeds(mut config: Config, time: Duration, stage: &dyn Fn(&str)) -> Result<[f64; 2]> {
+    let (deadline, threads, seed) = (Deadline::none(&Stop::default()), config.run.threads, config.run.seed);
     stage("training a network");
     let mut state = RunState::new(first_learner(&mut config, None, &mut Vec::new())?)?;
     let workers = Workers::new(&config, None, None, None, &deadline, Activity::default())?;
@@ -97,8 +119,7 @@ pub fn measure(rules: &Rules, seed: u64, time: Duration, stage: impl Fn(&str)) -
             .learn(&config.learner, &state.replay, &schedule, &deadline, &Gauge::default())
             .map_or(0, |losses| losses.samples)
     });
-    let (simd, signature) = (Simd::best().to_string(), signature(rules));
-    Ok(Figures { env_steps_per_s, selfplay_sims_per_s, learner_samples_per_s, simd, signature, threads })
+    Ok([selfplay_sims_per_s, learner_samples_per_s])
 }
 
 /// Repeats `work`, which says how much it did, for at least `time`; gives the amount a second.

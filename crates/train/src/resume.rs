@@ -32,11 +32,10 @@ pub(crate) struct Opened {
 }
 
 /// Refuses settings that name a file, a device or a player which cannot be used, and writes nothing.
-/// `[network]`, and what follows `run.cores`, become what a new run would have.
+/// `[network]` becomes what a new run would have.
 pub fn check_files(config: &mut Config) -> Result<()> {
     supplies(config, Cursor::default(), &mut Vec::new())?;
     if !Folder::exists(&config.run.dir) {
-        fit_to_cores(config, None)?;
         first_state(config, None, &mut Vec::new())?;
     }
     Ok(())

@@ -75,7 +75,7 @@ pub fn main_on_cluster(
 ) -> u8 {
     let parser = ClusterArguments::command()
         .bin_name("python -m kboo.cluster")
-        .after_help("Example:\n  python -m kboo.cluster --config configs/kboo.toml --set selfplay.games=400");
+        .after_help("Example:\n  python -m kboo.cluster --config configs/kboo.toml");
     let matches = parser.no_binary_name(true).get_matches_from(&words);
     let ClusterArguments { address, trainer } =
         clap::FromArgMatches::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());

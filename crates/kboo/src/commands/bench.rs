@@ -1,5 +1,6 @@
 //! `kboo bench`: speeds on this machine.
 
+use std::fmt::Display;
 use std::time::Duration;
 
 use kboo_base::Result;
@@ -24,11 +25,16 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
         say_json(figures);
         return Ok(());
     }
-    say(format_args!("threads                {}", figures.threads));
-    say(format_args!("env_steps_per_s        {}", figures.env_steps_per_s));
-    say(format_args!("selfplay_sims_per_s    {}", figures.selfplay_sims_per_s));
-    say(format_args!("learner_samples_per_s  {}", figures.learner_samples_per_s));
-    say(format_args!("simd                   {}", figures.simd));
-    say(format_args!("signature              {}", figures.signature));
+    let lines: [(&str, &dyn Display); 8] = [
+        ("threads", &figures.threads),
+        ("env_steps_per_s", &figures.env_steps_per_s),
+        ("selfplay_sims_per_s", &figures.selfplay_sims_per_s),
+        ("learner_samples_per_s", &figures.learner_samples_per_s),
+        ("default_selfplay_sims_per_s", &figures.default_selfplay_sims_per_s),
+        ("default_learner_samples_per_s", &figures.default_learner_samples_per_s),
+        ("simd", &figures.simd),
+        ("signature", &figures.signature),
+    ];
+    lines.iter().for_each(|(name, figure)| say(format_args!("{name:31}{figure}")));
     Ok(())
 }

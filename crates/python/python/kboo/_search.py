@@ -12,9 +12,10 @@ from . import _native
 from ._native import Network, Position, Rules, Tables
 from ._types import Evaluate, Game, config_keys, native_seed
 
-# Where the search of a player differs from that of self-play.
+# Where textbook PUCT for play differs from the search of self-play.
 AS_A_PLAYER = {"gumbel": False, "exploration": 1.25, "first_play_penalty": 0.1}
-OF_WHOLE_GAMES = ["games", "opponent", "league_size", "league_every", "opening_moves", "tree_reuse", "lambda"]
+OF_WHOLE_GAMES = ["games", "opponent", "league_size", "league_every", "tree_reuse", "lambda"]
+OF_WHOLE_GAMES += ["opening_moves", "opening_tries"]
 ALL_MOVES = 100_000
 USUAL_NODES = 100
 
@@ -50,7 +51,7 @@ def search(
     in the priors of each root.
 
     `settings` are keys of a config's [selfplay], with `simulations` for `nodes`. Their defaults here are
-    those of a player: PUCT, and the best move found. With `temperature` or `sampled_moves` it is drawn.
+    those of play: textbook PUCT, and the best move found. With `temperature` or `sampled_moves` it is drawn.
     """
     if not (0 <= noise <= 1 and 0.01 <= noise_concentration <= 1000):
         raise ValueError("`noise` must be from 0 to 1, and `noise_concentration` from 0.01 to 1000")
@@ -91,7 +92,10 @@ class Searcher:
     def _check(self, rules: Rules) -> None:
         if self.game is not None and Rules(self.game) != rules:
             raise ValueError(f"this Searcher is for {Rules(self.game)}, but the game is {rules}")
+        if self.game is not None and callable(self.evaluate) and Rules(self.game).inputs != rules.inputs:
+            inputs = Rules(self.game).inputs
+            raise ValueError(f"this Searcher reads the {inputs} observation, but the game has the other")
 
     def _actions(self, positions: list[Position]) -> list[int]:
         keys = {**AS_A_PLAYER, "sampled_moves": 0}
-        return list(map(int, _native.search(positions, self.evaluate, self.nodes, (0, 1), keys, None, 0)[0]))
+        return list(map(int, _native.search(positions, self.evaluate, self.nodes, None, keys, None, 0)[0]))

@@ -94,7 +94,7 @@ def _flat(tables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, An
             value = Rules(value).table
         if isinstance(value, Mapping):
             yield from _flat(value, f"{key}.")
-        elif value is None:
+        elif value is None and _native.is_optional(key):
             yield key, False
         else:
             yield key.replace(".lambda_", ".lambda"), value.text if isinstance(value, Position) else value

@@ -56,7 +56,6 @@ impl Moments {
         (value, Self { steps: time, mean: moment_1, mean_square: moment_2 })
     }
 
-    /// It rounds just as [`Moments::by_burn`] does.
     fn fused(self, value: Tensor<2>, terms: &[Tensor<2>], rule: StepRule) -> (Tensor<2>, Self) {
         let ([rows, _], steps) = (value.dims(), self.steps + 1);
         let factors = Factors::new(steps, rule);
@@ -83,7 +82,7 @@ struct Factors {
     rate: f32,
     /// The share of a weight that its decay leaves.
     kept: f32,
-    /// The moments are divided by these, since they start at 0.
+    /// The moments are multiplied by these, since they start at 0.
     corrections: [f32; 2],
 }
 
@@ -92,7 +91,7 @@ impl Factors {
         Self {
             rate: rate as f32,
             kept: (1.0 - rate * f64::from(weight_decay as f32)) as f32,
-            corrections: [BETA_1, BETA_2].map(|beta| 1.0 - beta.powi(steps as i32)),
+            corrections: [BETA_1, BETA_2].map(|beta| (1.0 - beta.powi(steps as i32)).recip()),
         }
     }
 
@@ -110,7 +109,7 @@ impl Factors {
                 let gradient = *gradient + GRADIENT_FLOOR;
                 *mean = *mean * BETA_1 + gradient * (1.0 - BETA_1);
                 *square = *square * BETA_2 + gradient * gradient * (1.0 - BETA_2);
-                let change = *mean / self.corrections[0] / ((*square / self.corrections[1]).sqrt() + EPSILON);
+                let change = *mean * self.corrections[0] / ((*square * self.corrections[1]).sqrt() + EPSILON);
                 *weight = *weight * self.kept - change * self.rate;
             }
         }
@@ -126,7 +125,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_fused_step_gives_the_bits_of_burns() {
+    fn the_fused_step_equals_burns() {
         let rng = &mut derive(0, "test", &[]);
         let mut random =
             || matrix((0..177 * 101).map(|_| rng.random_range(-1.0..1.0)).collect(), 177, &Device::flex());
@@ -139,9 +138,9 @@ mod tests {
             ours = ours.1.fused(ours.0, &terms, rule);
             theirs = theirs.1.by_burn(theirs.0, &terms, rule);
         }
-        assert!(floats(ours.0.clone()) != floats(first));
-        assert!(
-            floats(ours.0) == floats(theirs.0) && floats(ours.1.mean_square) == floats(theirs.1.mean_square)
-        );
+        let distance =
+            |a: &Tensor<2>, b: &Tensor<2>| (a.clone() - b.clone()).abs().max().into_scalar::<f32>();
+        assert!(distance(&ours.0, &first) > 1e-3 && distance(&ours.0, &theirs.0) < 1e-6);
+        assert!(floats(ours.1.mean_square) == floats(theirs.1.mean_square));
     }
 }

@@ -164,17 +164,19 @@ fn the_sparse_layer_equals_a_product_with_the_thermometer_both_ways() {
     assert_close(&sparse.1, &dense.1, 1e-6);
 }
 
-/// The files hold twenty games, and the gradients that the first release's learner finds in two shards of them.
+/// The files hold twenty games, and the gradients that the first release's learner finds in 600 of their positions.
 #[test]
 fn the_gradients_are_pinned() {
-    let settings = "game = { houses = 4, seeds = 3 } \n network.hidden = [24, 8]";
+    let settings = "game = { houses = 4, seeds = 3 } \n network.hidden = [24, 8] \n run.recipe = 1";
     let mut config = Config::from_toml(settings).unwrap();
     let learner = first_learner(&mut config, None, &mut Vec::new()).unwrap();
     let games =
         PlayedGame::read_all(&std::fs::read("../../tests/pinned/gradient-games").unwrap(), &config.rules, 1)
             .unwrap();
-    let data = SelfPlayData::new(&config.rules, games).unwrap();
+    let data = SelfPlayData::new(&config.encoder(), games).unwrap();
     let samples: Vec<Sample> = data.samples().cycle().take(600).collect();
+    // Each of them twice has the same mean gradient, and fills two shards.
+    let samples = samples.repeat(2);
     assert_eq!(
         learner.backward(&samples, weights(), &Stop::default()).unwrap().gradients[0].len(),
         2,

@@ -42,8 +42,10 @@ impl Activation {
     /// The same for all of a layer's `outputs`.
     #[inline(always)]
     pub fn at_sums(self, at_outputs: &FloatTensor<Flex>, outputs: &FloatTensor<Flex>) -> Vec<f32> {
-        let at_outputs = at_outputs.to_contiguous();
-        let pairs = in_place(&at_outputs).iter().zip(in_place(outputs));
-        pairs.map(|(&gradient, &output)| self.pass_back(&[gradient], &[output])[0]).collect()
+        let mut gradients = in_place(&at_outputs.to_contiguous()).to_vec();
+        for (gradient, &output) in gradients.iter_mut().zip(in_place(outputs)) {
+            [*gradient] = self.pass_back(&[*gradient], &[output]);
+        }
+        gradients
     }
 }

@@ -43,7 +43,7 @@ impl Dense for Flex {
         bias: FloatTensor<Self>,
         activation: Activation,
     ) -> FloatTensor<Self> {
-        forward(&Nonzeros::new(inputs, bias.shape()[0]), &weight, &bias, activation)
+        forward(&Nonzeros::new(inputs), &weight, &bias, activation)
     }
 }
 
@@ -75,7 +75,7 @@ impl<C: CheckpointStrategy> Dense for Autodiff<Flex, C> {
             .compute_bound()
             .stateful();
         let (weight, bias) = (weight.into_primitive(), bias.into_primitive());
-        let inputs = Nonzeros::new(inputs.into_primitive(), bias.shape()[0]);
+        let inputs = Nonzeros::new(inputs.into_primitive());
         let outputs = forward(&inputs, &weight, &bias, activation);
         match step {
             OpsKind::Tracked(step) => {
@@ -125,11 +125,7 @@ impl Backward<Flex, 3> for DenseBackward {
         if let Some(node) = inputs_node {
             let turned = transposed(in_place(&weight.to_contiguous()), columns);
             let mut of_inputs = vec![0.0; rows * inner];
-            Nonzeros::new(from_numbers(at_sums, [rows, columns]), inner).add_product(
-                &mut of_inputs,
-                &turned,
-                inner,
-            );
+            Nonzeros::new(from_numbers(at_sums, [rows, columns])).add_product(&mut of_inputs, &turned, inner);
             gradients.register::<Flex>(node.id, from_numbers(of_inputs, [rows, inner]));
         }
     }

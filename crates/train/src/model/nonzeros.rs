@@ -3,86 +3,53 @@
 use burn::backend::tensor::FloatTensor;
 use burn::backend::{Flex, TensorMetadata};
 use kboo_search::{has_wide_vectors, with_wide_vectors};
-use wide::{f32x8, u16x8};
+use pulp::{Arch, Simd, WithSimd};
+use wide::f32x8;
 
-use super::product::{Left, add_product, multiply_add, part};
+use super::product::{Left, add_product, part};
 use super::tensors::in_place;
 
-/// Zeros are skipped if both factors are at least this wide. So many columns of a row stay in registers, or twice as many.
+/// Zeros are skipped if the widths of both factors are multiples of this. It is at least two vectors on any processor.
 const TILE: usize = 32;
+/// The entries whose bits share a word. As many rows of a strip stay in a core's nearest cache.
+const WORD: usize = 64;
 
-/// For each byte, the places of its set bits.
-static SET_BITS: [[u16; 8]; 256] = {
-    let (mut table, mut at) = ([[0; 8]; 256], 0usize);
-    while at < 256 * 8 {
-        let (byte, bit) = (at / 8, at % 8);
-        table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u16;
-        at += 1;
-    }
-    table
-};
-
-/// A matrix, and the places in each row where it is not 0.
+/// A matrix that is to be the left factor of products.
 #[derive(Clone, Debug)]
-pub(super) struct Nonzeros {
-    matrix: FloatTensor<Flex>,
-    places: Vec<u16>,
-    /// Where each row's places start, and then where the last one's end. It is empty where skipping does not pay.
-    bounds: Vec<usize>,
-}
+pub(super) struct Nonzeros(FloatTensor<Flex>);
 
 impl Nonzeros {
-    /// Prepares `matrix` for products that have this many `columns`.
-    pub fn new(matrix: FloatTensor<Flex>, columns: usize) -> Self {
-        let (matrix, mut places, mut bounds) = (matrix.to_contiguous(), Vec::new(), Vec::new());
-        let (numbers, width) = (in_place(&matrix), matrix.shape()[1]);
-        if columns.is_multiple_of(TILE) && width.is_multiple_of(TILE) && has_wide_vectors() {
-            let mut count = 0;
-            places.resize(numbers.len(), 0);
-            bounds.push(0);
-            with_wide_vectors(
-                #[inline(always)]
-                || {
-                    for row in numbers.chunks_exact(width) {
-                        for (eight, first) in row.as_chunks().0.iter().zip((0..).step_by(8)) {
-                            let byte = f32x8::from_array(*eight).simd_ne(f32x8::ZERO).to_bitmask() as u8;
-                            let found = u16x8::from_array(SET_BITS[usize::from(byte)]) + u16x8::splat(first);
-                            places[count..count + 8].copy_from_slice(&found.to_array());
-                            count += byte.count_ones() as usize;
-                        }
-                        bounds.push(count);
-                    }
-                },
-            );
-        }
-        Self { matrix, places, bounds }
+    pub fn new(matrix: FloatTensor<Flex>) -> Self {
+        Self(matrix.to_contiguous())
     }
 
     pub fn numbers(&self) -> &[f32] {
-        in_place(&self.matrix)
+        in_place(&self.0)
     }
 
-    /// Each row, with the places where it is not 0.
-    #[inline(always)]
-    fn rows(&self) -> impl Iterator<Item = (&[f32], &[u16])> {
-        let places = self.bounds.windows(2).map(|bounds| &self.places[bounds[0]..bounds[1]]);
-        self.numbers().chunks_exact(self.matrix.shape()[1]).zip(places)
+    fn width(&self) -> usize {
+        self.0.shape()[1]
+    }
+
+    fn skips_zeros(&self, columns: usize) -> bool {
+        columns.is_multiple_of(TILE) && self.width().is_multiple_of(TILE) && has_wide_vectors()
     }
 
     /// Adds `self · right` to `sums`. Both of those have this many `columns`.
     pub fn add_product(&self, sums: &mut [f32], right: &[f32], columns: usize) {
-        if self.bounds.is_empty() {
+        if !self.skips_zeros(columns) {
             return add_product(sums, Left::Plain(self.numbers()), right, columns);
         }
+        let (width, mut words) = (self.width(), vec![0; sums.len() / columns]);
         with_wide_vectors(
             #[inline(always)]
             || {
-                for column in (0..columns).step_by(2 * TILE) {
-                    if columns - column > TILE {
-                        self.gather::<{ 2 * TILE }>(sums, right, column, columns);
-                    } else {
-                        self.gather::<TILE>(sums, right, column, columns);
+                for (right, first) in right.chunks(WORD * columns).zip((0..).step_by(WORD)) {
+                    for (word, row) in words.iter_mut().zip(self.numbers().chunks_exact(width)) {
+                        *word = along(&row[first..width.min(first + WORD)]);
                     }
+                    let left = Block { numbers: &self.numbers()[first..], words: &words, steps: [width, 1] };
+                    left.add_product(sums, right, columns);
                 }
             },
         );
@@ -90,60 +57,124 @@ impl Nonzeros {
 
     /// Adds `selfᵀ · right` to `sums`. Both of those have this many `columns`.
     pub fn add_transposed_product(&self, sums: &mut [f32], right: &[f32], columns: usize) {
-        if self.bounds.is_empty() {
+        if !self.skips_zeros(columns) {
             return add_product(sums, Left::Transposed(self.numbers()), right, columns);
         }
+        let (width, mut words) = (self.width(), vec![0; self.width()]);
         with_wide_vectors(
             #[inline(always)]
             || {
-                for column in (0..columns).step_by(2 * TILE) {
-                    if columns - column > TILE {
-                        self.scatter::<{ 2 * TILE }>(sums, right, column, columns);
-                    } else {
-                        self.scatter::<TILE>(sums, right, column, columns);
-                    }
+                for (numbers, right) in self.numbers().chunks(WORD * width).zip(right.chunks(WORD * columns))
+                {
+                    down(numbers, &mut words);
+                    Block { numbers, words: &words, steps: [1, width] }.add_product(sums, right, columns);
                 }
             },
         );
     }
+}
 
-    #[inline(always)]
-    fn gather<const N: usize>(&self, sums: &mut [f32], right: &[f32], column: usize, columns: usize) {
-        let terms = strip::<N>(right, column, columns);
-        for ((row, places), sums) in self.rows().zip(sums.chunks_exact_mut(columns)) {
-            let (mut tile, row) = (*part::<N>(sums, column), &row[..terms.len()]);
-            for &place in places {
-                multiply_add::<N, true>(&mut tile, row[usize::from(place)], &terms[usize::from(place)].0);
-            }
-            sums[column..][..N].copy_from_slice(&tile);
+/// A bit for each of the numbers that is not 0. They are one or two tiles.
+#[inline(always)]
+fn along(numbers: &[f32]) -> u64 {
+    let mut word = 0;
+    for tile in numbers.as_chunks::<TILE>().0.iter().rev() {
+        for eight in tile.as_chunks().0.iter().rev() {
+            word = word << 8 | u64::from(f32x8::from_array(*eight).simd_ne(f32x8::ZERO).to_bitmask());
         }
     }
+    word
+}
 
-    #[inline(always)]
-    fn scatter<const N: usize>(&self, sums: &mut [f32], right: &[f32], column: usize, columns: usize) {
-        let mut tiles = strip::<N>(sums, column, columns);
-        for ((row, places), right) in self.rows().zip(right.chunks_exact(columns)) {
-            let (terms, row) = (*part::<N>(right, column), &row[..tiles.len()]);
-            for &place in places {
-                multiply_add::<N, true>(&mut tiles[usize::from(place)].0, row[usize::from(place)], &terms);
+/// Gives each column of up to 64 rows a word, with a bit for each row in which it is not 0.
+#[inline(always)]
+fn down(rows: &[f32], words: &mut [u64]) {
+    let width = words.len();
+    for (words, column) in words.as_chunks_mut::<TILE>().0.iter_mut().zip((0..).step_by(TILE)) {
+        *words = [0; TILE];
+        for half in rows.chunks(WORD / 2 * width).rev() {
+            let mut bits = [0u32; TILE];
+            for row in half.chunks_exact(width).rev() {
+                for (bits, &number) in bits.iter_mut().zip(part::<TILE>(row, column)) {
+                    *bits = *bits << 1 | u32::from(number != 0.0);
+                }
             }
-        }
-        for (sums, tile) in sums.chunks_exact_mut(columns).zip(&tiles) {
-            sums[column..][..N].copy_from_slice(&tile.0);
+            words.iter_mut().zip(bits).for_each(|(word, bits)| *word = *word << 32 | u64::from(bits));
         }
     }
 }
 
-/// `N` neighbouring numbers of a row, which start a cache line.
+/// Up to 64 columns of a left factor.
+#[derive(Clone, Copy)]
+struct Block<'a> {
+    numbers: &'a [f32],
+    /// For each row, a bit for each column in which it is not 0.
+    words: &'a [u64],
+    /// How far apart in `numbers` its rows lie, and its columns.
+    steps: [usize; 2],
+}
+
+impl Block<'_> {
+    fn add_product(self, sums: &mut [f32], right: &[f32], columns: usize) {
+        Arch::new().dispatch(Product { left: self, sums, right, columns });
+    }
+}
+
+/// The arguments of [`Block::add_product`]. Its loop is written in vectors, since the compiler does not always find them.
+struct Product<'a> {
+    left: Block<'a>,
+    sums: &'a mut [f32],
+    right: &'a [f32],
+    columns: usize,
+}
+
+impl WithSimd for Product<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(mut self, simd: S) {
+        let (vectors, mut done) = (self.columns / S::F32_LANES, 0);
+        while done < vectors {
+            done += match vectors - done {
+                8.. => self.add_strip::<S, 8>(simd, done),
+                4.. => self.add_strip::<S, 4>(simd, done),
+                _ => self.add_strip::<S, 2>(simd, done),
+            };
+        }
+    }
+}
+
+impl Product<'_> {
+    /// Adds `N` vectors of each row of the product, from vector `first` on. Gives `N`.
+    #[inline(always)]
+    fn add_strip<S: Simd, const N: usize>(&mut self, simd: S, first: usize) -> usize {
+        let (Block { numbers, words, steps }, start) = (self.left, first * S::F32_LANES);
+        let mut terms = [Aligned([simd.splat_f32s(0.0); N]); WORD];
+        for (terms, row) in terms.iter_mut().zip(self.right.chunks_exact(self.columns)) {
+            terms.0.copy_from_slice(&S::as_simd_f32s(&row[start..]).0[..N]);
+        }
+        for (row, (&word, sums)) in words.iter().zip(self.sums.chunks_exact_mut(self.columns)).enumerate() {
+            let sums: &mut [S::f32s; N] =
+                S::as_mut_simd_f32s(&mut sums[start..]).0.first_chunk_mut().expect("the strip fits");
+            let (mut tile, mut word, numbers) = (*sums, word, &numbers[row * steps[0]..]);
+            while word != 0 {
+                let at = word.trailing_zeros() as usize;
+                word &= word - 1;
+                let factor = simd.splat_f32s(numbers[at * steps[1]]);
+                for (sum, &term) in tile.iter_mut().zip(&terms[at].0) {
+                    *sum = simd.mul_add_e_f32s(factor, term, *sum);
+                }
+            }
+            *sums = tile;
+        }
+        N
+    }
+}
+
+/// Numbers that start a cache line.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub(super) struct Tile<const N: usize>(pub [f32; N]);
-
-/// `N` columns of a matrix from `column` on, packed so that they stay in a core's nearest cache.
-#[inline(always)]
-fn strip<const N: usize>(matrix: &[f32], column: usize, columns: usize) -> Vec<Tile<N>> {
-    matrix.chunks_exact(columns).map(|row| Tile(*part(row, column))).collect()
-}
+pub(super) struct Aligned<T>(pub T);
 
 #[cfg(test)]
 mod tests {
@@ -154,9 +185,9 @@ mod tests {
     #[test]
     fn skipping_zeros_changes_no_product() {
         let numbers = |count: usize| -> Vec<f32> { (0..count).map(|at| (at * at % 13 % 3) as f32).collect() };
-        for [rows, inner, columns] in [[7, 64, 96], [1, 32, 32], [5, 33, 32], [4, 32, 7]] {
+        for [rows, inner, columns] in [[107, 96, 96], [70, 64, 64], [1, 32, 32], [5, 33, 32], [4, 32, 7]] {
             let left = numbers(rows * inner);
-            let nonzeros = Nonzeros::new(from_numbers(left.clone(), [rows, inner]), columns);
+            let nonzeros = Nonzeros::new(from_numbers(left.clone(), [rows, inner]));
             let (right, mut found) = (numbers(inner * columns), vec![0.0; rows * columns]);
             nonzeros.add_product(&mut found, &right, columns);
             assert_eq!(found, product(Left::Plain(&left), &right, [rows, columns]));

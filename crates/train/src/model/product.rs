@@ -8,7 +8,7 @@ use kboo_search::{has_wide_vectors, with_wide_vectors};
 const ROWS: usize = 6;
 const VECTOR: usize = 8;
 /// A transposed factor is read this many rows at a time, which stay in a core's nearest cache.
-const STRETCH: usize = 32;
+const STRETCH: usize = 64;
 
 /// The left factor of a product, with its numbers row by row.
 #[derive(Clone, Copy)]
@@ -184,11 +184,7 @@ impl Factors<'_> {
 }
 
 #[inline(always)]
-pub(super) fn multiply_add<const N: usize, const FUSED: bool>(
-    sums: &mut [f32; N],
-    factor: f32,
-    terms: &[f32; N],
-) {
+fn multiply_add<const N: usize, const FUSED: bool>(sums: &mut [f32; N], factor: f32, terms: &[f32; N]) {
     for (sum, &term) in sums.iter_mut().zip(terms) {
         *sum = if FUSED { factor.mul_add(term, *sum) } else { factor * term + *sum };
     }

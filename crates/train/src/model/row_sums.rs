@@ -15,7 +15,7 @@ use burn::tensor::Tensor;
 use kboo_search::with_wide_vectors;
 
 use super::activation::Activation;
-use super::nonzeros::Tile;
+use super::nonzeros::Aligned;
 use super::observations::Sparse;
 use super::product::part;
 use super::tensors::{from_numbers, in_place};
@@ -102,13 +102,14 @@ impl Backward<Flex, 2> for RowSumsBackward {
         let (size, width) = (inputs.encoder.size(), outputs.shape()[1]);
         let (layer, passed) =
             (Layer { inputs: &inputs, width, activation }, [&at_outputs, &outputs].map(in_place));
+        let showing = Showing::new(&inputs);
         let (mut of_weight, mut of_bias) = (vec![0.0; size * width], vec![0.0; width]);
         with_wide_vectors(
             #[inline(always)]
             || {
-                let done = layer.scatter::<WIDE>(passed, 0, &mut of_weight, &mut of_bias);
-                let done = layer.scatter::<NARROW>(passed, done, &mut of_weight, &mut of_bias);
-                layer.scatter::<1>(passed, done, &mut of_weight, &mut of_bias);
+                let done = layer.collect::<WIDE>(passed, &showing, 0, [&mut of_weight, &mut of_bias]);
+                let done = layer.collect::<NARROW>(passed, &showing, done, [&mut of_weight, &mut of_bias]);
+                layer.collect::<1>(passed, &showing, done, [&mut of_weight, &mut of_bias]);
             },
         );
         let found = [from_numbers(of_weight, [size, width]), from_numbers(of_bias, [width])];
@@ -150,7 +151,7 @@ impl Layer<'_> {
                 let mut sums = [0.0; N];
                 for place in run {
                     add(&mut sums, part::<N>(weight, place * self.width + column));
-                    rows.push(Tile(sums));
+                    rows.push(Aligned(sums));
                 }
             }
             for (output, places) in outputs.chunks_exact_mut(self.width).zip(self.inputs.rows()) {
@@ -165,34 +166,67 @@ impl Layer<'_> {
         end
     }
 
-    /// The reverse of [`Layer::gather`]: it adds each position's gradient to the rows of its ones.
+    /// The reverse of [`Layer::gather`]: an input's row of gradients is the sum of those of the positions that show it.
     #[inline(always)]
-    fn scatter<const N: usize>(
+    fn collect<const N: usize>(
         &self,
         [at_outputs, outputs]: [&[f32]; 2],
+        showing: &Showing,
         first: usize,
-        of_weight: &mut [f32],
-        of_bias: &mut [f32],
+        [of_weight, of_bias]: [&mut [f32]; 2],
     ) -> usize {
-        let ((columns, end), mut rows) = (self.strips::<N>(first), Vec::new());
+        let ((columns, end), mut at_sums) = (self.strips::<N>(first), Vec::new());
         for column in columns {
-            rows.resize(self.inputs.encoder.size(), Tile([0.0; N]));
-            for (position, places) in self.inputs.rows().enumerate() {
-                let start = position * self.width + column;
+            at_sums.clear();
+            at_sums.reserve(self.inputs.len());
+            let mut total = [0.0; N];
+            for start in (column..outputs.len()).step_by(self.width) {
                 let terms = self.activation.pass_back(part::<N>(at_outputs, start), part(outputs, start));
-                add(&mut of_bias[column..][..N], &terms);
-                for &place in places {
-                    add(&mut rows[usize::from(place)].0, &terms);
-                }
+                add(&mut total, &terms);
+                at_sums.push(Aligned(terms));
             }
+            of_bias[column..][..N].copy_from_slice(&total);
             for run in runs(&self.inputs.encoder) {
+                // A thermometer's level is set wherever it or a higher one is shown.
                 let mut sums = [0.0; N];
                 for place in run.rev() {
-                    add(&mut sums, &std::mem::replace(&mut rows[place].0, [0.0; N]));
+                    for &position in showing.positions(place) {
+                        add(&mut sums, &at_sums[position as usize].0);
+                    }
                     of_weight[place * self.width + column..][..N].copy_from_slice(&sums);
                 }
             }
         }
         end
+    }
+}
+
+/// For each input, the positions whose observations have a one there.
+struct Showing {
+    positions: Vec<u32>,
+    /// Where each input's positions start, and then where the last one's end.
+    bounds: Vec<u32>,
+}
+
+impl Showing {
+    fn new(inputs: &Sparse) -> Self {
+        let mut bounds = vec![0; inputs.encoder.size() + 2];
+        inputs.rows().flatten().for_each(|&place| bounds[usize::from(place) + 2] += 1);
+        (1..bounds.len()).for_each(|at| bounds[at] += bounds[at - 1]);
+        let mut positions = vec![0; bounds[bounds.len() - 1] as usize];
+        for (places, position) in inputs.rows().zip(0..) {
+            for &place in places {
+                // This moves from the start of the input's positions to their end.
+                let next = &mut bounds[usize::from(place) + 1];
+                positions[*next as usize] = position;
+                *next += 1;
+            }
+        }
+        Self { positions, bounds }
+    }
+
+    #[inline(always)]
+    fn positions(&self, input: usize) -> &[u32] {
+        &self.positions[self.bounds[input] as usize..self.bounds[input + 1] as usize]
     }
 }

@@ -6,11 +6,8 @@ use kboo_env::{Env, EnvOptions};
 use kboo_math::random::{Generator, derive};
 use kboo_rules::{Absolute, Relative, Seat};
 use kboo_search::{
-    BatchItem, Evaluator, Gumbel, Limit, Policy, RootPolicy, Search, SearchOptions, SearchTargets,
-    VALUE_BOUND,
+    BatchItem, Evaluator, Limit, Policy, RootPolicy, Search, SearchOptions, SearchTargets, VALUE_BOUND,
 };
-
-use rand::RngExt;
 
 use super::opposition::{Opposition, Place};
 use super::played::PlayedGame;
@@ -19,10 +16,6 @@ use super::searching::{look_up, new_search};
 
 /// An opening whose value lies further from 0 than this is lopsided.
 const LOPSIDED: f32 = 0.5;
-/// A position is decided if the value of the last search lies further from 0 than this.
-const DECIDED: f32 = 0.75;
-/// The simulations for a move that is made quickly.
-const QUICK_SIMULATIONS: u64 = 4;
 
 /// Who decides the next move of a game.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,9 +32,6 @@ pub(super) struct Board<'a> {
     env: Env,
     search: Search,
     policy: Box<dyn RootPolicy>,
-    /// Takes the place of `policy` while `is_quick`.
-    quick_policy: Gumbel,
-    is_quick: bool,
     /// How many more openings this game may draw.
     tries_left: usize,
     /// Where its opponent sits, if it has one, and how many of the game's moves that has been told.
@@ -67,8 +57,6 @@ impl<'a> Board<'a> {
             search: new_search(env.game(), SearchOptions::plain(), settings, recipe.tables.as_ref()),
             env,
             policy: (recipe.policy)(),
-            quick_policy: Gumbel::new(QUICK_SIMULATIONS, settings.gumbel_scale as f32),
-            is_quick: false,
             tries_left: 0,
             place: None,
             told: 0,
@@ -110,18 +98,10 @@ impl<'a> Board<'a> {
         Ok(())
     }
 
-    /// The value that the game's last search found, for either seat.
-    fn last_value(&self) -> Option<f32> {
-        self.values.iter().rev().find_map(|&(_, value)| Some(value?.0))
-    }
-
     /// Makes the evaluator's moves that are forced or in the tables, and says who must decide next.
     pub fn play_until_choice(&mut self) -> Result<Turn> {
         let Recipe { settings, tables, .. } = self.recipe;
         while let Some(first) = self.env.legal_actions().next() {
-            let may_be_quick =
-                settings.decided_share < 1.0 && self.last_value().is_some_and(|value| value.abs() > DECIDED);
-            self.is_quick = may_be_quick && !self.rng.random_bool(settings.decided_share);
             if !self.played.teaches(self.env.mover()) {
                 return Ok(Turn::Opponent);
             } else if self.env.legal_actions().len() == 1 {
@@ -156,22 +136,20 @@ impl<'a> Board<'a> {
     }
 
     fn explores(&self) -> bool {
-        !self.is_quick && self.values.len() < self.recipe.settings.sampled_moves
+        self.values.len() < self.recipe.settings.sampled_moves
     }
 
     /// Searches the live position.
     pub fn decide(&mut self, evaluator: &mut impl Evaluator, limit: &Limit) -> Result<SearchTargets> {
         let explores = self.explores();
-        let policy = if self.is_quick { &mut self.quick_policy } else { &mut *self.policy };
-        let targets = self.search.decide(evaluator, policy, explores, limit, &mut self.rng)?;
+        let targets = self.search.decide(evaluator, &mut *self.policy, explores, limit, &mut self.rng)?;
         Ok(targets.expect("the game is live"))
     }
 
     /// The same search, as one of a batch.
     pub fn batch_item(&mut self) -> BatchItem<'_> {
         let explores = self.explores();
-        let policy = if self.is_quick { &mut self.quick_policy } else { &mut *self.policy };
-        BatchItem::new(&mut self.search, policy, explores, &mut self.rng)
+        BatchItem::new(&mut self.search, &mut *self.policy, explores, &mut self.rng)
     }
 
     /// Makes the move that a search chose, and notes its targets. If the search shows the opening to be lopsided, it
@@ -181,10 +159,11 @@ impl<'a> Board<'a> {
             Error::Input(format!("the root policy gave {fault} in {}", self.env.game().position_text()))
         })?;
         self.played.simulations += targets.simulations;
-        if self.tries_left > 0 && self.last_value().is_none() && targets.value.0.abs() > LOPSIDED {
+        if self.tries_left > 0 && targets.value.0.abs() > LOPSIDED {
             self.tries_left -= 1;
             return self.open(self.played.simulations);
         }
+        self.tries_left = 0;
         self.note(&targets.policy);
         self.step(targets.action, Some(targets.value))
     }
@@ -211,8 +190,7 @@ impl<'a> Board<'a> {
 
     /// Notes the policy target of the next move.
     fn note(&mut self, policy: &Policy) {
-        let scale =
-            f32::from(if self.is_quick { 0 } else { u8::MAX }) / policy.iter().copied().fold(0.0, f32::max);
+        let scale = f32::from(u8::MAX) / policy.iter().copied().fold(0.0, f32::max);
         let shares = policy[..self.recipe.rules.action_count()].iter();
         self.played.policies.extend(shares.map(|share| (share * scale + 0.5) as u8));
     }

@@ -10,7 +10,7 @@ use super::played::PlayedGame;
 const MISFIT: &str = "a game's targets do not fit its moves";
 
 /// Some games of self-play, with a [`Sample`] for each position after their random openings. Against an
-/// opponent, only the evaluator's own positions have one. Nor has a decided position whose move was made quickly.
+/// opponent, only the evaluator's own positions have one.
 #[derive(Clone, Debug)]
 pub struct SelfPlayData {
     games: Vec<PlayedGame>,
@@ -78,9 +78,11 @@ impl SelfPlayData {
         let stride = before_features + usize::from(most_features);
         rows.resize(heads().count() * stride, 0);
         let mut unwritten = rows.chunks_exact_mut(stride);
-        for Replayed { heads, shares, features, .. } in &replayed {
+        for (Replayed { heads, features, .. }, played) in replayed.iter().zip(&games) {
             let mut features = features.as_slice();
-            for ((head, shares), row) in heads.iter().zip(shares).zip(&mut unwritten) {
+            for ((head, shares), row) in
+                heads.iter().zip(played.policies.chunks_exact(action_count)).zip(&mut unwritten)
+            {
                 let own =
                     features.split_off(..head.feature_count.into()).expect("each head has its features");
                 row[..HEAD].copy_from_slice(cast_slice(std::slice::from_ref(head)));
@@ -163,35 +165,31 @@ impl SelfPlayData {
 }
 
 /// The samples of one game.
-struct Replayed<'a> {
+struct Replayed {
     heads: Vec<Head>,
-    shares: Vec<&'a [u8]>,
     /// Those of all its samples, one after the other.
     features: Vec<u16>,
     score: Score,
 }
 
-fn replay<'a>(encoder: &Encoder, played: &'a PlayedGame, number: u32) -> Result<Replayed<'a>, String> {
+fn replay(encoder: &Encoder, played: &PlayedGame, number: u32) -> Result<Replayed, String> {
     let rules = encoder.rules();
     if played.policies.len() != played.values.len() * rules.action_count() {
         return Err(MISFIT.to_owned());
     }
-    let mut targets = played.values.iter().zip(played.policies.chunks_exact(rules.action_count()));
+    let mut targets = played.values.iter();
     let mut game = Game::from_position(rules, played.start.unwrap_or_else(|| rules.start()));
-    let (mut heads, mut all_shares) = (Vec::with_capacity(targets.len()), Vec::with_capacity(targets.len()));
+    let mut heads = Vec::with_capacity(targets.len());
     let (mut features, mut shown) =
         (Vec::with_capacity(targets.len() * rules.hole_count() * 2), Features::default());
     for (at, &action) in played.actions.iter().enumerate() {
         if at >= played.opening && played.teaches(game.mover()) {
-            let (&value, shares) = targets.next().ok_or(MISFIT)?;
-            if shares.iter().any(|&share| share > 0) {
-                encoder.encode(game.state(), &mut shown);
-                features.extend_from_slice(&shown);
-                all_shares.push(shares);
-                let (legal, mover, feature_count) =
-                    (game.state().legal().bits(), game.mover() as u8, shown.len() as u16);
-                heads.push(Head { legal, value, game: number, margin: 0, feature_count, mover, action });
-            }
+            let value = *targets.next().ok_or(MISFIT)?;
+            encoder.encode(game.state(), &mut shown);
+            features.extend_from_slice(&shown);
+            let (legal, mover, feature_count) =
+                (game.state().legal().bits(), game.mover() as u8, shown.len() as u16);
+            heads.push(Head { legal, value, game: number, margin: 0, feature_count, mover, action });
         }
         game.play_action(action.into()).map_err(|error| error.to_string())?;
     }
@@ -200,5 +198,5 @@ fn replay<'a>(encoder: &Encoder, played: &'a PlayedGame, number: u32) -> Result<
     }
     let score = game.score().ok_or("a game is unfinished")?;
     heads.iter_mut().for_each(|head| head.margin = score.margin(Seat::BOTH[usize::from(head.mover)]) as i16);
-    Ok(Replayed { heads, shares: all_shares, features, score })
+    Ok(Replayed { heads, features, score })
 }

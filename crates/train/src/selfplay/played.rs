@@ -18,7 +18,6 @@ pub(crate) struct PlayedGame {
     /// The one seat whose moves are learned from, if an opponent had the other.
     pub seat: Option<Seat>,
     /// For each move learned from, each action's share of the policy target, in 255ths of the largest.
-    /// If they are all 0, the move was made quickly, and is not learned from after all.
     pub policies: Vec<u8>,
     /// For each move learned from, the value target of its mover.
     pub values: Vec<f32>,

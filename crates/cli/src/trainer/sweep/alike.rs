@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use kboo_base::{Error, Result};
-use kboo_config::{Config, changes};
-use kboo_train::StoredRun;
+use kboo_config::{Config, changes, fit_to_cores};
+use kboo_train::{StoredRun, keep_recipe};
 
 /// How a run will have been trained once the sweep is done.
 struct Recipe {
@@ -25,6 +25,16 @@ fn matters(key: &str, config: &Config) -> bool {
     }
 }
 
+/// Whether a setting that is left open follows one of the `swept` ones.
+fn follows(key: &str, swept: &[String]) -> bool {
+    let leaders: &[&str] = match key {
+        "run.cores" | "selfplay.games" | "learner.batch" => &["run.cores", "run.threads", "run.recipe"],
+        "learner.learning_rate" => &["run.cores", "run.threads", "run.recipe", "learner.batch"],
+        _ => &["run.recipe"],
+    };
+    swept.iter().any(|swept| leaders.contains(&swept.as_str()))
+}
+
 fn key_of(change: &str) -> &str {
     change.split_once(':').map_or(change, |(key, _)| key)
 }
@@ -41,6 +51,7 @@ pub fn check_alike(configs: &[Config], swept: &[String]) -> Result<()> {
         for change in changes(&first.config, &other.config)? {
             if change.key != "run.seed"
                 && !swept.iter().any(|key| key == change.key)
+                && !follows(change.key, swept)
                 && matters(change.key, &first.config)
             {
                 let example =
@@ -70,9 +81,12 @@ pub fn check_alike(configs: &[Config], swept: &[String]) -> Result<()> {
 
 /// What will come of the run that `asked` names. Adds to `faults` the changes that it cannot take.
 fn recipe(asked: &Config, faults: &mut BTreeMap<String, String>) -> Result<Recipe> {
+    let asked = &mut asked.clone();
     let Some(mut stored) = StoredRun::read(&asked.run.dir) else {
+        fit_to_cores(asked, None)?;
         return Ok(Recipe { config: asked.clone(), changes: Vec::new() });
     };
+    keep_recipe(&stored.config, asked)?;
     stored.config.run.dir.clone_from(&asked.run.dir);
     let goes_on = stored.metrics.progress(asked) < 1.0;
     let is_extended = goes_on && stored.metrics.progress(&stored.config) >= 1.0;
