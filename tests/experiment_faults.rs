@@ -106,9 +106,11 @@ fn a_plain_run_of_the_first_release_keeps_its_recipe_under_todays_config() {
     sandbox.copy_in("configs/plain-alphazero.toml", "new.toml");
     let train = |config: &str, run: &str, iterations: u32| {
         let small = "--set selfplay.games=2 --set selfplay.simulations=8 --set rating.share=0";
+        // The first release gave this file the defaults of its time.
+        let recipe = if iterations == 1 { "--set run.recipe=1" } else { "" };
         sandbox
             .run(&format!(
-                "trainer --config {config} {small} --set run.dir={run} --set run.iterations={iterations}"
+                "trainer --config {config} {small} {recipe} --set run.dir={run} --set run.iterations={iterations}"
             ))
             .ok()
     };

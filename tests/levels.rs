@@ -11,7 +11,7 @@ fn score(sandbox: &Sandbox, arguments: &str) -> f64 {
 }
 
 #[test]
-fn higher_levels_win_and_the_highest_is_the_champion() {
+fn higher_levels_win_and_the_highest_is_the_plain_champion() {
     let sandbox = Sandbox::new();
     for name in Rules::preset_names() {
         let rules = Rules::preset(name).unwrap();
@@ -19,8 +19,9 @@ fn higher_levels_win_and_the_highest_is_the_champion() {
         assert!(skills.is_sorted() && (skills[0], skills[9]) == (0.0, 1.0), "{name}");
         assert!(score(&sandbox, &format!("level=4 Level=1 --game {name} --games 100")) > 0.65, "{name}");
     }
+    sandbox.copy_in("checkpoints/kboo.safetensors", "plain");
     let analysis = |player| sandbox.run(&format!("kboo analyze --player {player} --moves Cf --json")).json();
-    assert_eq!(analysis("level=10"), analysis("champion"));
+    assert_eq!(analysis("level=10"), analysis("plain,search=plain"));
     sandbox.write("small.toml", "game.houses = 4");
     let ran = sandbox.run("kboo match level=8 level=1 --game small.toml --games 40 --seed 1 --json");
     assert_eq!(ran.err.matches("rollouts").count(), 1);

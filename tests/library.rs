@@ -147,8 +147,9 @@ fn self_play_shows_and_pays_what_the_environment_does() {
         Config::from_toml("game.preset = 'kalah' \n selfplay = { games = 1, opening_moves = 0, lambda = 1 }")
             .unwrap();
     let data = SelfPlay::new(&config).unwrap().play(|| champion_evaluator("kalah")).unwrap();
-    let mut env =
-        Env::with_options(&config.rules, kboo::env::EnvOptions::default().reward(kboo::env::Reward::Shaped));
+    let options =
+        kboo::env::EnvOptions::default().reward(kboo::env::Reward::Shaped).inputs(config.network.inputs);
+    let mut env = Env::with_options(&config.rules, options);
     let mut last = None;
     for sample in data.samples() {
         assert_eq!(

@@ -1,4 +1,5 @@
-//! The weights of a short seeded run, under each root search. A refactoring leaves them as they are.
+//! The weights of a short seeded run, under each root search of recipe 1 and under the default recipe.
+//! A refactoring leaves them as they are.
 //!
 //! After a change that is meant to alter training, write the files under `pinned/` anew with
 //! `KBOO_REPIN=1 cargo test --release --test pinned`, and say why in the commit.
@@ -10,8 +11,8 @@ use kboo_net::Simd;
 use safetensors::SafeTensors;
 use support::{Sandbox, in_checkout};
 
-/// A batch of 1,100 is learned in two shards, and the tables cover the ends of the games.
-const CONFIG: &str = "game = { houses = 4, seeds = 3 }\nnetwork.hidden = [24, 8]\nlearner.batch = 1100\n\
+/// The tables cover the ends of the games.
+const CONFIG: &str = "game = { houses = 4, seeds = 3 }\nnetwork.hidden = [24, 8]\nlearner.batch = 600\n\
                       run = { iterations = 8, history_every = 2, table_boards = 5000, seed = 7 }\n\
                       selfplay = { games = 30, simulations = 12 }\n";
 
@@ -74,10 +75,16 @@ fn check(name: &str, settings: &str) {
 
 #[test]
 fn the_weights_under_gumbel_search_are_pinned() {
-    check("gumbel", "");
+    check("gumbel", "--set run.recipe=1");
 }
 
 #[test]
 fn the_weights_under_puct_are_pinned() {
-    check("puct", "--set selfplay.gumbel=false");
+    check("puct", "--set run.recipe=1 --set selfplay.gumbel=false");
+}
+
+/// Its batches are learned in two shards.
+#[test]
+fn the_weights_under_the_default_recipe_are_pinned() {
+    check("default", "--set learner.batch=1100");
 }

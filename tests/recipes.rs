@@ -23,7 +23,7 @@ fn sizes(config: &Config) -> (usize, usize, f64) {
 #[test]
 fn a_config_that_spells_out_the_first_release_has_its_recipe() {
     let released = Config::load(in_checkout("tests/released/configs/kboo.toml")).unwrap();
-    assert_eq!(released, Config::from_toml("run.recipe = 1").unwrap());
+    assert_eq!(released, Config::from_toml("run = { recipe = 1, dir = 'checkpoints/kboo' }").unwrap());
     assert_eq!((released.network.inputs, released.selfplay.opening_tries), (Inputs::Plain, 1));
     let partial = Config::from_toml("network.hidden = [192, 32]").unwrap();
     assert_eq!((partial.run.recipe, partial.network.inputs), (2, Inputs::Rich));

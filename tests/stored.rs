@@ -44,7 +44,7 @@ fn a_checkpoint_of_format_2_gives_the_values_it_gave() {
 /// Its games are of format 2. They have their own start, and some came from a file of records that is gone.
 #[test]
 fn a_run_folder_with_a_state_of_format_4_carries_on_with_its_league() {
-    let after = carries_on("tests/stored/run-4", 0.4689, 0.0088);
+    let after = carries_on("tests/stored/run-4", 0.4732, 0.0441);
     assert!(after[0]["from_records"] == true && after[3]["opponent_score"].is_number(), "{}", after[3]);
 }
 

@@ -115,8 +115,10 @@ fn a_first_network_is_swept_against_none() {
     let sandbox = Sandbox::new();
     sandbox.write("c.toml", "run = { iterations = 1, table_boards = 0, dir = 'out' }\nrating.share = 0");
     let sweep = "trainer --config c.toml --sweep run.init_from=false,champion --seeds 1 --games 20 --think nodes=1 --json";
-    sandbox.run(sweep).refuses(&["network.hidden", "give all of them the same"]);
-    let hidden = kboo::champion(&kboo::Rules::default()).unwrap().weights().hidden();
+    sandbox.run(sweep).refuses(&["`network.", "give all of them the same"]);
+    let champion = kboo::champion(&kboo::Rules::default()).unwrap();
+    let hidden = champion.weights().hidden();
+    let sweep = format!("{sweep} --set network.inputs={}", champion.weights().architecture().inputs.name());
     let table = sandbox
         .run(&format!("{sweep} --set network.hidden={}", format!("{hidden:?}").replace(' ', "")))
         .json();

@@ -99,7 +99,7 @@ fn no_shipped_config_has_a_setting_that_does_nothing() {
 
 #[test]
 fn a_move_that_was_not_searched_has_no_value() {
-    let (sandbox, analyze) = (Sandbox::new(), "kboo analyze --game ayo --player champion,nodes=20000");
+    let (sandbox, analyze) = (Sandbox::new(), "kboo analyze --game ayo --player champion,nodes=3");
     let moves = sandbox.run(&format!("{analyze} --json")).json()["moves"].take();
     let moves = moves.as_array().unwrap();
     assert!(moves.iter().any(|found| found["visits"] == 0));

@@ -198,7 +198,8 @@ mod tests {
     #[test]
     fn a_gap_too_wide_to_measure_is_bridged() {
         let (rules, stop) = (Rules::default(), Stop::default());
-        let players = [Player::network("strong", reference_network(&rules).unwrap(), 8)];
+        let players =
+            [PlayerSpec::with_network("strong", reference_network(&rules).unwrap(), 8).plain().into()];
         let (bare, mut ladder) = (Scale::bare(&rules), Ladder::default());
         ladder.add(0, 8.0);
         ladder.calibrate(&bare, &players, Effort::games(2000, 1, &stop)).unwrap();

@@ -120,7 +120,7 @@ settings! { given;
         /// A file of endgame tables for self-play.
         tables: Option<PathBuf> = None => given.unless_false(Setting::path)?,
         /// Without such a file, the run builds tables of up to this many boards; 0 builds none.
-        table_boards: u64 = 6_000_000 => given.integer(0..=1_000_000_000)?,
+        table_boards: u64 = 6_000_000 => given.integer(0..=2_000_000_000)?,
         /// Where the learner computes. Self-play is always on the processor.
         device: DeviceName = DeviceName::Cpu => given.choice(DeviceName::NAMED)?,
         /// The network that a new run starts from: a checkpoint, a run folder, or `champion`.

@@ -134,9 +134,14 @@ fn a_full_tree_stays_within_its_memory_and_goes_on_counting() {
 
 #[test]
 fn threads_grow_a_tree_whose_counts_and_values_add_up() {
+    check_threads(SearchOptions::plain());
+    check_threads(SearchOptions::default());
+}
+
+fn check_threads(options: SearchOptions) {
     let game = Game::new(&Rules::preset("kalah").unwrap());
     let search = |threads: usize, megabytes| {
-        let mut search = Search::new(&game, SearchOptions::default().megabytes(megabytes));
+        let mut search = Search::new(&game, options.megabytes(megabytes));
         let analysis = search.run_on_threads(&mut vec![Arbitrary; threads], &Limit::default().nodes(150_000));
         (analysis.unwrap().unwrap(), search.tree)
     };
@@ -150,7 +155,9 @@ fn threads_grow_a_tree_whose_counts_and_values_add_up() {
             assert_eq!(edge.visits, 1 + tree.legal_edges(child).map(|below| below.visits).sum::<i32>());
             let sum: f32 = tree.legal_edges(child).map(|below| below.visits as f32 * below.value).sum();
             let mean = edge.link.flip_view(tree.nodes[child].value + sum) / edge.visits as f32;
-            assert!((edge.value - mean).abs() < 2e-3, "{} against {mean}", edge.value);
+            // A transposition's first value is its twin's, and not the evaluator's.
+            let slack = if options.shares_transpositions { 2.0 / edge.visits as f32 } else { 0.0 };
+            assert!((edge.value - mean).abs() < 2e-3 + slack, "{} against {mean}", edge.value);
         }
     }
     let (analysis, tree) = search(3, 2);
@@ -347,7 +354,7 @@ fn the_papers_target_rescales_values_and_gives_untried_moves_the_mixed_one() {
 /// Like the signature of `kboo bench`, this changes only if the search does.
 #[test]
 fn the_signature_of_gumbel_search_is_pinned() {
-    let mut search = Search::new(&Game::new(&Rules::default()), SearchOptions::default());
+    let mut search = Search::new(&Game::new(&Rules::default()), SearchOptions::plain());
     let (gumbel, rng, mut found) = (&mut Gumbel::new(32, 0.3), &mut derive(1, "test", &[]), Vec::new());
     while let Some(targets) = search.decide(&mut Arbitrary, gumbel, false, &Limit::default(), rng).unwrap() {
         found.extend([targets.action as u64, targets.simulations]);
@@ -371,4 +378,23 @@ fn a_value_out_of_range_is_an_error_wherever_one_can_be_given() {
             search.decide(&mut Constant(value), &mut Puct::new(5), true, &Limit::default(), rng).is_err()
         );
     }
+}
+
+#[test]
+fn a_transposition_is_not_evaluated_again() {
+    struct Counting(u64);
+    impl Evaluator for Counting {
+        fn evaluate(&mut self, state: &State, logits: &mut [f32]) -> f32 {
+            self.0 += 1;
+            Arbitrary.evaluate(state, logits)
+        }
+    }
+    let evaluated_share = |options| {
+        let (mut search, mut evaluator) =
+            (Search::new(&game("", "1-1-1-0-0-0-1-1-1-0-0-0-21-21-S"), options), Counting(0));
+        search.run(&mut evaluator, &Limit::default().nodes(3000));
+        evaluator.0 as f64 / search.tree.nodes.len() as f64
+    };
+    assert_eq!(evaluated_share(SearchOptions::plain()), 1.0);
+    assert!(evaluated_share(SearchOptions::default()) < 0.7);
 }

@@ -16,7 +16,8 @@ use kboo_search::RootPolicy;
 
 use crate::deadline::Deadline;
 use crate::endgames::own_tables;
-use crate::folder::Saver;
+use crate::folder::{Saver, StoredRun};
+use crate::kept_settings::keep_recipe;
 use crate::learner::Learner;
 use crate::meter::Meter;
 use crate::model::{Model, build_seeded};
@@ -104,7 +105,10 @@ impl Trainer {
     /// Those of [`Trainer::new`], and [`Error::Input`] if the model's heads have
     /// the wrong shape, or the folder holds a run of another model.
     pub fn with_model<M: Model>(config: Config, build: impl FnOnce(&Encoder, &Device) -> M) -> Result<Self> {
-        let (rules, encoder) = (&config.rules, config.encoder());
+        // A run of an earlier recipe keeps its inputs.
+        let mut kept = config.clone();
+        StoredRun::read(&config.run.dir).map(|stored| keep_recipe(&stored.config, &mut kept)).transpose()?;
+        let (rules, encoder) = (&config.rules, kept.encoder());
         let model =
             build_seeded(derive_seed(config.run.seed, "weights", &[]), |device| build(&encoder, device));
         // A model whose heads do not fit is refused before a folder is made.

@@ -70,7 +70,7 @@ fn flat(tensors: Vec<Tensor<2>>) -> Vec<f32> {
 }
 
 fn weights() -> LossWeights {
-    LossWeights::new(&Config::default().learner, 1.0)
+    LossWeights::new(&Config::from_toml("run.recipe = 1").unwrap().learner, 1.0)
 }
 
 fn gradients(learner: &Learner, samples: &[Sample]) -> Vec<f32> {
@@ -162,6 +162,33 @@ fn the_sparse_layer_equals_a_product_with_the_thermometer_both_ways() {
     assert!(sparse.1.iter().any(|gradient| gradient.abs() > 1e-2));
     assert_close(&sparse.0, &dense.0, 1e-5);
     assert_close(&sparse.1, &dense.1, 1e-6);
+}
+
+#[test]
+fn the_gradient_is_the_slope_of_the_reported_losses() {
+    let settings = Config::from_toml("run.recipe = 1").unwrap().learner;
+    for network in ["hidden = [64, 32], margin = true", "hidden = [32], blocks = 1, value = 'wdl'"] {
+        let (learner, replay) = trained_as("kalah", network);
+        let samples = replay.draw(200, &mut kboo_math::random::derive(1, "test", &[]));
+        let backward = |learner: &Learner| learner.backward(&samples, weights(), &Stop::default()).unwrap();
+        for (at, terms) in backward(&learner).gradients.into_iter().enumerate() {
+            let length = terms[0].clone().square().sum().sqrt().into_scalar::<f32>();
+            let loss_after = |step: f32| {
+                let mut values = learner.model.values();
+                values[at] = values[at].clone() + terms[0].clone().mul_scalar(step / length);
+                let losses =
+                    backward(&Learner::new(learner.encoder.clone(), learner.model.with_values(values)))
+                        .losses;
+                let of_value = settings.value_weight * losses.wdl.unwrap_or(losses.value);
+                losses.policy + of_value + settings.margin_weight * losses.margin.unwrap_or(0.0)
+            };
+            let slope = ((loss_after(0.005) - loss_after(-0.005)) / 0.01) as f32;
+            assert!(
+                (slope - length).abs() < 0.03 * length + 1e-3,
+                "{network}, parameter {at}: {slope} against {length}"
+            );
+        }
+    }
 }
 
 /// The files hold twenty games, and the gradients that the first release's learner finds in 600 of their positions.
