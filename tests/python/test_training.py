@@ -112,3 +112,8 @@ def test_a_notebook_shows_the_progress_and_trains_twice(tmp_path, monkeypatch):
     for each in notebook.cells[1:]:
         shown = str(each.outputs)
         assert "seen 6" in shown and "100%  iteration 6" in shown and "True" in shown
+
+
+def test_none_unsets_only_a_key_that_may_be_unset(tmp_path):
+    with pytest.raises(ValueError, match=r"selfplay\.gumbel"):
+        kboo.train({"run": {"dir": tmp_path / "run", "tables": None}, "selfplay": {"gumbel": None}})
