@@ -87,7 +87,7 @@ def test_the_metadata_gives_the_rules_and_the_encoding(tmp_path):
 def test_the_other_heads_can_be_exported_too(tmp_path):
     network = trained(tmp_path, "kboo", ARCHITECTURES[-1]).network
     network.export(tmp_path / "net.onnx", all_heads=True)
-    _, values, wdl, margins = run(tmp_path / "net.onnx", positions_of("kboo"))
+    _, values, wdl, margins = run(tmp_path / "net.onnx", positions_of(network.rules))
     assert np.allclose(wdl.sum(1), 1, atol=1e-5) and np.allclose(wdl[:, 0] - wdl[:, 2], values, atol=1e-5)
     assert np.corrcoef(values, margins)[0, 1] > 0.5
 

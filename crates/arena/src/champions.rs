@@ -1,11 +1,8 @@
-//! The networks that ship inside the library, and the players that use them.
+//! The networks that ship inside the library.
 
-use kboo_base::Result;
 use kboo_champions::{PLAIN, RICH};
 use kboo_net::{Checkpoint, Network};
 use kboo_rules::Rules;
-
-use crate::{Player, PlayerSpec};
 
 /// The strongest network that ships for these rules. Every preset has one. A later release may ship
 /// a stronger one.
@@ -33,18 +30,4 @@ fn find(shipped: &[(&str, &[u8])], rules: &Rules) -> Option<Checkpoint> {
     let (_, bytes) =
         shipped.iter().find(|(name, _)| Rules::preset(name).is_ok_and(|preset| preset == *rules))?;
     Some(Checkpoint::from_bytes(bytes).expect("the shipped checkpoints are whole"))
-}
-
-/// A player as the command line names it, such as `greedy`, `level=3` or `checkpoints/kboo,nodes=200`.
-/// Where no network ships for the rules, `champion` and the levels play by rollouts.
-///
-/// The text can name any file, and `uci,command=…` runs a program, so do not pass on a stranger's.
-///
-/// # Errors
-/// [`Error::Input`](kboo_base::Error::Input) if the text names no player, and
-/// [`Error::OtherRules`](kboo_base::Error::OtherRules) if its network or its tables are of another game.
-pub fn player(text: &str, rules: &Rules) -> Result<Player> {
-    let spec = PlayerSpec::parse(text)?.for_rules(rules);
-    spec.check_rules(rules)?;
-    Ok(spec.into())
 }

@@ -84,6 +84,20 @@ impl Player {
     }
 }
 
+/// A player as the command line names it, such as `greedy`, `level=3` or `checkpoints/kboo,nodes=200`.
+/// Where no network ships for the rules, `champion` and the levels play by rollouts.
+///
+/// The text can name any file, and `uci,command=…` runs a program, so do not pass on a stranger's.
+///
+/// # Errors
+/// [`Error::Input`] if the text names no player, and
+/// [`Error::OtherRules`] if its network or its tables are of another game.
+pub fn player(text: &str, rules: &Rules) -> Result<Player> {
+    let spec = PlayerSpec::parse(text)?.for_rules(rules);
+    spec.check_rules(rules)?;
+    Ok(spec.into())
+}
+
 /// A player's agents for one thread, for games that are no match.
 pub fn team_of(player: &Player) -> Box<dyn Team> {
     player.team()

@@ -5,6 +5,7 @@
 mod changes;
 mod choices;
 mod conflicts;
+mod cores;
 mod edit;
 mod idle;
 mod load;
@@ -13,10 +14,10 @@ mod settings;
 
 pub use changes::{Change, changes, is_chosen, is_given, is_overridden, undo};
 pub use choices::{DeviceName, FirstPlay, GumbelTarget, OptimizerName, ScheduleName, ValueHead};
+pub use cores::fit_to_cores;
 pub use edit::{unapplied_edits, with_settings};
 pub use idle::idle_settings;
 pub use load::{find_rules, load_changed, overridden, read_settings};
-pub use recipes::{NEWEST_RECIPE, fit_to_cores};
 pub use settings::{
     Config, GameSettings, LearnerSettings, NetworkSettings, RatingSettings, ReplaySettings, RunSettings,
     SelfPlaySettings, from_settings, keys,

@@ -1,13 +1,11 @@
-//! The editions of the default settings, and the settings that follow the number of cores.
+//! The editions of the default settings.
 
 use kboo_base::Result;
 use kboo_input::{Setting, parse_settings};
 
-use crate::{Config, changes, is_given};
-
 /// The newest value of `run.recipe`.
-pub const NEWEST_RECIPE: u32 = 2;
-pub(crate) const RECIPE_KEY: &str = "run.recipe";
+pub(crate) const NEWEST_RECIPE: u32 = 2;
+const RECIPE_KEY: &str = "run.recipe";
 
 /// Every setting of recipe 1 that had a key in its time.
 const FIRST_KEYS: &str = "
@@ -35,11 +33,6 @@ const FIRST_WITHOUT_KEYS: &str = "
     selfplay.opening_tries = 1
 ";
 
-/// The defaults serve up to this many cores.
-const USUAL_CORES: usize = 4;
-/// No recipe grows beyond that for this many cores, whose batch is the largest allowed.
-const MOST_CORES: usize = 64;
-
 /// What the settings that are `given` leave open, where their recipe's value is not today's default.
 ///
 /// A config that names no recipe has the newest, unless it spells out every key of the first.
@@ -56,27 +49,4 @@ pub(crate) fn recipe_defaults(given: &[Setting]) -> Result<Vec<Setting>> {
     } else {
         Vec::new()
     })
-}
-
-/// Settles `run.cores`, and fits to it the games, the batch and the learning rate that the config leaves open.
-/// A run that is resumed passes the cores that it `began` with.
-pub fn fit_to_cores(config: &mut Config, began: Option<usize>) -> Result<()> {
-    let follows_machine = config.run.is_timed() && config.run.recipe > 1;
-    let own = if follows_machine { config.run.threads.clamp(USUAL_CORES, MOST_CORES) } else { USUAL_CORES };
-    let cores = *config.run.cores.get_or_insert(began.unwrap_or(own));
-    let (factor, changed) =
-        (cores.min(MOST_CORES).div_ceil(USUAL_CORES), changes(&Config::default(), config)?);
-    let [games, batch, rate] = ["selfplay.games", "learner.batch", "learner.learning_rate"]
-        .map(|key| !is_given(config, key) && changed.iter().all(|change| change.key != key));
-    if games {
-        config.selfplay.games *= factor;
-    }
-    if batch {
-        config.learner.batch *= factor;
-    }
-    if batch && rate {
-        config.learner.learning_rate =
-            (config.learner.learning_rate * (factor as f64).sqrt() * 1e5).round() / 1e5;
-    }
-    Ok(())
 }

@@ -1,14 +1,14 @@
 //! The one encoder: a state as sparse features, seen from the mover's side.
 
-use std::ops::{Deref, Range};
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::cast;
 use kboo_rules::{Rules, Seat, State};
 use wide::i16x8;
 
-/// More than any state has: 42 counts, 30 wegs, 40 catches, 7 other fields, and the bits of all excesses.
-const MAX_FEATURES: usize = 200;
+use crate::{Features, Inputs};
+
 /// A larger catch is shown as one of this many seeds.
 const LARGEST_CATCH: u16 = 10;
 /// The moves left before the move limit are shown exactly up to this many, and then by doublings.
@@ -33,28 +33,6 @@ const EXACT_MOVES_LEFT: usize = 16;
 #[derive(Clone, Debug)]
 pub struct Encoder(Arc<Layout>);
 
-/// What an observation shows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Inputs {
-    /// The position itself.
-    #[default]
-    Plain,
-    /// The plain observation, and then for each hole what its owner would catch by lifting it now. A network learns
-    /// much faster from these inputs.
-    Rich,
-}
-
-impl Inputs {
-    /// Every choice, by the name that settings give it.
-    pub const NAMED: &[(&str, Self)] = &[("plain", Self::Plain), ("rich", Self::Rich)];
-
-    /// Its name in a config.
-    pub fn name(self) -> &'static str {
-        Self::NAMED[self as usize].0
-    }
-}
-
 /// A run of entries of which at most one is 1: a number's levels in rising order, or a single flag.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -63,36 +41,6 @@ pub struct Field {
     pub name: String,
     /// Where it lies in the observation.
     pub range: Range<usize>,
-}
-
-/// The places of the ones in an observation.
-#[derive(Clone, Debug)]
-pub struct Features {
-    places: [u16; MAX_FEATURES],
-    len: usize,
-}
-
-impl Features {
-    #[inline]
-    fn push(&mut self, place: u16) {
-        self.places[self.len] = place;
-        self.len += 1;
-    }
-}
-
-impl Default for Features {
-    fn default() -> Self {
-        Self { places: [0; MAX_FEATURES], len: 0 }
-    }
-}
-
-impl Deref for Features {
-    type Target = [u16];
-
-    #[inline]
-    fn deref(&self) -> &[u16] {
-        &self.places[..self.len]
-    }
 }
 
 /// Where one number lies: `cap + 1` levels, then a flag for each bit of its excess.

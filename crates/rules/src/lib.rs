@@ -17,6 +17,7 @@
 
 mod actions;
 mod board;
+mod catch_filter;
 mod catches;
 mod describe;
 mod diagram;

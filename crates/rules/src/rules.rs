@@ -7,7 +7,7 @@ use kboo_input::{FromSettings, Setting, excerpt, parse_override, parse_settings,
 use toml::{Table, Value};
 
 use crate::board::Board;
-use crate::catches::CatchFilter;
+use crate::catch_filter::CatchFilter;
 use crate::error::bad_rules;
 use crate::presets::{self, PRESETS, Preset};
 use crate::sowing::SowingTable;

@@ -9,12 +9,13 @@ use std::sync::Arc;
 use kboo_rules::Error;
 
 use crate::edges::{LANES, select};
-use crate::mcts::CLOCK_PERIOD;
+use crate::helper::Helper;
+use crate::parts::{Grown, Task};
 use crate::tree::Tree;
-use crate::{Analysis, Budget, Evaluator, Limit, MAX_ACTIONS, Search, with_wide_vectors};
+use crate::{Analysis, Budget, Evaluator, Limit, MAX_ACTIONS, Search};
 
 /// A smaller tree is searched on one thread.
-const LEAST_VISITS: u64 = 8_000;
+const LEAST_VISITS: u64 = 16_000;
 /// A round adds the visits so far divided by this. Within it, the top of the tree learns nothing, which costs strength.
 const ROUND_SHARE: u64 = 16;
 const TASKS_PER_THREAD: u64 = 2;
@@ -22,21 +23,6 @@ const TASKS_PER_THREAD: u64 = 2;
 const LEAST_SIMULATIONS: u64 = 8;
 /// A node deals out its simulations in up to this many lots.
 const LOTS: u64 = 32;
-
-/// A subtree, by the nodes and actions that lead to it, and its share of a round.
-struct Task {
-    path: Vec<(usize, usize)>,
-    node: usize,
-    simulations: u64,
-}
-
-/// The nodes of a subtree that its simulations have passed or added.
-struct Grown {
-    tree: Tree,
-    /// For each of them, the node that it was copied from, unless it is new.
-    origins: Vec<Option<usize>>,
-    simulations: u64,
-}
 
 impl Search {
     /// [`Search::try_run`] with a thread for each evaluator. Under a limit of nodes, the result depends
@@ -58,19 +44,34 @@ impl Search {
     }
 
     fn grow_on_threads(&mut self, evaluators: &mut [impl Evaluator + Send], limit: &Limit) -> u64 {
-        let (budget, threads, mut done) = (Budget::start(limit), evaluators.len() as u64, 0);
-        if threads == 1 {
-            return self.grow(&mut evaluators[0], &budget);
+        let (budget, (own, others)) =
+            (&Budget::start(limit), evaluators.split_first_mut().expect("there is an evaluator"));
+        if others.is_empty() {
+            return self.grow(own, budget);
         }
-        let mut alone = LEAST_VISITS.saturating_sub(self.root.map_or(0, |_| self.root_visits as u64));
-        loop {
-            let asked = alone.min(budget.nodes() - done);
-            let added = self.grow(&mut evaluators[0], &budget.with_nodes(asked));
-            done += added;
-            if added < asked || done == budget.nodes() || budget.is_late(0, 1) {
-                return done;
-            }
-            let Some(mut root) = self.root else { return done };
+        let alone = LEAST_VISITS.saturating_sub(self.root.map_or(0, |_| self.root_visits as u64));
+        let done = self.grow(own, &budget.with_nodes(alone.min(budget.nodes())));
+        if done < alone || done == budget.nodes() {
+            return done;
+        }
+        let mut blank = Self::new(&self.game, self.options);
+        blank.oracle.clone_from(&self.oracle);
+        std::thread::scope(|scope| {
+            let helpers = others.iter_mut().map(|evaluator| Helper::spawn(scope, &blank, evaluator, budget));
+            let helpers: Vec<Helper> = helpers.collect();
+            self.grow_in_rounds(done, own, &helpers, budget)
+        })
+    }
+
+    /// Adds rounds to `done` simulations until the budget is spent, and gives the new total.
+    fn grow_in_rounds(
+        &mut self,
+        mut done: u64,
+        own: &mut impl Evaluator,
+        helpers: &[Helper],
+        budget: &Budget,
+    ) -> u64 {
+        while let Some(mut root) = self.root.filter(|_| done < budget.nodes() && !budget.is_late(0, 1)) {
             let round = (self.root_visits as u64 / ROUND_SHARE)
                 .min(self.most_nodes as u64 / 16)
                 .min(budget.nodes() - done);
@@ -78,16 +79,53 @@ impl Search {
             if self.tree.nodes.len() + 4 * round as usize > self.most_nodes {
                 root = self.make_room(root, self.most_nodes / 2);
             }
-            let mut tasks = Vec::new();
-            let whole = Task { path: Vec::new(), node: root, simulations: round };
-            self.deal(whole, self.root_visits, (round / (TASKS_PER_THREAD * threads)).max(LOTS), &mut tasks);
-            tasks.sort_by_key(|task| std::cmp::Reverse(task.simulations));
-            let grown = self.work(&tasks, evaluators, &budget);
-            let shared: u64 = grown.into_iter().map(|(task, grown)| self.write_back(task, &grown)).sum();
-            done += shared;
+            let (mut tasks, most) = (Vec::new(), round / (TASKS_PER_THREAD * (helpers.len() as u64 + 1)));
+            self.deal(
+                Task { path: Vec::new(), node: root, simulations: round },
+                self.root_visits,
+                most.max(LOTS),
+                &mut tasks,
+            );
+            let grown = self.work(tasks, own, helpers, budget);
+            let shared: u64 = grown.iter().map(|grown| self.write_back(grown)).sum();
             // What no task took goes where plain PUCT finds it most needed.
-            alone = (round - shared).max(1);
+            let asked = (round - shared).max(1).min(budget.nodes() - done - shared);
+            let added = self.grow(own, &budget.with_nodes(asked));
+            done += shared + added;
+            if added < asked {
+                break;
+            }
         }
+        done
+    }
+
+    /// Gives each task in turn to the thread that has least so far, which no timing can change.
+    fn work(
+        &mut self,
+        mut tasks: Vec<Task>,
+        own: &mut impl Evaluator,
+        helpers: &[Helper],
+        budget: &Budget,
+    ) -> Vec<Grown> {
+        let mut loads: Vec<(u64, Vec<Task>)> = (0..=helpers.len()).map(|_| Default::default()).collect();
+        tasks.sort_by_key(|task| std::cmp::Reverse(task.simulations));
+        for task in tasks {
+            let load = loads.iter_mut().min_by_key(|load| load.0).expect("there is a thread");
+            load.0 += task.simulations;
+            load.1.push(task);
+        }
+        if self.options.shares_transpositions {
+            self.tree.index.update(&self.tree.keys);
+        }
+        let whole = Arc::new(std::mem::take(&mut self.tree));
+        helpers
+            .iter()
+            .zip(loads.drain(1..))
+            .for_each(|(helper, (_, tasks))| helper.give(whole.clone(), tasks));
+        let mut grown = self.grow_parts(&whole, loads.remove(0).1, own, budget);
+        grown.extend(helpers.iter().flat_map(Helper::take));
+        self.tree = Arc::into_inner(whole).expect("the helpers are done with it");
+        grown
     }
 
     /// Splits a task among its node's subtrees, until none has more than `most` simulations.
@@ -114,95 +152,8 @@ impl Search {
         }
     }
 
-    /// Gives each task in turn to the thread that has least so far, which no timing can change.
-    fn work<'a>(
-        &mut self,
-        tasks: &'a [Task],
-        evaluators: &mut [impl Evaluator + Send],
-        budget: &Budget,
-    ) -> Vec<(&'a Task, Grown)> {
-        let mut loads: Vec<(u64, Vec<&Task>)> = vec![Default::default(); evaluators.len().min(tasks.len())];
-        for task in tasks {
-            let load = loads.iter_mut().min_by_key(|load| load.0).expect("there is a thread");
-            load.0 += task.simulations;
-            load.1.push(task);
-        }
-        if self.options.shares_transpositions {
-            self.tree.index.update(&self.tree.keys);
-        }
-        let whole = Arc::new(std::mem::take(&mut self.tree));
-        let grown = std::thread::scope(|scope| {
-            let (search, whole) = (&*self, &whole);
-            let mut jobs = loads.into_iter().zip(evaluators).map(|((_, tasks), evaluator)| {
-                move || {
-                    tasks
-                        .into_iter()
-                        .map(|task| (task, search.grow_part(whole, task, evaluator, budget)))
-                        .collect::<Vec<_>>()
-                }
-            });
-            let (own, others) = (jobs.next(), jobs.map(|job| scope.spawn(job)).collect::<Vec<_>>());
-            let theirs =
-                others.into_iter().flat_map(|thread| thread.join().expect("a search does not panic"));
-            own.into_iter().flat_map(|job| job()).chain(theirs).collect()
-        });
-        self.tree = Arc::into_inner(whole).expect("the parts are done with it");
-        grown
-    }
-
-    /// Runs a task's simulations in a tree of their own.
-    fn grow_part(
-        &self,
-        whole: &Arc<Tree>,
-        task: &Task,
-        evaluator: &mut impl Evaluator,
-        budget: &Budget,
-    ) -> Grown {
-        let mut part = Self::new(&self.game, self.options);
-        for &(node, action) in &task.path {
-            part.advance(action).expect("the tree holds legal actions");
-            part.root_visits = whole.edge(node, action).visits;
-        }
-        (part.oracle, part.whole) = (self.oracle.clone(), Some(whole.clone()));
-        part.tree.clear(self.game.rules().action_count());
-        part.tree.push_copy(whole, task.node);
-        let (mut origins, mut simulations) = (vec![Some(task.node)], 0);
-        with_wide_vectors(
-            #[inline(always)]
-            || {
-                while simulations < task.simulations
-                    && part.is_open(0, None)
-                    && !budget.is_late(simulations, CLOCK_PERIOD)
-                {
-                    part.copy_next_path(whole, &mut origins);
-                    if whole.vectors == 1 {
-                        part.simulate::<true>(0, None, evaluator);
-                    } else {
-                        part.simulate::<false>(0, None, evaluator);
-                    }
-                    origins.resize(part.tree.nodes.len(), None);
-                    simulations += 1;
-                }
-            },
-        );
-        Grown { tree: part.tree, origins, simulations }
-    }
-
-    /// Copies those nodes of `whole` that the next simulation will pass, and that this part lacks.
-    #[inline(always)]
-    fn copy_next_path(&mut self, whole: &Tree, origins: &mut Vec<Option<usize>>) {
-        let (mut node, mut action, link) = self.descend::<false>(0, None);
-        let mut origin = origins[node].filter(|_| !link.is_proven());
-        while let Some(next) = origin.and_then(|origin| whole.edge(origin, action).link.open_node()) {
-            let copy = self.tree.push_copy(whole, next);
-            self.tree.relink(node, action, Some(copy));
-            origins.push(Some(next));
-            (node, action, origin) = (copy, whole.choices[next].into(), Some(next));
-        }
-    }
-
     /// Writes a part back, and carries what it found up to the root.
-    fn write_back(&mut self, task: &Task, Grown { tree, origins, simulations }: &Grown) -> u64 {
+    fn write_back(&mut self, Grown { task, tree, origins, simulations }: &Grown) -> u64 {
         if *simulations == 0 {
             return 0;
         }

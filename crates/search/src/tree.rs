@@ -4,7 +4,7 @@ use kboo_rules::State;
 use rand::Rng;
 
 use crate::edges::{Edges, Guess, LANES, Link, push_edges};
-use crate::twins::Index;
+use crate::index::Index;
 use crate::{Policy, sample_action};
 
 #[derive(Clone, Copy, Debug)]

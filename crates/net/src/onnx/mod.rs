@@ -46,7 +46,6 @@ pub fn export_onnx(weights: &Weights, outputs: OnnxOutputs, path: impl AsRef<Pat
         ("format_version", VERSION.to_string()),
         ("rules", weights.rules().to_toml()),
         ("encoding", Encoder::VERSION.to_string()),
-        ("inputs", encoder.inputs().name().to_owned()),
         ("fields", serde_json::Value::from_iter(fields).to_string()),
     ];
     write_atomically(path, &graph.into_model(&metadata))

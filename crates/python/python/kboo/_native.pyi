@@ -16,6 +16,7 @@ __all__ = [
     "Slots",
     "Tables",
     "cluster_main",
+    "is_optional",
     "kboo_main",
     "openings",
     "play_job",
