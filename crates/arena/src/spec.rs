@@ -185,7 +185,7 @@ impl PlayerSpec {
     }
 
     /// Whether it is a network that uses all means of playing well. A level does not, so that it keeps its strength.
-    fn is_tuned(&self) -> bool {
+    pub(crate) fn is_tuned(&self) -> bool {
         self.network().is_some() && !self.is_plain && self.level.is_none() && self.skill.is_none()
     }
 
