@@ -8,7 +8,6 @@ use std::time::Duration;
 use axum::Router;
 use axum::body::Body;
 use axum::http::Request;
-use kboo_arena::Levels;
 use kboo_rules::Rules;
 use kboo_web::App;
 use tower::ServiceExt;
@@ -18,7 +17,7 @@ const PATIENCE: Duration = Duration::from_millis(20);
 
 static ROUTER: LazyLock<Router> = LazyLock::new(|| {
     let runs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/stored");
-    let app = App::new(&runs, Rules::preset("kboo").unwrap(), 0, |_| Levels::unmeasured(None));
+    let app = App::new(&runs, Rules::preset("kboo").unwrap(), 0);
     kboo_web::router(app, Vec::new())
 });
 
