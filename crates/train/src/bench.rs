@@ -27,8 +27,7 @@ use crate::workers::{Halt, Workers};
 /// The iterations that train the network first: an untrained one has fewer zeros to skip.
 const TRAINING_ITERATIONS: u64 = 30;
 const HIDDEN: [usize; 3] = [128, 64, 64];
-/// The work behind the figures that every release measures alike.
-const FIXED_RECIPE: &str = "run.recipe = 1 \n network.hidden = [128, 64, 64] \n selfplay.simulations = 64";
+const SIMULATIONS: u64 = 64;
 const GAMES_PER_THREAD: usize = 100;
 const LEARNER_STEPS: usize = 50;
 
@@ -56,14 +55,20 @@ pub struct Figures {
 /// Measures a game on the current thread pool, each figure for `time`. `stage` is told what is next.
 pub fn measure(rules: &Rules, seed: u64, time: Duration, stage: impl Fn(&str)) -> Result<Figures> {
     let threads = rayon::current_num_threads();
-    let mut default = Config::default();
-    default.rules = rules.clone();
-    default.run.seed = seed & i64::MAX as u64;
-    default.run.threads = threads;
-    default.run.iterations = Some(TRAINING_ITERATIONS);
-    default.rating.share = 0.0;
-    let mut fixed = Config::from_toml(FIXED_RECIPE)?;
-    (fixed.rules, fixed.run, fixed.rating) = (rules.clone(), default.run.clone(), default.rating.clone());
+    let short_run = |recipe: &str| -> Result<Config> {
+        let mut config = Config::from_toml(recipe)?;
+        config.rules = rules.clone();
+        config.run.seed = seed & i64::MAX as u64;
+        config.run.threads = threads;
+        config.run.iterations = Some(TRAINING_ITERATIONS);
+        config.rating.share = 0.0;
+        Ok(config)
+    };
+    // Every release measures this work alike.
+    let mut fixed = short_run("run.recipe = 1")?;
+    fixed.network.hidden = HIDDEN.to_vec();
+    fixed.selfplay.simulations = SIMULATIONS;
+    let default = short_run("")?;
 
     stage("environment");
     let env_steps_per_s =

@@ -83,6 +83,7 @@ pub(crate) fn open(mut config: Config, own: Option<&SharedModel>) -> Result<Open
     let mut notices = Vec::new();
     let start = |config: &mut Config, notices: &mut Vec<String>| -> Result<_> {
         fit_to_cores(config, None)?;
+        // The first network settles `network.inputs`, by which the records are encoded.
         let state = first_state(config, own, notices)?;
         Ok((supplies(config, Cursor::default(), notices)?, state))
     };

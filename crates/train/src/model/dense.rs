@@ -43,24 +43,15 @@ impl Dense for Flex {
         bias: FloatTensor<Self>,
         activation: Activation,
     ) -> FloatTensor<Self> {
-        forward(&Nonzeros::new(inputs), &weight, &bias, activation)
+        let (rows, columns) = (inputs.shape()[0], bias.shape()[0]);
+        let mut sums = in_place(&bias.to_contiguous()).repeat(rows);
+        Nonzeros::new(inputs).add_product(&mut sums, in_place(&weight.to_contiguous()), columns);
+        with_wide_vectors(
+            #[inline(always)]
+            || activation.apply(&mut sums),
+        );
+        from_numbers(sums, [rows, columns])
     }
-}
-
-fn forward(
-    inputs: &Nonzeros,
-    weight: &FloatTensor<Flex>,
-    bias: &FloatTensor<Flex>,
-    activation: Activation,
-) -> FloatTensor<Flex> {
-    let (rows, columns) = (inputs.numbers().len() / weight.shape()[0], bias.shape()[0]);
-    let mut sums = in_place(&bias.to_contiguous()).repeat(rows);
-    inputs.add_product(&mut sums, in_place(&weight.to_contiguous()), columns);
-    with_wide_vectors(
-        #[inline(always)]
-        || activation.apply(&mut sums),
-    );
-    from_numbers(sums, [rows, columns])
 }
 
 impl<C: CheckpointStrategy> Dense for Autodiff<Flex, C> {
@@ -74,9 +65,8 @@ impl<C: CheckpointStrategy> Dense for Autodiff<Flex, C> {
             .prepare::<C>([inputs.node(), weight.node(), bias.node()])
             .compute_bound()
             .stateful();
-        let (weight, bias) = (weight.into_primitive(), bias.into_primitive());
-        let inputs = Nonzeros::new(inputs.into_primitive());
-        let outputs = forward(&inputs, &weight, &bias, activation);
+        let (inputs, weight) = (inputs.into_primitive(), weight.into_primitive());
+        let outputs = Flex::dense(inputs.clone(), weight.clone(), bias.into_primitive(), activation);
         match step {
             OpsKind::Tracked(step) => {
                 step.finish(Pass { inputs, weight, outputs: outputs.clone(), activation }, outputs)
@@ -89,7 +79,7 @@ impl<C: CheckpointStrategy> Dense for Autodiff<Flex, C> {
 /// What the backward pass needs of the forward one.
 #[derive(Clone, Debug)]
 struct Pass {
-    inputs: Nonzeros,
+    inputs: FloatTensor<Flex>,
     weight: FloatTensor<Flex>,
     outputs: FloatTensor<Flex>,
     activation: Activation,
@@ -116,7 +106,7 @@ impl Backward<Flex, 3> for DenseBackward {
         let [inputs_node, weight_node, bias_node] = ops.parents;
         if let Some(node) = weight_node {
             let mut of_weight = vec![0.0; inner * columns];
-            inputs.add_transposed_product(&mut of_weight, &at_sums, columns);
+            Nonzeros::new(inputs).add_transposed_product(&mut of_weight, &at_sums, columns);
             gradients.register::<Flex>(node.id, from_numbers(of_weight, [inner, columns]));
         }
         if let Some(node) = bias_node {

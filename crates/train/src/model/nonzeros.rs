@@ -15,7 +15,6 @@ const TILE: usize = 32;
 const WORD: usize = 64;
 
 /// A matrix that is to be the left factor of products.
-#[derive(Clone, Debug)]
 pub(super) struct Nonzeros(FloatTensor<Flex>);
 
 impl Nonzeros {
@@ -23,7 +22,7 @@ impl Nonzeros {
         Self(matrix.to_contiguous())
     }
 
-    pub fn numbers(&self) -> &[f32] {
+    fn numbers(&self) -> &[f32] {
         in_place(&self.0)
     }
 

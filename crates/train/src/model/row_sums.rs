@@ -19,7 +19,7 @@ use super::nonzeros::Aligned;
 use super::observations::Sparse;
 use super::product::part;
 use super::tensors::{from_numbers, in_place};
-use super::thermometer::{add, runs};
+use super::thermometer::add;
 
 /// The widths of a strip. One row of it fits the registers.
 const WIDE: usize = 64;
@@ -147,9 +147,9 @@ impl Layer<'_> {
             // The rows for one-hot inputs are the running sums of those for thermometer inputs.
             rows.clear();
             rows.reserve(self.inputs.encoder.size());
-            for run in runs(&self.inputs.encoder) {
+            for field in self.inputs.encoder.fields() {
                 let mut sums = [0.0; N];
-                for place in run {
+                for place in field.range.clone() {
                     add(&mut sums, part::<N>(weight, place * self.width + column));
                     rows.push(Aligned(sums));
                 }
@@ -186,10 +186,10 @@ impl Layer<'_> {
                 at_sums.push(Aligned(terms));
             }
             of_bias[column..][..N].copy_from_slice(&total);
-            for run in runs(&self.inputs.encoder) {
+            for field in self.inputs.encoder.fields() {
                 // A thermometer's level is set wherever it or a higher one is shown.
                 let mut sums = [0.0; N];
-                for place in run.rev() {
+                for place in field.range.clone().rev() {
                     for &position in showing.positions(place) {
                         add(&mut sums, &at_sums[position as usize].0);
                     }

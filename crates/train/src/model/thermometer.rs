@@ -4,22 +4,14 @@
 //! is thus the same function as a layer over one-hot inputs whose rows are the running sums of its own,
 //! field by field. Each function here takes a matrix with one row for each input.
 
-use std::ops::Range;
-
 use kboo_env::Encoder;
-
-/// The inputs of each thermometer, in order and without gaps.
-#[inline(always)]
-pub(super) fn runs(encoder: &Encoder) -> impl Iterator<Item = Range<usize>> {
-    encoder.fields().iter().map(|field| field.range.clone())
-}
 
 /// Turns weights for thermometer inputs into weights for one-hot inputs.
 #[inline(always)]
 pub(super) fn sum_upwards(encoder: &Encoder, rows: &mut [f32]) {
     let width = rows.len() / encoder.size();
-    for run in runs(encoder) {
-        for level in run.skip(1) {
+    for field in encoder.fields() {
+        for level in field.range.clone().skip(1) {
             let (below, row) = neighbours(rows, width, level);
             add(row, below);
         }
@@ -29,8 +21,8 @@ pub(super) fn sum_upwards(encoder: &Encoder, rows: &mut [f32]) {
 /// Undoes [`sum_upwards`].
 pub(super) fn take_differences(encoder: &Encoder, rows: &mut [f32]) {
     let width = rows.len() / encoder.size();
-    for run in runs(encoder) {
-        for level in run.skip(1).rev() {
+    for field in encoder.fields() {
+        for level in field.range.clone().skip(1).rev() {
             let (below, row) = neighbours(rows, width, level);
             row.iter_mut().zip(below).for_each(|(weight, below)| *weight -= *below);
         }
@@ -41,8 +33,8 @@ pub(super) fn take_differences(encoder: &Encoder, rows: &mut [f32]) {
 #[inline(always)]
 pub(super) fn sum_downwards(encoder: &Encoder, rows: &mut [f32]) {
     let width = rows.len() / encoder.size();
-    for run in runs(encoder) {
-        for level in run.skip(1).rev() {
+    for field in encoder.fields() {
+        for level in field.range.clone().skip(1).rev() {
             let (below, row) = neighbours(rows, width, level);
             add(below, row);
         }
