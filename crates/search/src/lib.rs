@@ -45,7 +45,7 @@ pub use puct::Puct;
 pub use rollouts::Rollouts;
 pub use root::Root;
 pub use root_policy::{RootPolicy, SearchTargets, Simulations};
-pub use simd::{has_wide_vectors, with_wide_vectors};
+pub use simd::{has_wide_vectors, with_wide_vectors, with_widest_vectors};
 
 #[cfg(test)]
 mod tests;

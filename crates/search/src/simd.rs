@@ -18,3 +18,13 @@ pub fn has_wide_vectors() -> bool {
     #[cfg(not(target_arch = "x86_64"))]
     false
 }
+
+/// The same as [`with_wide_vectors`], but with AVX-512 if the processor has that. It suits long rows of numbers.
+#[inline(always)]
+pub fn with_widest_vectors<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = pulp::x86::V4::try_new() {
+        return avx512.vectorize(work);
+    }
+    with_wide_vectors(work)
+}

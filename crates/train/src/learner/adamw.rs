@@ -2,7 +2,7 @@
 
 use burn::optim::{AdamWConfig, AdamWState, AdaptiveMomentumState, Optimizer};
 use burn::tensor::{Device, Tensor};
-use kboo_search::with_wide_vectors;
+use kboo_search::with_widest_vectors;
 use rayon::prelude::*;
 
 use super::step_rule::{GRADIENT_FLOOR, StepRule, gradient};
@@ -65,7 +65,7 @@ impl Moments {
         let blocks =
             (weights.par_chunks_mut(BLOCK), means.par_chunks_mut(BLOCK), squares.par_chunks_mut(BLOCK));
         blocks.into_par_iter().enumerate().for_each(|(block, (weights, means, squares))| {
-            with_wide_vectors(
+            with_widest_vectors(
                 #[inline(always)]
                 || factors.apply(&terms, block * BLOCK, [weights, means, squares]),
             );

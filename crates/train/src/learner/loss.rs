@@ -79,13 +79,13 @@ pub(super) fn loss(
         f64::from(loss) / batch_size as f64
     };
 
+    // The samples lie all over the replay buffer. In a short loop of their own, their waits for memory overlap.
+    let mut shares = Vec::with_capacity(samples.len() * rules.action_count());
+    samples.iter().for_each(|sample| shares.extend(sample.policy()));
     let (fit, entropy) = cross_entropy(
         &heads.policy,
-        samples,
-        |sample| sample.legal.bits(),
-        |sample, _, targets| {
-            targets.iter_mut().zip(sample.policy()).for_each(|(target, share)| *target = share);
-        },
+        |at| samples[at].legal.bits(),
+        |at, _, targets| targets.copy_from_slice(&shares[at * targets.len()..][..targets.len()]),
     );
     let policy = add(heads.policy, fit, 1.0);
     let fit = squared_error(&heads.value, samples, |sample| sample.value.0);
@@ -93,11 +93,8 @@ pub(super) fn loss(
     let wdl = heads.wdl.map(|logits| {
         let (fit, _) = cross_entropy(
             &logits,
-            samples,
             |_| 0b111,
-            |sample, own, targets| {
-                targets.copy_from_slice(&wdl_target(sample, own[1], weights.draw));
-            },
+            |at, own, targets| targets.copy_from_slice(&wdl_target(&samples[at], own[1], weights.draw)),
         );
         add(logits, fit, weights.value)
     });
@@ -129,33 +126,33 @@ fn squared_error(outputs: &Tensor<2>, samples: &[Sample], target: impl Fn(&Sampl
     fit
 }
 
-/// The fit of a softmax over the classes whose bits are `allowed`, and the sum of its entropies. `write_targets`
-/// gets a sample and the softmax, and gives each class its share.
+/// The fit of a softmax over the classes whose bits are `allowed`, and the sum of its entropies. Both functions get a
+/// sample's number. `write_targets` also gets the softmax, and gives each class its share.
 fn cross_entropy(
     logits: &Tensor<2>,
-    samples: &[Sample],
-    allowed: impl Fn(&Sample) -> u32,
-    write_targets: impl Fn(&Sample, &[f32], &mut [f32]),
+    allowed: impl Fn(usize) -> u32,
+    write_targets: impl Fn(usize, &[f32], &mut [f32]),
 ) -> (Fit, f32) {
-    let classes = logits.dims()[1];
-    let (mut fit, mut entropy) = (Fit { loss: 0.0, slopes: floats(logits.clone()) }, 0.0);
-    let (mut chances, mut targets) = (Policy::default(), Policy::default());
-    let (chances, targets) = (&mut chances[..classes], &mut targets[..classes]);
-    with_wide_vectors(
+    let (classes, mut slopes) = (logits.dims()[1], floats(logits.clone()));
+    let (loss, entropy) = with_wide_vectors(
         #[inline(always)]
         || {
-            for (row, sample) in fit.slopes.chunks_exact_mut(classes).zip(samples) {
-                softmax(row, allowed(sample), chances);
-                write_targets(sample, chances, targets);
+            let (mut chances, mut targets) = (Policy::default(), Policy::default());
+            let (chances, targets) = (&mut chances[..classes], &mut targets[..classes]);
+            let (mut loss, mut entropy) = (0.0, 0.0);
+            for (at, row) in slopes.chunks_exact_mut(classes).enumerate() {
+                softmax(row, allowed(at), chances);
+                write_targets(at, chances, targets);
                 for ((log, chance), target) in row.iter_mut().zip(&*chances).zip(&*targets) {
-                    fit.loss -= target * *log;
+                    loss -= target * *log;
                     entropy -= chance * *log;
                     *log = chance - target;
                 }
             }
+            (loss, entropy)
         },
     );
-    (fit, entropy)
+    (Fit { loss, slopes }, entropy)
 }
 
 /// Gives each class its chance, which is 0 unless its bit is `allowed`. The `logits` of the others become the

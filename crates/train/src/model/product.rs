@@ -2,10 +2,11 @@
 //!
 //! Each output is one chain of multiply-adds in the order of the inner index, so it does not depend on the tiling.
 
-use kboo_search::{has_wide_vectors, with_wide_vectors};
+use pulp::{Arch, Simd, WithSimd};
 
-/// A tile of outputs that stays in registers has this many rows, and one or two vectors of columns.
+/// A tile of outputs that stays in registers has this many rows, and one or two registers of columns.
 const ROWS: usize = 6;
+/// The numbers in a register of AVX2. Columns are padded to a multiple of this.
 const VECTOR: usize = 8;
 /// A transposed factor is read this many rows at a time, which stay in a core's nearest cache.
 const STRETCH: usize = 64;
@@ -41,13 +42,17 @@ fn add_wanted(sums: &mut [f32], left: Left, right: &[f32], columns: usize, wante
             let rows = sums.chunks_exact_mut(columns).zip(wide.chunks_exact(padded));
             rows.for_each(|(sums, wide)| sums[column] = wide[column]);
         }
-    } else if has_wide_vectors() {
-        with_wide_vectors(
-            #[inline(always)]
-            || add_whole_vectors::<true>(sums, left, right, columns, wanted),
-        );
     } else {
-        add_whole_vectors::<{ cfg!(target_arch = "aarch64") }>(sums, left, right, columns, wanted);
+        instructions(columns).dispatch(Product { sums, left, right, columns, wanted });
+    }
+}
+
+/// The widest instructions at hand whose registers divide the columns.
+fn instructions(columns: usize) -> Arch {
+    match Arch::new() {
+        #[cfg(target_arch = "x86_64")]
+        Arch::V4(avx512) if !columns.is_multiple_of(2 * VECTOR) => Arch::V3(*avx512),
+        widest => widest,
     }
 }
 
@@ -86,41 +91,35 @@ fn widened(matrix: &[f32], columns: usize, padded: usize) -> Vec<f32> {
     wide
 }
 
-/// With `FUSED`, the processor has an instruction that multiplies and adds at once.
-#[inline(always)]
-fn add_whole_vectors<const FUSED: bool>(
-    sums: &mut [f32],
-    left: Left,
-    right: &[f32],
+/// The arguments of [`add_wanted`], with whole vectors of columns.
+struct Product<'a> {
+    sums: &'a mut [f32],
+    left: Left<'a>,
+    right: &'a [f32],
     columns: usize,
     wanted: Wanted,
-) {
-    let rows = sums.len() / columns;
-    match left {
-        Left::Plain(_) => add_rows::<FUSED>(sums, left, right, columns, wanted),
-        Left::Transposed(left) => {
-            for (left, right) in left.chunks(STRETCH * rows).zip(right.chunks(STRETCH * columns)) {
-                add_rows::<FUSED>(sums, Left::Transposed(left), right, columns, wanted);
-            }
+}
+
+impl WithSimd for Product<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { sums, left, right, columns, wanted } = self;
+        let rows = sums.len() / columns;
+        let mut factors =
+            Factors { simd, left, right, sums, rows, inner: right.len() / columns, columns, wanted };
+        let Left::Transposed(left) = left else { return factors.add_rows() };
+        for (left, right) in left.chunks(STRETCH * rows).zip(right.chunks(STRETCH * columns)) {
+            (factors.left, factors.right, factors.inner) =
+                (Left::Transposed(left), right, right.len() / columns);
+            factors.add_rows();
         }
     }
 }
 
-#[inline(always)]
-fn add_rows<const FUSED: bool>(sums: &mut [f32], left: Left, right: &[f32], columns: usize, wanted: Wanted) {
-    let (rows, mut row) = (sums.len() / columns, 0);
-    let mut factors = Factors { left, right, sums, rows, inner: right.len() / columns, columns, wanted };
-    while row < rows {
-        row += match rows - row {
-            1 => factors.add_band::<1, FUSED>(row),
-            2 | 3 => factors.add_band::<2, FUSED>(row),
-            4 | 5 | 8 => factors.add_band::<4, FUSED>(row),
-            _ => factors.add_band::<ROWS, FUSED>(row),
-        };
-    }
-}
-
-struct Factors<'a> {
+struct Factors<'a, S> {
+    simd: S,
     left: Left<'a>,
     right: &'a [f32],
     sums: &'a mut [f32],
@@ -130,24 +129,38 @@ struct Factors<'a> {
     wanted: Wanted,
 }
 
-impl Factors<'_> {
+impl<S: Simd> Factors<'_, S> {
+    #[inline(always)]
+    fn add_rows(&mut self) {
+        let mut row = 0;
+        while row < self.rows {
+            row += match self.rows - row {
+                1 => self.add_band::<1>(row),
+                2 | 3 => self.add_band::<2>(row),
+                4 | 5 | 8 => self.add_band::<4>(row),
+                _ => self.add_band::<ROWS>(row),
+            };
+        }
+    }
+
     /// Computes `R` rows from `row` on. Gives `R`.
     #[inline(always)]
-    fn add_band<const R: usize, const FUSED: bool>(&mut self, row: usize) -> usize {
-        let mut column = if self.wanted == Wanted::Upper { row / VECTOR * VECTOR } else { 0 };
-        while column + 2 * VECTOR <= self.columns {
-            self.add_tile::<R, { 2 * VECTOR }, FUSED>(row, column);
-            column += 2 * VECTOR;
-        }
-        if column < self.columns {
-            self.add_tile::<R, VECTOR, FUSED>(row, column);
+    fn add_band<const R: usize>(&mut self, row: usize) -> usize {
+        let mut column = if self.wanted == Wanted::Upper { row - row % S::F32_LANES.max(VECTOR) } else { 0 };
+        while column < self.columns {
+            column += match (self.columns - column) / VECTOR {
+                4.. if S::F32_LANES > VECTOR => self.add_tile::<R, { 4 * VECTOR }>(row, column),
+                1 if S::F32_LANES <= VECTOR => self.add_tile::<R, VECTOR>(row, column),
+                _ => self.add_tile::<R, { 2 * VECTOR }>(row, column),
+            };
         }
         R
     }
 
+    /// Computes `N` columns of those rows, from `column` on. Gives `N`.
     #[inline(always)]
-    fn add_tile<const R: usize, const N: usize, const FUSED: bool>(&mut self, row: usize, column: usize) {
-        let Self { left, right, rows, inner, columns, .. } = *self;
+    fn add_tile<const R: usize, const N: usize>(&mut self, row: usize, column: usize) -> usize {
+        let Self { simd, left, right, rows, inner, columns, .. } = *self;
         let mut tile = [[0.0; N]; R];
         for (at, sums) in tile.iter_mut().enumerate() {
             *sums = *part(self.sums, (row + at) * columns + column);
@@ -162,7 +175,7 @@ impl Factors<'_> {
                 for step in 0..inner {
                     let terms = part(right, place);
                     for (sums, numbers) in tile.iter_mut().zip(band) {
-                        multiply_add::<N, FUSED>(sums, numbers[step], terms);
+                        multiply_add(simd, sums, numbers[step], terms);
                     }
                     place += columns;
                 }
@@ -171,7 +184,7 @@ impl Factors<'_> {
                 for step in 0..inner {
                     let (factors, terms) = (part::<R>(left, step * rows + row), part(right, place));
                     for (sums, &factor) in tile.iter_mut().zip(factors) {
-                        multiply_add::<N, FUSED>(sums, factor, terms);
+                        multiply_add(simd, sums, factor, terms);
                     }
                     place += columns;
                 }
@@ -180,13 +193,15 @@ impl Factors<'_> {
         for (at, sums) in tile.iter().enumerate() {
             self.sums[(row + at) * columns + column..][..N].copy_from_slice(sums);
         }
+        N
     }
 }
 
+/// This is written in vectors, since the compiler finds the wrong ones for AVX-512.
 #[inline(always)]
-fn multiply_add<const N: usize, const FUSED: bool>(sums: &mut [f32; N], factor: f32, terms: &[f32; N]) {
-    for (sum, &term) in sums.iter_mut().zip(terms) {
-        *sum = if FUSED { factor.mul_add(term, *sum) } else { factor * term + *sum };
+fn multiply_add<S: Simd, const N: usize>(simd: S, sums: &mut [f32; N], factor: f32, terms: &[f32; N]) {
+    for (sum, &term) in S::as_mut_simd_f32s(sums).0.iter_mut().zip(S::as_simd_f32s(terms).0) {
+        *sum = simd.mul_add_e_f32s(simd.splat_f32s(factor), term, *sum);
     }
 }
 
@@ -204,7 +219,9 @@ mod tests {
     fn every_shape_gives_the_plain_product() {
         let numbers =
             |count: usize| -> Vec<f32> { (0..count).map(|at| (at * 7 % 11) as f32 - 5.0).collect() };
-        for (rows, inner, columns) in (1..16).flat_map(|rows| [(rows, 1, 1), (rows, 70, 24), (rows, 9, 37)]) {
+        for (rows, inner, columns) in
+            (1..16).flat_map(|rows| [(rows, 1, 1), (rows, 70, 24), (rows, 9, 37), (rows, 5, 80)])
+        {
             let (left, right) = (numbers(rows * inner), numbers(inner * columns));
             let entry = |at: usize| -> f32 {
                 (0..inner).map(|k| left[at / columns * inner + k] * right[k * columns + at % columns]).sum()
@@ -217,7 +234,8 @@ mod tests {
             );
             if columns % VECTOR == 0 {
                 let mut portable = vec![0.0; rows * columns];
-                add_whole_vectors::<false>(&mut portable, Left::Plain(&left), &right, columns, Wanted::All);
+                let (left, wanted) = (Left::Plain(&left), Wanted::All);
+                Arch::Scalar.dispatch(Product { sums: &mut portable, left, right: &right, columns, wanted });
                 assert_eq!(portable, expected);
             }
         }

@@ -12,7 +12,7 @@ use burn::backend::autodiff::ops::{Backward, Ops, OpsKind};
 use burn::backend::tensor::FloatTensor;
 use burn::backend::{Autodiff, Backend, Dispatch, Flex, TensorMetadata, backend_extension};
 use burn::tensor::Tensor;
-use kboo_search::with_wide_vectors;
+use kboo_search::with_widest_vectors;
 
 use super::activation::Activation;
 use super::nonzeros::Aligned;
@@ -61,7 +61,7 @@ impl RowSums for Flex {
         let (weight, bias) = (in_place(&weight), in_place(&bias));
         let mut outputs = vec![0.0; inputs.len() * bias.len()];
         let layer = Layer { inputs: &inputs, width: bias.len(), activation };
-        with_wide_vectors(
+        with_widest_vectors(
             #[inline(always)]
             || {
                 let done = layer.gather::<WIDE>(weight, bias, 0, &mut outputs);
@@ -104,7 +104,7 @@ impl Backward<Flex, 2> for RowSumsBackward {
             (Layer { inputs: &inputs, width, activation }, [&at_outputs, &outputs].map(in_place));
         let showing = Showing::new(&inputs);
         let (mut of_weight, mut of_bias) = (vec![0.0; size * width], vec![0.0; width]);
-        with_wide_vectors(
+        with_widest_vectors(
             #[inline(always)]
             || {
                 let done = layer.collect::<WIDE>(passed, &showing, 0, [&mut of_weight, &mut of_bias]);
