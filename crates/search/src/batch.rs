@@ -56,7 +56,7 @@ impl<'a> BatchItem<'a> {
     fn simulate(&mut self, mut answer: Answer) {
         match (self.search.root, &mut self.wanted) {
             (Some(root), Some(wanted)) => {
-                self.search.simulate::<false>(root, wanted.first, &mut answer);
+                self.search.simulate(root, wanted.first, &mut answer);
                 wanted.count -= 1;
                 self.done += 1;
             }

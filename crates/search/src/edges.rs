@@ -204,7 +204,7 @@ fn lesser(a: f32, b: f32) -> f32 {
 }
 
 #[inline(always)]
-pub(crate) fn greatest(numbers: [f32; LANES]) -> f32 {
+fn greatest(numbers: [f32; LANES]) -> f32 {
     let [low, high]: [wide::f32x4; 2] = bytemuck::cast(numbers);
     // `wide`'s own reductions hold an SSE instruction in assembly. Amid AVX code, that makes Intel's processors
     // switch modes, which takes longer than the whole rest of a simulation.

@@ -238,11 +238,7 @@ impl Search {
             || {
                 while done < end && self.is_open(root, first) && !budget.is_late(done, CLOCK_PERIOD) {
                     root = self.keep_within_bound(root);
-                    if self.tree.vectors == 1 {
-                        self.simulate::<true>(root, first, evaluator);
-                    } else {
-                        self.simulate::<false>(root, first, evaluator);
-                    }
+                    self.simulate(root, first, evaluator);
                     done += 1;
                 }
             },

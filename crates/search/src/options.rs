@@ -20,8 +20,6 @@ pub struct SearchOptions {
     pub(crate) fpu_spread: f32,
     /// The share of c_puct that is added for each doubling of a node's visits.
     pub(crate) growth: f32,
-    /// The share of c_puct that is taken off where the value is 1 or -1. It falls with the square of the value.
-    pub(crate) calm: f32,
     /// If set, the move to play is that with the highest `value - caution / √visits`, and else the most visited.
     pub(crate) caution: Option<f32>,
     /// Whether a position that the tree already holds starts with what is known of it there.
@@ -41,7 +39,6 @@ impl Default for SearchOptions {
             priors: Priors::Flattened,
             fpu_spread: 0.32,
             growth: 0.07,
-            calm: 0.5,
             caution: Some(0.85),
             shares_transpositions: true,
             ..Self::plain()
@@ -63,23 +60,22 @@ impl SearchOptions {
             priors: Priors::AsGiven,
             fpu_spread: 0.0,
             growth: 0.0,
-            calm: 0.0,
             caution: None,
             shares_transpositions: false,
         }
     }
 
-    /// The weight of the priors at a node of this many visits and this value: c_puct √N.
+    /// The weight of the priors at a node of this many visits: c_puct √N.
     #[inline(always)]
-    pub(crate) fn exploration_term(&self, visits: i32, value: f32) -> f32 {
+    pub(crate) fn exploration_term(&self, visits: i32) -> f32 {
         let (visits, term) = (visits as f32, self.exploration * (visits as f32).sqrt());
-        if self.priors == Priors::AsGiven {
+        if self.growth == 0.0 {
             return term;
         }
         // A float's bits rise nearly as its binary logarithm does.
         let doublings =
             ((visits + STEADY_VISITS).to_bits() - STEADY_VISITS.to_bits()) as i32 as f32 / (1 << 23) as f32;
-        term * ((1.0 + self.growth * doublings) * (1.0 - self.calm * value * value))
+        term * (1.0 + self.growth * doublings)
     }
 
     /// The weight of the prior against the values found, from 0 to 100: PUCT's constant, c_puct.

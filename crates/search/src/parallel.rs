@@ -139,11 +139,10 @@ impl Search {
     /// Splits a task among its node's subtrees, until none has more than `most` simulations.
     fn deal(&self, task: Task, visits: i32, most: u64, tasks: &mut Vec<Task>) {
         let (mut edges, mut shares) = (self.tree.edges_of(task.node).to_vec(), [0; MAX_ACTIONS]);
-        let value = self.tree.best_edge(task.node).value;
         let lots = LOTS.min(task.simulations);
         for lot in 0..lots {
             let [dealt, next] = [lot, lot + 1].map(|lot| task.simulations * lot / lots);
-            let exploration = self.options.exploration_term(visits.saturating_add(dealt as i32), value);
+            let exploration = self.options.exploration_term(visits.saturating_add(dealt as i32));
             let action = select(&edges, exploration, self.options.priors);
             edges[action / LANES].visits[action % LANES] += (next - dealt) as i32;
             shares[action] += next - dealt;

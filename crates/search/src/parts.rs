@@ -59,11 +59,7 @@ impl Search {
                     && !budget.is_late(simulations, CLOCK_PERIOD)
                 {
                     part.copy_next_path(whole, &mut origins);
-                    if whole.vectors == 1 {
-                        part.simulate::<true>(0, None, evaluator);
-                    } else {
-                        part.simulate::<false>(0, None, evaluator);
-                    }
+                    part.simulate(0, None, evaluator);
                     origins.resize(part.tree.nodes.len(), None);
                     simulations += 1;
                 }

@@ -5,7 +5,7 @@
 
 use kboo_rules::{Position, Reward, State};
 
-use crate::edges::{Guess, Link, greatest, select};
+use crate::edges::{Guess, Link, select};
 use crate::{Evaluator, MAX_ACTIONS, Search};
 
 impl Search {
@@ -19,7 +19,16 @@ impl Search {
     /// Walks down by PUCT, from the action `first` if that is given. Then it adds the position
     /// that it comes to, and carries its value back up.
     #[inline(always)]
-    pub(crate) fn simulate<const NARROW: bool>(
+    pub(crate) fn simulate(&mut self, root: usize, first: Option<usize>, evaluator: &mut impl Evaluator) {
+        if self.tree.vectors == 1 {
+            self.simulate_in::<true>(root, first, evaluator);
+        } else {
+            self.simulate_in::<false>(root, first, evaluator);
+        }
+    }
+
+    #[inline(always)]
+    fn simulate_in<const NARROW: bool>(
         &mut self,
         root: usize,
         first: Option<usize>,
@@ -46,7 +55,7 @@ impl Search {
             let mean = mean + (value - mean) / visits as f32;
             edges.visit(lane, mean);
             if let Some(child) = link.node() {
-                self.tree.choices[child] = self.choose::<NARROW>(child, visits, mean) as u8;
+                self.tree.choices[child] = self.choose::<NARROW>(child, visits) as u8;
             }
             if exact {
                 (exact, value) = self.prove(node, action, value);
@@ -65,10 +74,7 @@ impl Search {
         self.path.clear();
         let mut action = match first {
             Some(action) => action,
-            None => {
-                let values = self.tree.edges_of(root).iter().map(|edges| greatest(edges.values));
-                self.choose::<NARROW>(root, self.root_visits, values.fold(-1.0, f32::max))
-            }
+            None => self.choose::<NARROW>(root, self.root_visits),
         };
         let mut node = root;
         loop {
@@ -87,16 +93,16 @@ impl Search {
     pub(crate) fn choose_below(&mut self, node: usize, action: usize) {
         let edge = self.tree.edge(node, action);
         if let Some(child) = edge.link.node() {
-            self.tree.choices[child] = self.choose::<false>(child, edge.visits, edge.value) as u8;
+            self.tree.choices[child] = self.choose::<false>(child, edge.visits) as u8;
         }
     }
 
-    /// The action for the next simulation through a node of this many visits, whose `value` is that of either seat.
+    /// The action for the next simulation through a node of this many visits.
     #[inline(always)]
-    fn choose<const NARROW: bool>(&self, node: usize, visits: i32, value: f32) -> usize {
+    fn choose<const NARROW: bool>(&self, node: usize, visits: i32) -> usize {
         let edges =
             if NARROW { std::slice::from_ref(&self.tree.edges[node]) } else { self.tree.edges_of(node) };
-        select(edges, self.options.exploration_term(visits, value), self.options.priors)
+        select(edges, self.options.exploration_term(visits), self.options.priors)
     }
 
     /// Gives an edge its exact value. Says whether the node's is now exact too, and what to carry up.

@@ -92,10 +92,11 @@ impl Tree {
     /// The vector that holds an action of a node, and the action's lane in it.
     #[inline]
     pub fn lane_mut(&mut self, node: usize, action: usize) -> (&mut Edges, usize) {
-        (&mut self.edges[node * self.vectors + action / LANES], action % LANES)
+        let (vector, lane) = self.place::<false>(node, action);
+        (&mut self.edges[vector], lane)
     }
 
-    /// The vector that holds an action of a node, and the action's lane in it. With `NARROW`, each node has one vector.
+    /// The same, with the vector's number. With `NARROW`, each node has one vector.
     #[inline(always)]
     pub fn place<const NARROW: bool>(&self, node: usize, action: usize) -> (usize, usize) {
         (if NARROW { node } else { node * self.vectors + action / LANES }, action % LANES)
@@ -103,8 +104,8 @@ impl Tree {
 
     #[inline]
     pub fn edge(&self, node: usize, action: usize) -> Edge {
-        let (edges, lane) = (&self.edges[node * self.vectors + action / LANES], action % LANES);
-        let Edges { priors, values, visits, links } = edges;
+        let (vector, lane) = self.place::<false>(node, action);
+        let Edges { priors, values, visits, links } = &self.edges[vector];
         Edge { action, prior: priors[lane], value: values[lane], visits: visits[lane], link: links[lane] }
     }
 
