@@ -30,6 +30,20 @@ export class CheckpointList {
   }
 
   /**
+   * Turns to another run. Until its history has come, and if that fails, only its latest checkpoint is offered.
+   * @param {string} run
+   * @param {number | undefined} iteration Is chosen, if the run has it.
+   */
+  async begin(run, iteration) {
+    const [latest] = this.#options.values();
+    write(latest, "Latest");
+    latest.disabled = false;
+    arrange(this.element, [latest]);
+    await this.load(run);
+    if (iteration !== undefined) this.iteration = iteration;
+  }
+
+  /**
    * Brings the list up to date in place, so that it may be open meanwhile. A damaged checkpoint cannot be chosen.
    * @param {string} run
    * @param {AbortSignal[]} signals Call it off.

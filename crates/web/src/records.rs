@@ -124,13 +124,13 @@ pub struct SaveRequest {
     source: Option<Source>,
     /// The game's moves with their variations and comments.
     nodes: Option<Vec<Node>>,
-    /// Whether the source is written anew even if its tree has not changed.
+    /// Whether the source was pasted, and so is no file's text.
     #[serde(default)]
-    anew: bool,
+    pasted: bool,
 }
 
 /// The text of a game's record. A source whose tree has not changed stays as it is.
-pub fn save(SaveRequest { game, tags, source, nodes, anew }: SaveRequest) -> Result<Value, Refusal> {
+pub fn save(SaveRequest { game, tags, source, nodes, pasted }: SaveRequest) -> Result<Value, Refusal> {
     if tags.len() > MOST_TAGS {
         return Err(Refusal::bad(format!("a record may have {MOST_TAGS} tags at most")));
     }
@@ -143,7 +143,9 @@ pub fn save(SaveRequest { game, tags, source, nodes, anew }: SaveRequest) -> Res
     };
     let (span, record) = source.read()?;
     let changed = record.with_tree(&nodes)?.to_string();
-    if !anew && changed == record.with_tree(&record.tree())?.to_string() {
+    // Saved as they are, pasted moves would lose the rules that were chosen for them.
+    let lacks_rules = pasted && record.stated_variant().is_none();
+    if !lacks_rules && changed == record.with_tree(&record.tree())?.to_string() {
         return Ok(json!({ "text": source.text }));
     }
     let (before, after) = (&source.text[..span.start], &source.text[span.end..]);

@@ -173,6 +173,11 @@ impl Record {
         self.tags().find(|tag| tag.0.eq_ignore_ascii_case(name)).map(|tag| tag.1)
     }
 
+    /// The `Variant` tag as it was spelt, if the record was read from a text that had one.
+    pub fn stated_variant(&self) -> Option<&str> {
+        self.variant.as_deref()
+    }
+
     /// Who sat in a seat, by the tag `South` or `North`, or else by `White` or `Black`.
     pub fn player(&self, seat: Seat) -> Option<&str> {
         self.tag(&seat.to_string()).or_else(|| self.tag(["White", "Black"][seat as usize]))

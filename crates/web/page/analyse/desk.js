@@ -135,7 +135,7 @@ export class Desk {
   #walk(step) {
     this.#inputs.add(async () => {
       const move = step(this.move);
-      if (move && !move.isRemoved()) await this.#visit(lettersOf(move.path()), () => move);
+      if (move) await this.#goTo(move);
     });
   }
 
@@ -156,19 +156,27 @@ export class Desk {
    * @param {Move} move The move to show afterwards.
    * @param {() => void} change
    */
-  async #reshape(move, change) {
-    if (move.isRemoved()) return;
-    await this.#visit(lettersOf(move.path()), () => {
+  #reshape(move, change) {
+    return this.#goTo(move, () => {
       change();
       this.#changed(() => this.#notation.show(this.study.start));
-      return move;
     });
   }
 
   #turn() {
-    return this.#visit(lettersOf(this.move.path()), () => {
-      this.#near = 1 - this.#near;
-      return this.move;
+    return this.#goTo(this.move, () => (this.#near = 1 - this.#near));
+  }
+
+  /**
+   * Shows a move of the tree, unless an earlier input has removed it.
+   * @param {Move} move
+   * @param {() => unknown} [change] Is made once the position has come.
+   */
+  async #goTo(move, change) {
+    if (move.isRemoved()) return;
+    await this.#visit(lettersOf(move.path()), () => {
+      change?.();
+      return move;
     });
   }
 

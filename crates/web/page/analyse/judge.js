@@ -51,7 +51,7 @@ export class JudgeForm {
    * @param {AbortSignal} signal If that calls it off, nothing changes.
    */
   async load({ setup, champion }, networks, signal) {
-    const fitting = networks.filter(({ rules }) => rules === setup.rules);
+    const fitting = playingBy(setup.rules, networks);
     /** @type {NetworkName | undefined} */
     const last = recall("judges")?.[setup.rules];
     const isOffered = last && (!last.run || fitting.some(({ run }) => run === last.run));
@@ -61,7 +61,7 @@ export class JudgeForm {
     signal.throwIfAborted();
     this.#rules = setup.rules;
     this.select.options[0].text = champion ? "The champion" : "Random playouts";
-    this.#offer(networks);
+    this.#offer(fitting);
     this.#show(run, isOffered ? last.iteration : undefined);
   }
 
@@ -72,12 +72,13 @@ export class JudgeForm {
   }
 
   async #list() {
-    this.#offer(await ask("networks", {}, this.lifetime));
+    const networks = await ask("networks", {}, this.lifetime);
+    this.#offer(playingBy(this.#rules, networks));
   }
 
   /** @param {Network[]} networks */
   #offer(networks) {
-    this.#networks = networks.filter(({ rules }) => rules === this.#rules);
+    this.#networks = networks;
     const [[builtIn, ...old], chosen] = [this.select.options, this.select.value];
     const options = this.#networks.map(
       ({ run, title }) => old.find(({ value }) => value === run) ?? option(run, title),
@@ -117,4 +118,12 @@ export class JudgeForm {
  */
 function isRun(networks, name) {
   return networks.some((network) => network.run === name && network.isRun);
+}
+
+/**
+ * @param {string} rules
+ * @param {Network[]} networks
+ */
+function playingBy(rules, networks) {
+  return networks.filter((network) => network.rules === rules);
 }

@@ -111,10 +111,8 @@ export class Study {
    * @param {AbortSignal} signal
    */
   async #entries(file, signal) {
-    const source = sourceOf(file);
-    // Pasted moves are no record yet: saved as they are, they would lose the rules that were chosen for them.
-    const anew = !file.name && !/\[\s*variant/i.test(source.text);
-    const { text } = await ask("save", { game: this.setup, source, nodes: this.start.list(), anew }, signal);
+    const request = { game: this.setup, source: sourceOf(file), nodes: this.start.list(), pasted: !file.name };
+    const { text } = await ask("save", request, signal);
     return file.entries.with(file.at, { ...file.entries[file.at], text });
   }
 }

@@ -1,6 +1,6 @@
 // The form for choosing whom to play.
 
-import { ask } from "../api.js";
+import { Refusal, ask } from "../api.js";
 import { CheckpointList } from "../checkpoints.js";
 import { field, fill, html, option } from "../dom.js";
 
@@ -32,7 +32,16 @@ export function askMove({ player, run, iteration }, request, signal) {
  * @param {AbortSignal} signal
  */
 export async function checkOpponent(opponent, game, signal) {
-  if (opponent.run !== undefined) await askMove(opponent, { game, ms: 1 }, signal);
+  if (opponent.run !== undefined) return void (await askMove(opponent, { game, ms: 1 }, signal));
+  /** @type {Games} */
+  const games = await ask("games", {}, signal);
+  if (!builtInOpponents(games).includes(opponent.player))
+    throw new Refusal(`There are levels from 1 to ${games.levels}.`);
+}
+
+/** @param {Games} games */
+function builtInOpponents({ levels }) {
+  return [...Array.from({ length: levels }, (_, at) => `level=${at + 1}`), "champion", "person"];
 }
 
 export class OpponentForm {
@@ -60,8 +69,7 @@ export class OpponentForm {
   /** @param {Opponent} opponent */
   async load({ player, run, iteration }) {
     this.#networks = await ask("networks", {}, this.lifetime);
-    const levels = Array.from({ length: this.games.levels }, (_, at) => `level=${at + 1}`);
-    const builtIn = [...levels, "champion", "person"].map((name) => option(name, opponentName({ player: name })));
+    const builtIn = builtInOpponents(this.games).map((name) => option(name, opponentName({ player: name })));
     const own = this.#networks.map((each) => option(RUN + each.run, `${each.title} (${each.rules})`));
     fill(this.select, ...builtIn, own.length > 0 && html("optgroup", { label: "In your runs folder" }, ...own));
     this.select.value = run === undefined ? player : RUN + run;
@@ -85,8 +93,6 @@ export class OpponentForm {
   async #showCheckpoints(iteration) {
     const network = this.#network();
     this.checkpointField.hidden = !network?.isRun;
-    this.checkpoints.iteration = undefined;
-    if (network?.isRun) await this.checkpoints.load(network.run);
-    if (iteration !== undefined) this.checkpoints.iteration = iteration;
+    if (network?.isRun) await this.checkpoints.begin(network.run, iteration);
   }
 }

@@ -35,9 +35,6 @@ export async function showPlay(root, query, games, lifetime) {
   let isNew = false;
   if (opponent) {
     try {
-      const level = Number(query.get("level"));
-      if (opponent.run === undefined && !(Number.isInteger(level) && level >= 1 && level <= games.levels))
-        throw new Refusal(`There are levels from 1 to ${games.levels}.`);
       const first = await start(query.get("rules") ?? games.first);
       await checkOpponent(opponent, first.setup, lifetime);
       isNew = view.result !== null || view.movers.length < 2 || confirm("Give up the game under way?");

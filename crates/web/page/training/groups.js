@@ -67,6 +67,14 @@ export function runsOf(group) {
 }
 
 /**
+ * Whether a sweep's trainer is at work, on a run or on the tournament.
+ * @param {Group} group
+ */
+export function isHeld(group) {
+  return runsOf(group).some((run) => run.sweep?.held);
+}
+
+/**
  * Whether every word of a filter stands in the name, the game or the state of one of a line's runs.
  * @param {Line} line
  * @param {string} filter

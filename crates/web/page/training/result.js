@@ -3,7 +3,7 @@
 import { counted, html } from "../dom.js";
 import { tint } from "./colours.js";
 import { elo } from "./format.js";
-import { placeInSweep, runsOf } from "./groups.js";
+import { isHeld, placeInSweep, runsOf } from "./groups.js";
 
 /** @import { Group } from "./groups.js" */
 /** @import { Selection } from "./selection.js" */
@@ -28,8 +28,7 @@ export function isCovered(group) {
  */
 export function finding(group) {
   const result = group.sweep?.result;
-  if (hasEnded(group) && runsOf(group).some((run) => run.sweep?.held))
-    return "Its networks are playing their tournament.";
+  if (hasEnded(group) && isHeld(group)) return "Its networks are playing their tournament.";
   if (!result)
     return group.sweep?.problem ?? "No result yet. The sweep's command plays a tournament after the last run.";
   const [best, second] = result.table;

@@ -4,7 +4,7 @@ import { arrange, counted, html, write } from "../dom.js";
 import { sentence } from "../notice.js";
 import { tint } from "./colours.js";
 import { RunEntry, progressText, showState } from "./entry.js";
-import { placeInSweep, runsOf } from "./groups.js";
+import { isHeld, placeInSweep, runsOf } from "./groups.js";
 import { finding, isCovered } from "./result.js";
 
 /** @import { Run, RunState } from "../types.js" */
@@ -29,9 +29,8 @@ function tally(runs) {
  * @returns {RunState}
  */
 function stateOf(group) {
-  const runs = runsOf(group);
-  if (runs.some((run) => run.sweep?.held)) return "going";
-  const [{ state }] = tally(runs);
+  if (isHeld(group)) return "going";
+  const [{ state }] = tally(runsOf(group));
   return state === "finished" && !isCovered(group) ? "unfinished" : state;
 }
 

@@ -71,9 +71,11 @@ impl Standings {
         let progress = limit.map(|limit| limit.share(&last));
         let (state, status) = state(runs, run, progress.is_some_and(|progress| progress >= 1.0));
         // The trainer writes its status when it starts, and the time before that was no training.
-        let started = runs.file(run, STATUS_FILE).ok().and_then(|file| age_of(stamp(&file)));
-        let waited = age.into_iter().chain(started).reduce(f64::min);
-        let waited = waited.filter(|_| matches!(state, State::Going)).unwrap_or_default();
+        let started = || runs.file(run, STATUS_FILE).ok().and_then(|file| age_of(stamp(&file)));
+        let waited = match state {
+            State::Going => age.into_iter().chain(started()).reduce(f64::min).unwrap_or_default(),
+            _ => 0.0,
+        };
         let left =
             limit.and_then(|limit| limit.seconds_left(&recent, &last)).map(|left| (left - waited).max(0.0));
         let (error, mut warnings, notices) =
