@@ -8,7 +8,8 @@ from pathlib import Path
 
 import program
 
-LEVELS = 10
+HIGHEST_LEVEL = 12
+HIGHEST_ESTIMATE = 10
 # The estimate does not depend on the judge, so the quickest will do.
 JUDGE = "--player", "champion,nodes=0"
 
@@ -21,13 +22,15 @@ def main() -> None:
     options = parser.parse_args()
     kboo, errors = options.kboo, []
     with tempfile.TemporaryDirectory() as folder:
-        for level in range(2, LEVELS + 1):
+        for level in range(2, HIGHEST_LEVEL + 1):
             file = Path(folder, f"{level}.ogn")
             players = f"level={level}", f"level={level - 1}"
             plan = "--game", options.game, "--games", options.games, "--seed", 100 + level
             match = kboo.json("match", *players, *plan, "--save", file)
             step = f"{match['elo']:+.0f} Elo ({match['elo_low']:+.0f} to {match['elo_high']:+.0f})"
             print(f"level {level} against {level - 1}: {step}", flush=True)
+            if level > HIGHEST_ESTIMATE:
+                continue
             for number in range(1, min(options.estimates, options.games) + 1):
                 sides = kboo.json("study", "game", file, "--number", number, *JUDGE)["players"]
                 errors += [abs(side["level"] - int(side["name"][6:])) for side in sides if side["level"]]

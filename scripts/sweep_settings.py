@@ -30,7 +30,7 @@ def sweeps(records: Path) -> list[list[str]]:
         ["--sweep", "selfplay.first_play=position,zero"],
         ["--sweep", 'selfplay.opponent=self,league,greedy,"champion,nodes=16"'],
         ["--sweep", "game.start=false,2-2-2-2-2-2-2-2-2-2-2-2-12-12-S"],
-        ["--sweep", "run.init_from=false,champion", "--set", "network.hidden=[256,32,32]"],
+        ["--sweep", "run.init_from=false,champion", "--set", "network.hidden=[512,64,32]"],
         ["--sweep", f"replay.records=false,{records}"],
     ]
 

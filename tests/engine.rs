@@ -156,7 +156,7 @@ fn options_change_the_engine_and_bad_ones_change_nothing() {
 
     for (name, value, told) in [
         ("Own Book", "true", "unknown option `Own Book` is ignored"),
-        ("Level", "11", "error"),
+        ("Level", "13", "error"),
         ("Threads", "", "error"),
         ("Game", "chess", "unknown game `chess`"),
         ("Tables", "no such.tables", "no such.tables"),

@@ -11,7 +11,7 @@ fn score(sandbox: &Sandbox, arguments: &str) -> f64 {
 }
 
 #[test]
-fn higher_levels_win_and_the_highest_is_the_plain_champion() {
+fn higher_levels_win_and_the_highest_are_the_shipped_networks() {
     let sandbox = Sandbox::new();
     for name in Rules::preset_names() {
         let rules = Rules::preset(name).unwrap();
@@ -22,6 +22,8 @@ fn higher_levels_win_and_the_highest_is_the_plain_champion() {
     sandbox.copy_in("checkpoints/kboo.safetensors", "plain");
     let analysis = |player| sandbox.run(&format!("kboo analyze --player {player} --moves Cf --json")).json();
     assert_eq!(analysis("level=10"), analysis("plain,search=plain"));
+    assert_eq!(analysis("level=11"), analysis("champion"));
+    assert_eq!(analysis("level=12"), analysis("champion,nodes=100000"));
     sandbox.write("small.toml", "game.houses = 4");
     let ran = sandbox.run("kboo match level=8 level=1 --game small.toml --games 40 --seed 1 --json");
     assert_eq!(ran.err.matches("rollouts").count(), 1);
@@ -40,6 +42,20 @@ fn a_beginner_takes_a_large_catch_but_does_not_always_play_alike() {
     assert!(count(&moves("fen 4-4-4-4-5-3-4-2-1-2-4-4-4-3-S"), "E") >= 75);
     let first = moves("startpos");
     assert!(["A", "B", "C", "D", "E", "F"].iter().all(|letter| count(&first, letter) > 0));
+}
+
+#[test]
+fn a_level_searches_no_longer_for_being_given_more() {
+    let sandbox = Sandbox::new();
+    sandbox.write("small.toml", "game.houses = 5");
+    for (game, level, nodes) in [("kboo", 10, 10_000), ("kboo", 11, 10_000), ("small.toml", 11, 4000)] {
+        for go in ["go nodes 50000", "go movetime 60000", "go depth 14"] {
+            let engine = format!("kboo engine --game {game} --option Level={level} --threads 1");
+            sandbox
+                .pipe(&format!("position startpos\n{go}\n"), &engine)
+                .says(&[&format!("info nodes {nodes} ")]);
+        }
+    }
 }
 
 #[test]
@@ -142,7 +158,7 @@ fn settings_that_a_level_cannot_take_are_refused() {
     let refused = |player: &str, parts: &[&str]| {
         Sandbox::new().run(&format!("kboo analyze --player {player}")).refuses(parts)
     };
-    refused("level=11", &["`level`", "1 to 10"]);
+    refused("level=13", &["`level`", "1 to 12"]);
     refused("level", &["KEY=VALUE"]);
     refused("level=3,nodes=5", &["`level`", "`nodes`"]);
     refused("champion,skill=0.5,adapt=true", &["`skill`", "`adapt`"]);
@@ -151,7 +167,7 @@ fn settings_that_a_level_cannot_take_are_refused() {
 
 #[test]
 fn the_rich_champions_beat_the_networks_of_the_levels() {
-    for game in ["oware", "toguz"] {
+    for game in ["kboo", "oware", "toguz"] {
         let plain = format!("{}/checkpoints/{game}.safetensors,nodes=50", env!("CARGO_MANIFEST_DIR"));
         let sandbox = Sandbox::new();
         let mut command = sandbox.command("kboo match --games 200 --seed 1 --json champion,nodes=50");

@@ -114,7 +114,7 @@ fn a_request_names_no_file_or_program() {
     let game = json!({ "rules": KALAH });
     let of_run = |run: &str| json!({ "game": game, "player": "checkpoint", "run": run });
     assert_eq!(server.ask("move", of_run("one")).0, 200);
-    for player in ["runs/one", "uci,command=true", "champion,tables=x", "level=11", "checkpoint"] {
+    for player in ["runs/one", "uci,command=true", "champion,tables=x", "level=13", "checkpoint"] {
         server.refuses("move", json!({ "game": game, "player": player }), 400, "is no player here");
     }
     server.sandbox.write("rules.toml", "[game]");

@@ -41,6 +41,14 @@ fn a_checkpoint_of_format_2_gives_the_values_it_gave() {
     assert_gives(&sandbox, "net.safetensors", 0.4715, -0.0708);
 }
 
+/// In the position that is checked, North threatens a catch.
+#[test]
+fn a_checkpoint_for_the_rich_observation_gives_the_values_it_gave() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("tests/stored/checkpoint-2-rich.safetensors", "net.safetensors");
+    assert_gives(&sandbox, "net.safetensors", 0.4634, 0.3844);
+}
+
 /// Its games are of format 2. They have their own start, and some came from a file of records that is gone.
 #[test]
 fn a_run_folder_with_a_state_of_format_4_carries_on_with_its_league() {

@@ -156,7 +156,7 @@ def test_both_agents_get_their_reward_and_their_own_view():
     [
         ({"game": "kbo"}, "kboo"),
         ({"game": {"house": 3}}, "houses"),
-        ({"opponent": "level=11"}, "level"),
+        ({"opponent": "level=13"}, "level"),
         ({"opponent": "human"}, "human"),
         ({"game": {"move_limit": None}}, "move_limit"),
         ({"seat": "west"}, "south"),

@@ -14,6 +14,8 @@ import kboo
 
 CHAMPION = kboo.Network.champion("kboo")
 LAYERS = CHAMPION.layers
+# The same network as a player of the command.
+PLAYER = Path(__file__).parents[2] / "checkpoints/kboo.safetensors"
 ENDING = "0-1-0-0-1-1-1-0-0-0-1-0-21-22-S"
 
 
@@ -125,7 +127,7 @@ def test_a_searcher_keeps_to_its_game_and_can_play_its_bare_policy():
         kboo.match(player, "greedy", "kboo")
     bare = kboo.Searcher(CHAMPION, 0)
     assert bare(kboo.Position()) == CHAMPION.evaluate(kboo.Position())[0].argmax()
-    assert kboo.score_suite("kboo", bare) == kboo.score_suite("kboo", "champion,nodes=0")
+    assert kboo.score_suite("kboo", bare) == kboo.score_suite("kboo", f"{PLAYER},nodes=0")
 
 
 def test_games_begin_at_the_start_that_is_given():
@@ -159,8 +161,8 @@ def kboo_json(*words):
 
 
 def test_a_rating_is_that_of_the_command_and_an_own_network_gets_the_same():
-    printed = kboo_json("rate", "champion,nodes=16", "--games", "300", "--seed", "1")
-    rating = kboo.rate("champion,nodes=16", 300, seed=1)
+    printed = kboo_json("rate", f"{PLAYER},nodes=16", "--games", "300", "--seed", "1")
+    rating = kboo.rate(f"{PLAYER},nodes=16", 300, seed=1)
     assert (rating.elo, rating.scale) == (printed["elo"], printed["scale"])
     assert kboo.rate(kboo.Searcher(CHAMPION, 16), 300, seed=1) == rating
     own = kboo.rate(kboo.Searcher(in_numpy, 16), 300, seed=1)
@@ -185,7 +187,7 @@ def test_a_tournament_ranks_any_players():
 
 
 def test_a_suite_is_scored_as_by_the_command():
-    printed = kboo_json("suite", "score", "kboo", "--player", "champion,nodes=8")
+    printed = kboo_json("suite", "score", "kboo", "--player", f"{PLAYER},nodes=8")
     assert kboo.score_suite("kboo", kboo.Searcher(CHAMPION, 8)).errors == printed["errors"]
     assert abs(kboo.score_suite("kboo", kboo.Searcher(in_numpy, 8)).errors - printed["errors"]) < 15
     score = kboo.score_suite("kboo", last_hole)

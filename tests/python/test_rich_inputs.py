@@ -62,5 +62,12 @@ def test_the_first_releases_numpy_example_runs_a_rich_network(run):
     assert in_numpy == pytest.approx(in_kboo, abs=0.01)
 
 
-def test_the_champion_reads_the_plain_observation_unless_asked():
-    assert kboo.Network.champion("oware").layers[0][0].shape[0] == kboo.Rules("oware").observation_size
+@pytest.mark.parametrize("game", kboo.presets())
+def test_the_champion_reads_the_plain_observation_unless_asked(game):
+    assert kboo.Network.champion(game).layers[0][0].shape[0] == kboo.Rules(game).observation_size
+
+
+def test_the_rich_champion_is_the_player_of_that_name():
+    rich = kboo.Network.champion("kboo", inputs="rich")
+    assert rich.layers[0][0].shape[0] > kboo.Rules("kboo").observation_size
+    assert kboo.score_suite("kboo", kboo.Searcher(rich, 8)) == kboo.score_suite("kboo", "champion,nodes=8")

@@ -143,8 +143,8 @@ impl BuiltinAgent {
 
     /// Thinks under `limit`, and no further than a client's `depth` allows.
     ///
-    /// Only alpha-beta has a depth. A tree search plays about as the level of that number does, and beyond the last
-    /// level each step doubles its simulations.
+    /// Only alpha-beta has a depth. A tree search plays about as the level of that number does, and beyond
+    /// level 10 each step doubles its simulations.
     pub fn think_to_depth(&mut self, limit: &Limit, depth: u64) -> Result<Option<Analysis>> {
         let plies = depth.clamp(1, self.player.depth.unwrap_or(MAX_DEPTH).into()) as u8;
         if !self.has_tree() {
@@ -165,7 +165,10 @@ impl BuiltinAgent {
     pub fn resumes(&self, depth: Option<u64>) -> bool {
         let is_at_full_skill =
             self.player.skill.is_none() && depth.is_none_or(|depth| depth >= LEVELS as u64);
-        self.has_tree() && is_at_full_skill && self.adapter.is_none()
+        self.has_tree()
+            && is_at_full_skill
+            && self.adapter.is_none()
+            && self.player.nodes_of_level().is_none()
     }
 
     fn has_tree(&self) -> bool {
@@ -208,7 +211,10 @@ impl BuiltinAgent {
                 limit.clone().nodes(skill.nodes(self.player.default_nodes()).min(budget.nodes()))
             }
             (None, Some(time)) if self.adapter.is_some() => limit.clone().time(time / 2),
-            _ => limit.clone(),
+            _ => match self.player.nodes_of_level() {
+                Some(most) => limit.clone().nodes(most.min(budget.nodes())),
+                None => limit.clone(),
+            },
         };
         let Some(analysis) = self.analyse(&own, depth)? else { return Ok(None) };
         let (game, rng) = (self.search.game(), &mut self.rng);

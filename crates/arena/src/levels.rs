@@ -1,4 +1,4 @@
-//! The ten levels of a game, and which of them someone's moves look like.
+//! The levels of a game, and which of them someone's moves look like.
 
 use std::collections::HashMap;
 
@@ -9,12 +9,16 @@ use crate::skill::Skill;
 use kboo_net::{Network, NetworkEvaluator};
 use kboo_search::{Limit, Rollouts, Search, SearchOptions};
 
-/// The simulations a move of a network that is given none, and of the highest level.
+/// The simulations a move of a network that is given none, and of level 10.
 pub const DEFAULT_SIMULATIONS: u64 = 10_000;
 /// The same for a search by rollouts.
 pub(crate) const DEFAULT_ROLLOUTS: u64 = 1000;
-/// How many levels there are.
+/// The levels that differ in skill. An estimate is one of these.
 pub const LEVELS: usize = 10;
+/// The champion plays the levels above those, each with so many simulations. Without a network they have so many rollouts.
+pub(crate) const CHAMPION_LEVELS: [(u64, u64); 2] = [(DEFAULT_SIMULATIONS, 4000), (100_000, 16_000)];
+/// The number of the strongest level.
+pub const HIGHEST_LEVEL: usize = LEVELS + CHAMPION_LEVELS.len();
 /// The share of moves that are taken for slips, so that no single one rules a level out.
 const SLIPS: f64 = 0.03;
 

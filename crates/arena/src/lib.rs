@@ -40,7 +40,7 @@ pub use builtin::BuiltinAgent;
 pub use champions::{champion, champion_checkpoint, nearest_champion, plain_champion};
 pub use evidence::Evidence;
 pub use ladder::Ladder;
-pub use levels::{DEFAULT_SIMULATIONS, Estimate, LEVELS, Levels};
+pub use levels::{DEFAULT_SIMULATIONS, Estimate, HIGHEST_LEVEL, LEVELS, Levels};
 pub use match_game::{MatchEnding, MatchGame};
 pub use matches::{LONGEST_GAME, Match, too_long};
 pub use openings::{Opening, parse_openings, random_openings, read_openings};

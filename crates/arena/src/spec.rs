@@ -9,7 +9,7 @@ use kboo_input::{Setting, excerpt, parse_override, suggestion};
 use kboo_rules::Rules;
 
 use crate::champions::champion;
-use crate::levels::{DEFAULT_ROLLOUTS, DEFAULT_SIMULATIONS, LEVELS, Levels};
+use crate::levels::{CHAMPION_LEVELS, DEFAULT_ROLLOUTS, DEFAULT_SIMULATIONS, HIGHEST_LEVEL, LEVELS, Levels};
 use crate::outside::Program;
 use crate::skill::Skill;
 use kboo_base::{Error, Result};
@@ -57,7 +57,7 @@ pub struct PlayerSpec {
     milliseconds: Option<u64>,
     /// Set only below full strength.
     pub(crate) skill: Option<Skill>,
-    /// It becomes a skill once the game is known.
+    /// It decides the skill and the network once the game is known.
     level: Option<usize>,
     pub(crate) adapts: bool,
     /// Its game's levels, if it is one of them or the champion.
@@ -143,18 +143,32 @@ impl PlayerSpec {
 
     /// Gives `champion` and `level=N` their networks for a game. Where none ships, they become `rollouts`.
     pub fn for_rules(self, rules: &Rules) -> Self {
-        self.with_networks(|| (Levels::of(rules), champion(rules)))
+        self.with_networks(|| Levels::of(rules), || champion(rules))
     }
 
-    /// The same, with the game's levels and its champion from `find`.
-    pub fn with_networks(self, find: impl FnOnce() -> (Levels, Option<Network>)) -> Self {
+    /// The same, with functions that give the game's levels and its champion if they are needed.
+    pub fn with_networks(
+        self,
+        levels: impl FnOnce() -> Levels,
+        champion: impl FnOnce() -> Option<Network>,
+    ) -> Self {
         if !matches!(self.kind, Kind::Champion) {
             return self;
         }
-        let (levels, champion) = find();
-        let skill = self.level.map_or(self.skill, |level| below_full(levels.skills[level - 1]));
-        let network = if self.level.is_some() || skill.is_some() { levels.network.clone() } else { champion };
+        let levels = levels();
+        let skill = self.level.map_or(self.skill, |level| below_full(*levels.skills.get(level - 1)?));
+        let network = if self.is_held_back() { levels.network.clone() } else { champion() };
         Self { kind: network.map_or(Kind::Rollouts, Kind::Network), skill, levels: Some(levels), ..self }
+    }
+
+    /// Whether it has a skill, or is one of the levels that differ in skill.
+    fn is_held_back(&self) -> bool {
+        self.skill.is_some() || self.level.is_some_and(|level| level <= LEVELS)
+    }
+
+    /// The most simulations that it may add for a move, if it is a level.
+    pub(crate) fn nodes_of_level(&self) -> Option<u64> {
+        self.level.map(|_| self.default_nodes())
     }
 
     /// Whether it stands for a shipped network, but plays by rollouts since its game has none.
@@ -197,9 +211,9 @@ impl PlayerSpec {
         self.levels.clone().unwrap_or_else(|| Levels::unmeasured(self.network().cloned()))
     }
 
-    /// Whether it is a network that uses all means of playing well. A level does not, so that it keeps its strength.
+    /// Whether it is a network that uses all means of playing well. Levels 1 to 10 do not, and so keep their strength.
     pub(crate) fn is_tuned(&self) -> bool {
-        self.network().is_some() && !self.is_plain && self.level.is_none() && self.skill.is_none()
+        self.network().is_some() && !self.is_plain && !self.is_held_back()
     }
 
     pub(crate) fn search_options(&self) -> SearchOptions {
@@ -253,7 +267,7 @@ impl PlayerSpec {
             "search" => self.is_plain = setting.choice(&[("tuned", false), ("plain", true)])?,
             "exploration" => self.exploration = Some(setting.number(0.0..=100.0)? as f32),
             "skill" => self.skill = below_full(setting.number(0.0..=1.0)? as f32),
-            "level" => self.level = Some(setting.integer(1..=LEVELS)?),
+            "level" => self.level = Some(setting.integer(1..=HIGHEST_LEVEL)?),
             "adapt" => self.adapts = setting.flag()?,
             _ => {}
         }
@@ -272,7 +286,7 @@ impl PlayerSpec {
 
     /// Whether it looks more than one move ahead, and plays the best that it finds.
     pub fn searches(&self) -> bool {
-        self.level.is_none_or(|level| level == LEVELS)
+        self.level.is_none_or(|level| level >= LEVELS)
             && self.skill.is_none()
             && !self.adapts
             && !matches!(self.kind, Kind::Human | Kind::Random | Kind::Greedy)
@@ -326,9 +340,11 @@ impl PlayerSpec {
     }
 
     pub(crate) fn default_nodes(&self) -> u64 {
+        let of_level = self.level.and_then(|level| CHAMPION_LEVELS.get(level.checked_sub(LEVELS + 1)?));
+        let (simulations, rollouts) = of_level.copied().unwrap_or((DEFAULT_SIMULATIONS, DEFAULT_ROLLOUTS));
         match self.kind {
-            Kind::Rollouts => DEFAULT_ROLLOUTS,
-            Kind::Network(_) => DEFAULT_SIMULATIONS,
+            Kind::Rollouts => rollouts,
+            Kind::Network(_) => simulations,
             _ => MAX_NODES,
         }
     }

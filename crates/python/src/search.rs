@@ -23,22 +23,24 @@ const MOST_NODES: u64 = 20_000_000;
 type Found<'py> = (Row<'py, i64>, Row<'py, f32>, Rows<'py, f32>, Rows<'py, i64>);
 
 /// Searches by `settings`, which are keys of a config's `[selfplay]`. `noise` is its share and concentration.
-/// Without it, the searches are those of a player in a match.
+/// With `tuned`, the searches are those of a player in a match.
 #[pyfunction]
+#[expect(clippy::too_many_arguments, reason = "they are those of the Python function")]
 pub fn search<'py>(
     positions: Vec<PyRef<Position>>,
     evaluate: &Bound<'py, PyAny>,
     nodes: Whole,
-    noise: Option<(f64, f64)>,
+    noise: (f64, f64),
     settings: &Bound<PyMapping>,
     tables: Option<&Tables>,
     seed: u64,
+    tuned: bool,
 ) -> PyResult<Found<'py>> {
     let rules = &positions.first().ok_or_else(|| PyValueError::new_err("there are no positions"))?.rules;
     let (py, actions) = (evaluate.py(), rules.get().action_count());
     let mut settings = self_play_config(settings, &["nodes", "seed", "tables"])?.selfplay;
     settings.simulations = nodes.within("nodes", 0, MOST_NODES / positions.len() as u64)?;
-    (settings.noise, settings.noise_concentration) = noise.unwrap_or((0.0, 1.0));
+    (settings.noise, settings.noise_concentration) = noise;
     positions.iter().try_for_each(|position| position.check_live(rules))?;
     let tables = tables.map(|tables| &tables.tables);
     tables.iter().try_for_each(|tables| tables.check_rules(rules.get(), "for the search")).map_err(raise)?;
@@ -46,9 +48,12 @@ pub fn search<'py>(
     let (options, make_policy) = (SearchOptions::plain().megabytes(usize::MAX), root_policy(&settings));
     let exact: Vec<Option<SearchTargets>> =
         positions.iter().map(|position| look_up(tables?, &position.game, settings.reward)).collect();
-    let search = |position: &PyRef<Position>| match noise {
-        Some(_) => new_search(&position.game, options, &settings, tables),
-        None => Search::new(&position.game, SearchOptions::default().megabytes(usize::MAX)),
+    let search = |position: &PyRef<Position>| {
+        if tuned {
+            Search::new(&position.game, SearchOptions::default().megabytes(usize::MAX))
+        } else {
+            new_search(&position.game, options, &settings, tables)
+        }
     };
     let mut searches: Vec<Search> = positions.iter().map(search).collect();
     let mut roots: Vec<_> = (positions.iter().zip(0..))

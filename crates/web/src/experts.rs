@@ -39,6 +39,6 @@ impl Experts {
 impl Expert {
     /// A built-in player. `name` must be known to be one: a player's text can name a file or a program.
     pub fn player(&self, name: &str) -> Result<PlayerSpec, Refusal> {
-        Ok(PlayerSpec::parse(name)?.with_networks(|| (self.levels.clone(), self.champion.clone())))
+        Ok(PlayerSpec::parse(name)?.with_networks(|| self.levels.clone(), || self.champion.clone()))
     }
 }

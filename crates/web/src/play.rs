@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use kboo_arena::{BuiltinAgent, DEFAULT_SIMULATIONS, Judge, LEVELS, PlayerSpec, Review};
+use kboo_arena::{BuiltinAgent, DEFAULT_SIMULATIONS, HIGHEST_LEVEL, Judge, PlayerSpec, Review};
 use kboo_input::excerpt;
 use kboo_math::random::derive_seed;
 use kboo_rules::{Relative, Rules, Seat};
@@ -35,7 +35,7 @@ pub fn choose(app: &App, request: &MoveRequest, caller: &Caller) -> Result<Value
     let time = limits::thinking_time(request.ms, limits::MOVE_MS)?;
     let record = request.game.record()?;
     let (name, game) = (request.player.as_str(), record.game());
-    let is_level = (1..=LEVELS).any(|level| name == format!("level={level}"));
+    let is_level = (1..=HIGHEST_LEVEL).any(|level| name == format!("level={level}"));
     let player = match (name, &request.run) {
         ("checkpoint", Some(run)) => {
             own_player(app, &NetworkName { run: run.clone(), iteration: request.iteration }, game.rules())?
@@ -45,7 +45,7 @@ pub fn choose(app: &App, request: &MoveRequest, caller: &Caller) -> Result<Value
         }
         _ => {
             return Err(Refusal::bad(format!(
-                "`{}` is no player here; there are random, greedy, level=1 to level={LEVELS}, champion, \
+                "`{}` is no player here; there are random, greedy, level=1 to level={HIGHEST_LEVEL}, champion, \
                  and checkpoint with a `run`",
                 excerpt(name)
             )));

@@ -1,6 +1,6 @@
 //! A game as the page draws it.
 
-use kboo_arena::LEVELS;
+use kboo_arena::HIGHEST_LEVEL;
 use kboo_arena::telling::play_and_tell;
 use kboo_rules::{Game, Hole, Options, Place, Rules, Seat, Transfer};
 use serde_json::{Value, json};
@@ -17,7 +17,7 @@ pub fn games(first: &Rules) -> Value {
     let choices: serde_json::Map<_, _> =
         first.table().keys().map(|key| (key.clone(), Options::choices(key).into())).collect();
     let presets: Vec<_> = Rules::preset_names().collect();
-    json!({ "presets": presets, "choices": choices, "first": first.to_string(), "levels": LEVELS })
+    json!({ "presets": presets, "choices": choices, "first": first.to_string(), "levels": HIGHEST_LEVEL })
 }
 
 pub fn game(setup: &Setup, experts: &Experts) -> Result<Value, Refusal> {

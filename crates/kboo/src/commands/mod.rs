@@ -40,7 +40,7 @@ const PLAYERS: &str = "\
 Players (a kind, then settings after commas):
   human  random  greedy  alphabeta,depth=8  rollouts,nodes=1000
   champion, the network that ships for the game
-  level=1 to level=10, from a beginner to an expert
+  level=1 to level=12, from a beginner to the champion with a long search
   PATH, a checkpoint or a run folder: checkpoints/kboo,nodes=200  checkpoints/kboo,iteration=100
   uci,command=PROGRAM, an outside engine
   Those that search take nodes=N (simulations a move), ms=N and tables=FILE.

@@ -164,10 +164,11 @@ def search(
     positions: list[Position],
     evaluate: Evaluate | Network,
     nodes: int,
-    noise: tuple[float, float] | None,
+    noise: tuple[float, float],
     settings: Mapping[str, Any],
     tables: Tables | None,
     seed: int,
+    tuned: bool,
 ) -> tuple[NDArray[np.int64], NDArray[np.float32], NDArray[np.float32], NDArray[np.int64]]: ...
 def self_play(
     evaluate: Evaluate | Network,

@@ -68,7 +68,14 @@ def search(
         warnings.warn("`noise` has no effect, since `gumbel` is true.", stacklevel=2)
     keys = {**AS_A_PLAYER, "sampled_moves": ALL_MOVES if "temperature" in keys else 0, **keys}
     found = _native.search(
-        list(positions), evaluate, nodes, (noise, noise_concentration), keys, tables, native_seed(seed)
+        list(positions),
+        evaluate,
+        nodes,
+        (noise, noise_concentration),
+        keys,
+        tables,
+        native_seed(seed),
+        tuned=False,
     )
     return SearchResult(actions=found[0], values=found[1], policies=found[2], visits=found[3])
 
@@ -98,4 +105,5 @@ class Searcher:
 
     def _actions(self, positions: list[Position]) -> list[int]:
         keys = {**AS_A_PLAYER, "sampled_moves": 0}
-        return list(map(int, _native.search(positions, self.evaluate, self.nodes, None, keys, None, 0)[0]))
+        found = _native.search(positions, self.evaluate, self.nodes, (0, 1), keys, None, 0, tuned=True)
+        return list(map(int, found[0]))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use kboo_arena::{BuiltinAgent, LEVELS, PlayerSpec};
+use kboo_arena::{BuiltinAgent, HIGHEST_LEVEL, PlayerSpec};
 use kboo_base::{MAX_THREADS, Result};
 use kboo_config::find_rules;
 use kboo_input::{Setting, excerpt, parse_override, path};
@@ -61,7 +61,7 @@ impl Settings {
         let score = if self.scores_seeds { "seeds" } else { "value" };
         let types = [
             format!("combo default {game} var {}", games.join(" var ")),
-            format!("spin default {level} min 0 max {LEVELS}"),
+            format!("spin default {level} min 0 max {HIGHEST_LEVEL}"),
             format!("spin default {threads} min 1 max {MAX_THREADS}"),
             format!("spin default {megabytes} min 1 max {MAX_MEGABYTES}"),
             format!("string default {tables}"),
@@ -98,7 +98,7 @@ impl Settings {
         match name {
             "Game" if value == self.game_name() => {}
             "Game" => return self.set_game(find_rules(value, "the option `Game`")?),
-            "Level" => self.level = setting()?.integer(0..=LEVELS)?,
+            "Level" => self.level = setting()?.integer(0..=HIGHEST_LEVEL)?,
             "Threads" => self.threads = setting()?.integer(1..=MAX_THREADS)?,
             "Hash" => self.megabytes = setting()?.integer(1..=MAX_MEGABYTES)?,
             "Tables" if ["", EMPTY].contains(&value) => self.tables = None,
