@@ -9,6 +9,6 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         return;
     }
     if let Ok(player) = PlayerSpec::parse(text) {
-        assert_eq!(player.with_networks(|| (Levels::unmeasured(None), None)).to_string(), text.trim());
+        assert_eq!(player.with_networks(|| Levels::unmeasured(None), || None).to_string(), text.trim());
     }
 });
