@@ -173,12 +173,22 @@ mod x86 {
 
         #[inline(always)]
         fn largest_bits(self, floats: &[Floats]) -> u32 {
-            V3::largest_bits(*self, floats)
+            let mut largest = self.avx512f._mm512_setzero_si512();
+            for &floats in floats {
+                largest = self.avx512f._mm512_max_epi32(largest, cast(floats));
+            }
+            self.avx512f._mm512_reduce_max_epi32(largest) as u32
         }
 
         #[inline(always)]
-        fn rectify(self, floats: &[Floats; 2], scale: f32) -> Block {
-            V3::rectify(*self, floats, scale)
+        fn rectify(self, &[low, high]: &[Floats; 2], scale: f32) -> Block {
+            let scale = self.avx512f._mm512_set1_ps(scale);
+            let low = self.avx512f._mm512_cvtps_epi32(self.avx512f._mm512_mul_ps(cast(low), scale));
+            let high = self.avx512f._mm512_cvtps_epi32(self.avx512f._mm512_mul_ps(cast(high), scale));
+            // As above, with four parts of each input to put back in order.
+            let (order, packed) =
+                (cast([0i64, 2, 4, 6, 1, 3, 5, 7]), self.avx512bw._mm512_packus_epi32(low, high));
+            cast(self.avx512f._mm512_permutexvar_epi64(order, packed))
         }
     }
 }

@@ -165,7 +165,7 @@ impl Game {
     ///
     /// # Errors
     /// If the move is illegal. Nothing changes then.
-    #[inline]
+    #[inline(always)]
     pub fn play_action(&mut self, action: usize) -> Result<(), Error> {
         if !self.state.legal.contains(action) {
             return Err(self.illegal_action(action));

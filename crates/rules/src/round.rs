@@ -1,6 +1,8 @@
 //! What happens between turns: legal moves, passes, and the end of a round and of the game.
 
-use crate::position::{CELLS, bits};
+use wide::u8x16;
+
+use crate::position::{CELLS, MAX_HOLES, bits};
 use crate::turn::{self, Watcher};
 use crate::{Actions, End, Ending, Position, Repetition, Rules, Score, Seat, State};
 
@@ -38,7 +40,13 @@ impl Rules {
         repeats: impl FnOnce(&Position) -> bool,
     ) -> State {
         let mut next = *state;
-        self.advance(&mut next, action, &mut (), |position, reversible| reversible && repeats(position));
+        self.advance(
+            &mut next,
+            action,
+            &mut (),
+            #[inline(always)]
+            |position, reversible| reversible && repeats(position),
+        );
         next
     }
 
@@ -55,7 +63,11 @@ impl Rules {
         let before = state.position;
         turn::play(&self.0, &mut state.position, self.seen_from(before.mover, action), watcher);
         state.clock += u16::from(self.options().move_limit != 0);
-        self.settle(state, |position| repeats(position, position.same_era(&before)));
+        self.settle(
+            state,
+            #[inline(always)]
+            |position| repeats(position, position.same_era(&before)),
+        );
     }
 
     #[inline(always)]
@@ -107,21 +119,17 @@ impl Rules {
         }
     }
 
-    /// A bit for each hole that its owner could lift, found eight holes at a time.
+    /// A bit for each hole that its owner could lift, found sixteen holes at a time.
     #[inline(always)]
     fn liftable(&self, position: &Position) -> u64 {
-        const EACH: u64 = u64::from_le_bytes([1; 8]);
-        const GATHER: u64 = 0x0002_0408_1020_4081;
-        let raise = EACH * u64::from(0x80 - self.options().min_lift);
-        let (words, _) = position.cells.as_chunks::<8>();
-        let eight = |at: usize| {
-            let word = u64::from_le_bytes(words[at]);
-            let enough = (((word & (EACH * 0x7f)) + raise) | word) & (EACH * 0x80);
-            (enough.wrapping_mul(GATHER) >> 56) << (8 * at)
+        let (least, (cells, _)) = (u8x16::splat(self.options().min_lift), position.cells.as_chunks());
+        let sixteen = |at: usize| {
+            let seeds = u8x16::from_array(cells[at]);
+            u64::from(seeds.max(least).simd_eq(seeds).to_bitmask()) << (16 * at)
         };
-        let mut holes = eight(0) | eight(1);
+        let mut holes = sixteen(0);
         if self.hole_count() > 16 {
-            holes |= eight(2) | eight(3) | eight(4);
+            holes |= (sixteen(1) | sixteen(2)) & ((1 << MAX_HOLES) - 1);
         }
         holes & !u64::from(position.wegs)
     }

@@ -189,7 +189,8 @@ pub(crate) fn select(node: &[Edges], exploration: f32, priors: Priors) -> usize 
             )
         });
     }
-    (greatest(best).to_bits() as i32 & ACTION) as usize
+    // No score is negative, so as integers they keep their order.
+    (lanes(|at| best[at].to_bits() as i32).into_iter().fold(0, i32::max) & ACTION) as usize
 }
 
 /// The greater of two numbers, or `b` if `a` is NaN.

@@ -181,11 +181,12 @@ impl Search {
 
     #[inline(always)]
     pub(crate) fn add_node(&mut self, state: &State, evaluator: &mut impl Evaluator) -> (usize, f32) {
-        let mut logits = [0.0; MAX_ACTIONS];
+        // Worked out here, the key is shared with an evaluator's cache.
+        let (key, mut logits) = (state.position().key(), [0.0; MAX_ACTIONS]);
         let value = evaluator.evaluate_padded(state, &mut logits, self.game.rules().action_count());
         let value = if value.abs() <= 1.0 { value } else { self.tame(value) };
         let favourite = if self.options.fpu_inherits { value } else { 0.0 } - self.options.fpu_reduction;
         let guess = Guess { favourite, spread: self.options.fpu_spread };
-        (self.tree.push(state, value, &logits, guess), value)
+        (self.tree.push(state, key, value, &logits, guess), value)
     }
 }

@@ -69,9 +69,9 @@ impl Tree {
         size_of::<(Node, u64, u8, Option<(u32, u8)>, [u32; 4])>() + self.vectors * size_of::<Edges>()
     }
 
-    /// Adds a node, and gives its number.
+    /// Adds a node whose position has this `key`, and gives its number.
     #[inline(always)]
-    pub fn push(&mut self, state: &State, value: f32, logits: &Policy, guess: Guess) -> usize {
+    pub fn push(&mut self, state: &State, key: u64, value: f32, logits: &Policy, guess: Guess) -> usize {
         let legal = state.legal().bits();
         match logits.as_chunks().0 {
             // With the length known, the common case becomes straight code.
@@ -79,7 +79,7 @@ impl Tree {
             logits => push_edges(&mut self.edges, &logits[..self.vectors], legal, guess),
         }
         self.choices.push(0);
-        self.keys.push(state.position().key());
+        self.keys.push(key);
         self.nodes.push(Node { state: *state, value, unproven: legal });
         self.nodes.len() - 1
     }
