@@ -145,3 +145,12 @@ fn bench_gives_its_figures_and_the_signature_of_this_search() {
     // A refactoring or a speed-up leaves this alone. Change it only with the behaviour, on purpose.
     assert_eq!(figures["signature"], 593009810);
 }
+
+#[test]
+fn bench_calculates_what_more_cores_would_gain() {
+    let sandbox = Sandbox::new();
+    let figures = sandbox.run("kboo bench --ms 1 --cores 4 --game kalah --json").json();
+    assert!(figures["games_ms"].as_f64() > figures["longest_game_ms"].as_f64(), "{figures}");
+    assert!((1.0..=4.0).contains(&figures["calculated_speedup"].as_f64().unwrap()), "{figures}");
+    assert_has(&sandbox.run("kboo bench --cores 0").err, &["--cores", "1..=64"]);
+}

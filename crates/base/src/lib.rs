@@ -4,7 +4,9 @@
 
 mod error;
 pub mod files;
+mod queue;
 mod threads;
 
 pub use error::{Error, Result};
-pub use threads::{MAX_THREADS, Stop, all_cores, in_order, thread_pool, with_threads};
+pub use queue::{Reserved, in_order, in_order_beside};
+pub use threads::{MAX_THREADS, Stop, all_cores, thread_pool, with_threads};

@@ -1,10 +1,8 @@
 //! The threads that a command works on.
 
-use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{Error, Result};
@@ -66,38 +64,4 @@ impl From<Arc<AtomicBool>> for Stop {
     fn from(flag: Arc<AtomicBool>) -> Self {
         Self(flag)
     }
-}
-
-/// Does a job for each of `numbers` on the current thread pool, and gives the results in order.
-///
-/// Each thread takes the lowest number that is left, and keeps one `worker` for all its jobs. Once a
-/// job gives `None` or fails, no further one is begun.
-pub fn in_order<W, T: Send, E: Send>(
-    numbers: Range<usize>,
-    worker: impl Fn() -> Result<W, E> + Sync,
-    job: impl Fn(&mut W, usize) -> Result<Option<T>, E> + Sync,
-) -> Result<Vec<T>, E> {
-    let next = AtomicUsize::new(numbers.start);
-    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|number| numbers.contains(number));
-    let work = || {
-        let mut done = Vec::new();
-        let Some(first) = take() else { return Ok(done) };
-        let mut worker = worker()?;
-        for number in [first].into_iter().chain(std::iter::from_fn(take)) {
-            let Some(result) = job(&mut worker, number)? else { break };
-            done.push((number, result));
-        }
-        Ok(done)
-    };
-    let work_then_close = |_| {
-        let done = work();
-        next.fetch_max(numbers.end, Ordering::Relaxed);
-        done
-    };
-    let threads = rayon::current_num_threads().min(numbers.len());
-    let done: Vec<Vec<(usize, T)>> =
-        (0..threads).into_par_iter().map(work_then_close).collect::<Result<_, E>>()?;
-    let mut done: Vec<(usize, T)> = done.into_iter().flatten().collect();
-    done.sort_by_key(|&(number, _)| number);
-    Ok(done.into_iter().map(|(_, result)| result).collect())
 }

@@ -53,16 +53,20 @@ impl Replay {
         self.chunks.iter()
     }
 
-    /// Draws positions uniformly. There must be some.
-    pub fn draw(&self, count: usize, rng: &mut impl Rng) -> Vec<Sample<'_>> {
-        let place = |_| {
-            let at = rng.random_range(0..self.positions());
+    /// Draws the places of positions uniformly. There must be some.
+    pub fn draw(&self, count: usize, rng: &mut impl Rng) -> Vec<usize> {
+        (0..count).map(|_| rng.random_range(0..self.positions())).collect()
+    }
+
+    /// The samples at places that [`Replay::draw`] gave.
+    pub fn samples(&self, places: &[usize]) -> Vec<Sample<'_>> {
+        let find = |&at: &usize| {
             let chunk = self.ends.partition_point(|&end| end <= at);
             (&self.chunks[chunk].data, self.ends[chunk] - 1 - at)
         };
         // Reading the samples in a short loop of its own lets their waits for memory overlap.
-        let places: Vec<_> = (0..count).map(place).collect();
-        places.into_iter().map(|(data, at)| data.sample(at)).collect()
+        let found: Vec<_> = places.iter().map(find).collect();
+        found.into_iter().map(|(data, at)| data.sample(at)).collect()
     }
 }
 
@@ -87,7 +91,8 @@ mod tests {
             replay.trim(&config.replay, iteration * data.len() as u64);
         }
         assert_eq!(replay.positions(), replay.chunks().count() * data.len());
-        assert_eq!(replay.draw(1000, &mut derive(0, "test", &[])).len(), 1000, "every place can be drawn");
+        let places = replay.draw(1000, &mut derive(0, "test", &[]));
+        assert_eq!(replay.samples(&places).len(), 1000, "every place has its sample");
         replay.chunks().map(|chunk| chunk.iteration).collect()
     }
 

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use kboo_arena::{Scale, scale_or_bare};
 use kboo_base::{Error, Result, thread_pool};
-use kboo_config::Config;
+use kboo_config::{Config, DeviceName};
 use kboo_solve::Tables;
 use rayon::ThreadPool;
 
 use crate::deadline::Deadline;
 use crate::health::HealthCheck;
 use crate::league::League;
-use crate::learner::{Learner, Losses, Schedule};
+use crate::learner::{Learner, Losses, Schedule, shard_count};
 use crate::network::Frozen;
 use crate::rating::{Rated, Rater, Venue};
 use crate::records::Records;
@@ -34,6 +34,13 @@ impl From<Error> for Halt {
     fn from(error: Error) -> Self {
         Self::Failed(error)
     }
+}
+
+/// The threads that are the learner's while games are played beside it. If the games took them all, the learner
+/// would do most of its work after the last game, when it has no use for half of the threads.
+pub(crate) fn learner_threads(config: &Config) -> usize {
+    let shards = if config.run.device == DeviceName::Cpu { shard_count(config.learner.batch) } else { 1 };
+    shards.min(config.run.threads / 2).max(1)
 }
 
 pub(crate) struct Workers<'a> {
@@ -173,7 +180,12 @@ impl<'a> Workers<'a> {
         play: impl FnOnce() -> Result<P, Halt> + Send,
     ) -> Result<(L, P), Halt> {
         let (learned, played) = match self.remote {
-            None => self.pool.join(learn, play),
+            None => {
+                // One thread is the learner's in any case, and it joins the games by itself afterwards.
+                let (reserved, threads) = (&self.self_play.reserved, learner_threads(self.config));
+                reserved.set(if threads > 1 { threads } else { 0 });
+                self.pool.join(|| (learn(), reserved.set(0)).0, play)
+            }
             // Waiting for other machines must not take a thread from the learner.
             Some(_) => std::thread::scope(|scope| {
                 let waiting = scope.spawn(play);

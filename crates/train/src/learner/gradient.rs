@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::loss::{LossWeights, Losses, loss};
 use crate::model::{AnyModel, Observations, SharedModel};
-use crate::selfplay::Sample;
+use crate::replay::Replay;
 
 /// Each shard reads and writes the whole first layer, so a smaller one costs more than another core gains.
 const SMALLEST_SHARD: usize = 512;
@@ -25,31 +25,37 @@ pub(super) struct Backward {
     pub model: SharedModel,
 }
 
-/// Gives `None` if `stop` is requested before the last shard has begun.
+/// The shards into which the processor cuts a batch of this size.
+pub(crate) fn shard_count(batch: usize) -> usize {
+    (batch / SMALLEST_SHARD).clamp(1, MOST_SHARDS)
+}
+
+/// The batch is made of these `places` of `replay`. Gives `None` if `stop` is requested before the last shard has begun.
 pub(super) fn backward(
     model: &dyn AnyModel,
     encoder: &Encoder,
     device: &Device,
-    samples: &[Sample],
+    replay: &Replay,
+    places: &[usize],
     weights: LossWeights,
     stop: &Stop,
 ) -> Option<Backward> {
-    let of_shard = |shard: &[Sample]| {
+    let of_shard = |shard: &[usize]| {
         if stop.is_requested() {
             return None;
         }
-        let model = model.training();
+        let (model, shard) = (model.training(), replay.samples(shard));
         let features = shard.iter().map(|sample| sample.features);
         let heads = model.heads(&Observations::from_features(encoder, features, &device.clone().autodiff()));
-        let (total, losses) = loss(heads, encoder.rules(), shard, samples.len(), weights);
+        let (total, losses) = loss(heads, encoder.rules(), &shard, places.len(), weights);
         let gradients = model.gradients(&mut total.backward()).into_iter().map(Vec::from_iter).collect();
         Some(Backward { losses, gradients, model })
     };
     if *device != Device::flex() {
-        return of_shard(samples);
+        return of_shard(places);
     }
-    let size = samples.len().div_ceil((samples.len() / SMALLEST_SHARD).clamp(1, MOST_SHARDS));
-    let shards: Vec<Backward> = samples.par_chunks(size).map(of_shard).collect::<Option<_>>()?;
+    let size = places.len().div_ceil(shard_count(places.len()));
+    let shards: Vec<Backward> = places.par_chunks(size).map(of_shard).collect::<Option<_>>()?;
     let join = |mut all: Backward, shard: Backward| {
         all.losses = all.losses.plus(shard.losses, 1.0);
         all.gradients.iter_mut().zip(shard.gradients).for_each(|(terms, more)| terms.extend(more));

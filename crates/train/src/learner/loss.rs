@@ -82,20 +82,16 @@ pub(super) fn loss(
     // The samples lie all over the replay buffer. In a short loop of their own, their waits for memory overlap.
     let mut shares = Vec::with_capacity(samples.len() * rules.action_count());
     samples.iter().for_each(|sample| shares.extend(sample.policy()));
-    let (fit, entropy) = cross_entropy(
-        &heads.policy,
-        |at| samples[at].legal.bits(),
-        |at, _, targets| targets.copy_from_slice(&shares[at * targets.len()..][..targets.len()]),
-    );
+    let (fit, entropy) =
+        cross_entropy(&heads.policy, |at| samples[at].legal.bits(), &mut shares, |_, _, _| ());
     let policy = add(heads.policy, fit, 1.0);
     let fit = squared_error(&heads.value, samples, |sample| sample.value.0);
     let value = add(heads.value, fit, if heads.wdl.is_some() { 0.0 } else { weights.value });
     let wdl = heads.wdl.map(|logits| {
-        let (fit, _) = cross_entropy(
-            &logits,
-            |_| 0b111,
-            |at, own, targets| targets.copy_from_slice(&wdl_target(&samples[at], own[1], weights.draw)),
-        );
+        let write = |at: usize, own: &[f32], targets: &mut [f32]| {
+            targets.copy_from_slice(&wdl_target(&samples[at], own[1], weights.draw));
+        };
+        let (fit, _) = cross_entropy(&logits, |_| 0b111, &mut vec![0.0; 3 * samples.len()], write);
         add(logits, fit, weights.value)
     });
     let margin = heads.margin.map(|outputs| {
@@ -126,23 +122,23 @@ fn squared_error(outputs: &Tensor<2>, samples: &[Sample], target: impl Fn(&Sampl
     fit
 }
 
-/// The fit of a softmax over the classes whose bits are `allowed`, and the sum of its entropies. Both functions get a
-/// sample's number. `write_targets` also gets the softmax, and gives each class its share.
+/// The fit of a softmax over the classes whose bits are `allowed`, and the sum of its entropies. `targets` has a
+/// share for each logit. Both functions get a sample's number, and `adjust` may change its targets, given the softmax.
 fn cross_entropy(
     logits: &Tensor<2>,
     allowed: impl Fn(usize) -> u32,
-    write_targets: impl Fn(usize, &[f32], &mut [f32]),
+    targets: &mut [f32],
+    adjust: impl Fn(usize, &[f32], &mut [f32]),
 ) -> (Fit, f32) {
     let (classes, mut slopes) = (logits.dims()[1], floats(logits.clone()));
     let (loss, entropy) = with_wide_vectors(
         #[inline(always)]
         || {
-            let (mut chances, mut targets) = (Policy::default(), Policy::default());
-            let (chances, targets) = (&mut chances[..classes], &mut targets[..classes]);
-            let (mut loss, mut entropy) = (0.0, 0.0);
-            for (at, row) in slopes.chunks_exact_mut(classes).enumerate() {
+            let (chances, mut loss, mut entropy) = (&mut Policy::default()[..classes], 0.0, 0.0);
+            let rows = slopes.chunks_exact_mut(classes).zip(targets.chunks_exact_mut(classes));
+            for (at, (row, targets)) in rows.enumerate() {
                 softmax(row, allowed(at), chances);
-                write_targets(at, chances, targets);
+                adjust(at, chances, targets);
                 for ((log, chance), target) in row.iter_mut().zip(&*chances).zip(&*targets) {
                     loss -= target * *log;
                     entropy -= chance * *log;

@@ -12,6 +12,7 @@ mod steps;
 mod stored;
 
 pub(crate) use device::{open_device, software_warning};
+pub(crate) use gradient::shard_count;
 pub(crate) use loss::Losses;
 pub(crate) use schedule::Schedule;
 pub(crate) use steps::Learner;

@@ -113,10 +113,11 @@ impl Learner {
         let (mut sum, mut taken) = (Losses::default(), 0);
         while taken < schedule.steps && (taken == 0 || !deadline.soft.is_requested()) {
             let warmth = ((self.steps + 1) as f64 / WARM_UP_STEPS).min(1.0);
-            let samples = replay.draw(settings.batch, &mut rng);
+            let places = replay.draw(settings.batch, &mut rng);
             let Some(losses) = self.step(
                 settings,
-                &samples,
+                replay,
+                &places,
                 Schedule { rate: schedule.rate * warmth, ..*schedule },
                 &deadline.hard,
             ) else {
@@ -129,20 +130,32 @@ impl Learner {
         (taken > 0).then(|| Losses::default().plus(sum, (taken as f64).recip()))
     }
 
-    pub(super) fn backward(&self, samples: &[Sample], weights: LossWeights, stop: &Stop) -> Option<Backward> {
-        backward(&*self.model, &self.encoder, &self.device, samples, weights, stop)
+    pub(super) fn backward(
+        &self,
+        replay: &Replay,
+        places: &[usize],
+        weights: LossWeights,
+        stop: &Stop,
+    ) -> Option<Backward> {
+        backward(&*self.model, &self.encoder, &self.device, replay, places, weights, stop)
+    }
+
+    /// Does the part of a step that its shards share among them, and learns nothing. This is for timing it.
+    pub fn rehearse(&self, settings: &LearnerSettings, replay: &Replay, places: &[usize]) {
+        self.backward(replay, places, LossWeights::new(settings, 1.0), &Stop::default());
     }
 
     /// One step. If `stop` is requested, it is given up and nothing has changed.
     fn step(
         &mut self,
         settings: &LearnerSettings,
-        samples: &[Sample],
+        replay: &Replay,
+        places: &[usize],
         Schedule { rate, draw_weight, .. }: Schedule,
         stop: &Stop,
     ) -> Option<Losses> {
         let Backward { losses, gradients, model } =
-            self.backward(samples, LossWeights::new(settings, draw_weight), stop)?;
+            self.backward(replay, places, LossWeights::new(settings, draw_weight), stop)?;
         let model = model.playing();
         let rule = StepRule { optimizer: settings.optimizer, rate, weight_decay: settings.weight_decay };
         // A small model's step is over at once. A large one's states are updated as copies, so that it can be given up.

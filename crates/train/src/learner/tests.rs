@@ -14,7 +14,7 @@ use crate::deadline::Deadline;
 use crate::init_from::first_learner;
 use crate::model::{AnyModel, Observations, Perceptron, SparseLinear, floats};
 use crate::replay::{Chunk, Replay};
-use crate::selfplay::{PlayedGame, Sample, SelfPlay, SelfPlayData};
+use crate::selfplay::{PlayedGame, SelfPlay, SelfPlayData};
 
 fn schedule(steps: usize, rate: f64) -> Schedule {
     Schedule { steps, rate, seed: 3, draw_weight: 1.0 }
@@ -73,11 +73,11 @@ fn weights() -> LossWeights {
     LossWeights::new(&Config::from_toml("run.recipe = 1").unwrap().learner, 1.0)
 }
 
-fn gradients(learner: &Learner, samples: &[Sample]) -> Vec<f32> {
+fn gradients(learner: &Learner, replay: &Replay, places: &[usize]) -> Vec<f32> {
     let sum = |terms: Vec<Tensor<2>>| terms.into_iter().reduce(|sum, term| sum + term).unwrap();
     flat(
         learner
-            .backward(samples, weights(), &Stop::default())
+            .backward(replay, places, weights(), &Stop::default())
             .unwrap()
             .gradients
             .into_iter()
@@ -169,8 +169,9 @@ fn the_gradient_is_the_slope_of_the_reported_losses() {
     let settings = Config::from_toml("run.recipe = 1").unwrap().learner;
     for network in ["hidden = [64, 32], margin = true", "hidden = [32], blocks = 1, value = 'wdl'"] {
         let (learner, replay) = trained_as("kalah", network);
-        let samples = replay.draw(200, &mut kboo_math::random::derive(1, "test", &[]));
-        let backward = |learner: &Learner| learner.backward(&samples, weights(), &Stop::default()).unwrap();
+        let places = replay.draw(200, &mut kboo_math::random::derive(1, "test", &[]));
+        let backward =
+            |learner: &Learner| learner.backward(&replay, &places, weights(), &Stop::default()).unwrap();
         for (at, terms) in backward(&learner).gradients.into_iter().enumerate() {
             let length = terms[0].clone().square().sum().sqrt().into_scalar::<f32>();
             let loss_after = |step: f32| {
@@ -201,11 +202,12 @@ fn the_gradients_are_pinned() {
         PlayedGame::read_all(&std::fs::read("../../tests/pinned/gradient-games").unwrap(), &config.rules, 1)
             .unwrap();
     let data = SelfPlayData::new(&config.encoder(), games).unwrap();
-    let samples: Vec<Sample> = data.samples().cycle().take(600).collect();
-    // Each of them twice has the same mean gradient, and fills two shards.
-    let samples = samples.repeat(2);
+    // A chunk's places count from its end. Each position twice has the same mean gradient, and fills two shards.
+    let places = (0..data.len()).rev().cycle().take(600).collect::<Vec<_>>().repeat(2);
+    let mut replay = Replay::default();
+    replay.push(Arc::new(Chunk { iteration: 1, data }));
     assert_eq!(
-        learner.backward(&samples, weights(), &Stop::default()).unwrap().gradients[0].len(),
+        learner.backward(&replay, &places, weights(), &Stop::default()).unwrap().gradients[0].len(),
         2,
         "there are two shards"
     );
@@ -218,7 +220,7 @@ fn the_gradients_are_pinned() {
         TensorFile::load(&path, 1, "kboo gradients", 1, |file| file.layers("layers", &widths)).unwrap();
     let pinned = flat(Perceptron::new(&config.rules, &architecture, &pinned).values());
     assert!(pinned.iter().any(|gradient| gradient.abs() > 1e-2));
-    assert_close(&gradients(&learner, &samples), &pinned, 1e-6);
+    assert_close(&gradients(&learner, &replay, &places), &pinned, 1e-6);
 }
 
 /// The length of the difference of two vectors, as a share of the second's length.
@@ -243,8 +245,9 @@ fn check_against_the_processor(device: kboo_config::DeviceName) {
 fn check_network_on(device: kboo_config::DeviceName, network: &str) {
     let (mut here, replay) = trained_as("gabata-houses", network);
     let mut there = here.moved_to(device).unwrap();
-    let samples = replay.draw(600, &mut kboo_math::random::derive(2, "test", &[]));
-    let of_gradients = relative_error(&gradients(&there, &samples), &gradients(&here, &samples));
+    let places = replay.draw(600, &mut kboo_math::random::derive(2, "test", &[]));
+    let of_gradients =
+        relative_error(&gradients(&there, &replay, &places), &gradients(&here, &replay, &places));
 
     let before = flat(here.model.values());
     let [here, there] = [&mut here, &mut there].map(|learner| {

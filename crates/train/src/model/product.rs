@@ -3,6 +3,7 @@
 //! Each output is one chain of multiply-adds in the order of the inner index, so it does not depend on the tiling.
 
 use pulp::{Arch, Simd, WithSimd};
+use wide::f32x4;
 
 /// A tile of outputs that stays in registers has this many rows, and one or two registers of columns.
 const ROWS: usize = 6;
@@ -10,6 +11,8 @@ const ROWS: usize = 6;
 const VECTOR: usize = 8;
 /// A transposed factor is read this many rows at a time, which stay in a core's nearest cache.
 const STRETCH: usize = 64;
+/// A matrix is transposed in squares of this size.
+const SQUARE: usize = 4;
 
 /// The left factor of a product, with its numbers row by row.
 #[derive(Clone, Copy)]
@@ -43,7 +46,7 @@ fn add_wanted(sums: &mut [f32], left: Left, right: &[f32], columns: usize, wante
             rows.for_each(|(sums, wide)| sums[column] = wide[column]);
         }
     } else {
-        instructions(columns).dispatch(Product { sums, left, right, columns, wanted });
+        instructions(columns).dispatch(Product::new(sums, left, right, columns, wanted));
     }
 }
 
@@ -60,9 +63,13 @@ fn instructions(columns: usize) -> Arch {
 pub(crate) fn symmetric_product(left: Left, right: &[f32], size: usize) -> Vec<f32> {
     let mut sums = vec![0.0; size * size];
     add_wanted(&mut sums, left, right, size, Wanted::Upper);
-    for row in 1..size {
-        let (above, rest) = sums.split_at_mut(row * size);
-        rest.iter_mut().zip(above.chunks_exact(size)).for_each(|(entry, above)| *entry = above[row]);
+    for row in (0..size).step_by(SQUARE) {
+        let (above, band) = sums.split_at_mut(row * size);
+        let rows = SQUARE.min(size - row);
+        copy_transposed(above.get(row..).unwrap_or_default(), band, [size; 2], [row, rows]);
+        for (down, across) in (1..rows).flat_map(|down| (0..down).map(move |across| (down, across))) {
+            band[down * size + row + across] = band[across * size + row + down];
+        }
     }
     sums
 }
@@ -77,10 +84,26 @@ pub(crate) fn product(left: Left, right: &[f32], [rows, columns]: [usize; 2]) ->
 /// The transpose of a matrix that has this many `columns`.
 pub(crate) fn transposed(matrix: &[f32], columns: usize) -> Vec<f32> {
     let (rows, mut turned) = (matrix.len() / columns, vec![0.0; matrix.len()]);
-    for (column, turned) in turned.chunks_exact_mut(rows).enumerate() {
-        turned.iter_mut().zip(matrix.chunks_exact(columns)).for_each(|(number, row)| *number = row[column]);
-    }
+    copy_transposed(matrix, &mut turned, [columns, rows], [rows, columns]);
     turned
+}
+
+/// Writes the transpose of a part of this `shape` at the start of `to`. The rows of `from` and of `to` lie `steps` apart.
+#[inline(always)]
+fn copy_transposed(from: &[f32], to: &mut [f32], steps: [usize; 2], shape: [usize; 2]) {
+    let [rows, columns] = shape.map(|length| length - length % SQUARE);
+    for row in (0..rows).step_by(SQUARE) {
+        for column in (0..columns).step_by(SQUARE) {
+            let square =
+                std::array::from_fn(|at| f32x4::from_array(*part(from, (row + at) * steps[0] + column)));
+            for (at, turned) in f32x4::transpose(square).iter().enumerate() {
+                to[(column + at) * steps[1] + row..][..SQUARE].copy_from_slice(turned.as_array());
+            }
+        }
+    }
+    let mut copy = |row: usize, column: usize| to[column * steps[1] + row] = from[row * steps[0] + column];
+    (columns..shape[1]).for_each(|column| (0..rows).for_each(|row| copy(row, column)));
+    (rows..shape[0]).for_each(|row| (0..shape[1]).for_each(|column| copy(row, column)));
 }
 
 fn widened(matrix: &[f32], columns: usize, padded: usize) -> Vec<f32> {
@@ -96,6 +119,8 @@ struct Product<'a> {
     sums: &'a mut [f32],
     left: Left<'a>,
     right: &'a [f32],
+    rows: usize,
+    inner: usize,
     columns: usize,
     wanted: Wanted,
 }
@@ -104,54 +129,43 @@ impl WithSimd for Product<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        let Self { sums, left, right, columns, wanted } = self;
-        let rows = sums.len() / columns;
-        let mut factors =
-            Factors { simd, left, right, sums, rows, inner: right.len() / columns, columns, wanted };
-        let Left::Transposed(left) = left else { return factors.add_rows() };
+    fn with_simd<S: Simd>(mut self, simd: S) {
+        let Self { left, right, rows, columns, .. } = self;
+        let Left::Transposed(left) = left else { return self.add_rows(simd) };
         for (left, right) in left.chunks(STRETCH * rows).zip(right.chunks(STRETCH * columns)) {
-            (factors.left, factors.right, factors.inner) =
-                (Left::Transposed(left), right, right.len() / columns);
-            factors.add_rows();
+            (self.left, self.right, self.inner) = (Left::Transposed(left), right, right.len() / columns);
+            self.add_rows(simd);
         }
     }
 }
 
-struct Factors<'a, S> {
-    simd: S,
-    left: Left<'a>,
-    right: &'a [f32],
-    sums: &'a mut [f32],
-    rows: usize,
-    inner: usize,
-    columns: usize,
-    wanted: Wanted,
-}
+impl<'a> Product<'a> {
+    fn new(sums: &'a mut [f32], left: Left<'a>, right: &'a [f32], columns: usize, wanted: Wanted) -> Self {
+        Self { rows: sums.len() / columns, inner: right.len() / columns, sums, left, right, columns, wanted }
+    }
 
-impl<S: Simd> Factors<'_, S> {
     #[inline(always)]
-    fn add_rows(&mut self) {
+    fn add_rows<S: Simd>(&mut self, simd: S) {
         let mut row = 0;
         while row < self.rows {
             row += match self.rows - row {
-                1 => self.add_band::<1>(row),
-                2 | 3 => self.add_band::<2>(row),
-                4 | 5 | 8 => self.add_band::<4>(row),
-                _ => self.add_band::<ROWS>(row),
+                1 => self.add_band::<S, 1>(simd, row),
+                2 | 3 => self.add_band::<S, 2>(simd, row),
+                4 | 5 | 8 => self.add_band::<S, 4>(simd, row),
+                _ => self.add_band::<S, ROWS>(simd, row),
             };
         }
     }
 
     /// Computes `R` rows from `row` on. Gives `R`.
     #[inline(always)]
-    fn add_band<const R: usize>(&mut self, row: usize) -> usize {
+    fn add_band<S: Simd, const R: usize>(&mut self, simd: S, row: usize) -> usize {
         let mut column = if self.wanted == Wanted::Upper { row - row % S::F32_LANES.max(VECTOR) } else { 0 };
         while column < self.columns {
             column += match (self.columns - column) / VECTOR {
-                4.. if S::F32_LANES > VECTOR => self.add_tile::<R, { 4 * VECTOR }>(row, column),
-                1 if S::F32_LANES <= VECTOR => self.add_tile::<R, VECTOR>(row, column),
-                _ => self.add_tile::<R, { 2 * VECTOR }>(row, column),
+                4.. if S::F32_LANES > VECTOR => self.add_tile::<S, R, { 4 * VECTOR }>(simd, row, column),
+                1 if S::F32_LANES <= VECTOR => self.add_tile::<S, R, VECTOR>(simd, row, column),
+                _ => self.add_tile::<S, R, { 2 * VECTOR }>(simd, row, column),
             };
         }
         R
@@ -159,8 +173,13 @@ impl<S: Simd> Factors<'_, S> {
 
     /// Computes `N` columns of those rows, from `column` on. Gives `N`.
     #[inline(always)]
-    fn add_tile<const R: usize, const N: usize>(&mut self, row: usize, column: usize) -> usize {
-        let Self { simd, left, right, rows, inner, columns, .. } = *self;
+    fn add_tile<S: Simd, const R: usize, const N: usize>(
+        &mut self,
+        simd: S,
+        row: usize,
+        column: usize,
+    ) -> usize {
+        let Self { left, right, rows, inner, columns, .. } = *self;
         let mut tile = [[0.0; N]; R];
         for (at, sums) in tile.iter_mut().enumerate() {
             *sums = *part(self.sums, (row + at) * columns + column);
@@ -232,10 +251,17 @@ mod tests {
                 product(Left::Transposed(&transposed(&left, inner)), &right, [rows, columns]),
                 expected
             );
+            let gram = product(Left::Transposed(&right), &right, [columns, columns]);
+            assert_eq!(symmetric_product(Left::Transposed(&right), &right, columns), gram);
             if columns % VECTOR == 0 {
                 let mut portable = vec![0.0; rows * columns];
-                let (left, wanted) = (Left::Plain(&left), Wanted::All);
-                Arch::Scalar.dispatch(Product { sums: &mut portable, left, right: &right, columns, wanted });
+                Arch::Scalar.dispatch(Product::new(
+                    &mut portable,
+                    Left::Plain(&left),
+                    &right,
+                    columns,
+                    Wanted::All,
+                ));
                 assert_eq!(portable, expected);
             }
         }

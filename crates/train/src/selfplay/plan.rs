@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use kboo_arena::{BATCHED_GAMES, Player};
-use kboo_base::{Error, Result, Stop, in_order};
+use kboo_base::{Error, Reserved, Result, Stop, in_order, in_order_beside};
 use kboo_config::Config;
 use kboo_env::Encoder;
 use kboo_search::{BatchEvaluator, Evaluator, Limit, RootPolicy, decide_batch};
@@ -29,6 +29,8 @@ pub struct SelfPlay {
     encoder: Encoder,
     /// Counts the games as they end.
     pub(crate) finished: Gauge,
+    /// The threads that the kernel's games leave to the learner.
+    pub(crate) reserved: Reserved,
 }
 
 impl SelfPlay {
@@ -49,7 +51,12 @@ impl SelfPlay {
             opponents: fixed_opponent(config)?.into_iter().map(Player::from).collect(),
             stop: Stop::default(),
         };
-        Ok(Self { recipe, encoder: config.encoder(), finished: Gauge::default() })
+        Ok(Self {
+            recipe,
+            encoder: config.encoder(),
+            finished: Gauge::default(),
+            reserved: Reserved::default(),
+        })
     }
 
     /// Takes this seed in place of `run.seed`.
@@ -180,7 +187,8 @@ impl SelfPlay {
             Ok(None)
         };
         let recipe = &self.recipe;
-        in_order(numbers, || Ok((Board::new(recipe), Opposition::new(&recipe.opponents), evaluator())), play)
+        let worker = || Ok((Board::new(recipe), Opposition::new(&recipe.opponents), evaluator()));
+        in_order_beside(&self.reserved, numbers, worker, play)
     }
 
     /// Plays the games of these numbers move by move, `at_once` of them at a time.

@@ -1,5 +1,7 @@
 //! The speed of the environment, of self-play and of the learner, on fixed work.
 
+mod cores;
+
 use std::hint::black_box;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
@@ -23,6 +25,8 @@ use crate::meter::Meter;
 use crate::selfplay::SelfPlay;
 use crate::state::RunState;
 use crate::workers::{Halt, Workers};
+
+pub use cores::{Parts, Scaling, measure_scaling};
 
 /// The iterations that train the network first: an untrained one has fewer zeros to skip.
 const TRAINING_ITERATIONS: u64 = 30;
@@ -55,20 +59,11 @@ pub struct Figures {
 /// Measures a game on the current thread pool, each figure for `time`. `stage` is told what is next.
 pub fn measure(rules: &Rules, seed: u64, time: Duration, stage: impl Fn(&str)) -> Result<Figures> {
     let threads = rayon::current_num_threads();
-    let short_run = |recipe: &str| -> Result<Config> {
-        let mut config = Config::from_toml(recipe)?;
-        config.rules = rules.clone();
-        config.run.seed = seed & i64::MAX as u64;
-        config.run.threads = threads;
-        config.run.iterations = Some(TRAINING_ITERATIONS);
-        config.rating.share = 0.0;
-        Ok(config)
-    };
     // Every release measures this work alike.
-    let mut fixed = short_run("run.recipe = 1")?;
+    let mut fixed = short_run("run.recipe = 1", rules, seed)?;
     fixed.network.hidden = HIDDEN.to_vec();
     fixed.selfplay.simulations = SIMULATIONS;
-    let default = short_run("")?;
+    let default = short_run("", rules, seed)?;
 
     stage("environment");
     let env_steps_per_s =
@@ -89,18 +84,33 @@ pub fn measure(rules: &Rules, seed: u64, time: Duration, stage: impl Fn(&str)) -
     })
 }
 
+/// The settings of a short, unrated run on the current thread pool, with those of `recipe`.
+fn short_run(recipe: &str, rules: &Rules, seed: u64) -> Result<Config> {
+    let mut config = Config::from_toml(recipe)?;
+    config.rules = rules.clone();
+    config.run.seed = seed & i64::MAX as u64;
+    config.run.threads = rayon::current_num_threads();
+    config.run.iterations = Some(TRAINING_ITERATIONS);
+    config.rating.share = 0.0;
+    Ok(config)
+}
+
+/// The state at the end of a run that has no folder.
+fn trained(config: &Config, workers: &Workers) -> Result<RunState> {
+    let mut state = RunState::new(first_learner(&mut config.clone(), None, &mut Vec::new())?)?;
+    let meter = &mut Meter::start(&state.metrics, Instant::now());
+    match algorithm::train(config, &mut state, workers, meter, |_| Ok(ControlFlow::Continue(()))) {
+        Err(Halt::Failed(error)) => Err(error),
+        _ => Ok(state),
+    }
+}
+
 /// The simulations a second of self-play and the samples a second of the learner, after a short run of `config`.
-fn training_speeds(mut config: Config, time: Duration, stage: &dyn Fn(&str)) -> Result<[f64; 2]> {
+fn training_speeds(config: Config, time: Duration, stage: &dyn Fn(&str)) -> Result<[f64; 2]> {
     let (deadline, threads, seed) = (Deadline::none(&Stop::default()), config.run.threads, config.run.seed);
     stage("training a network");
-    let mut state = RunState::new(first_learner(&mut config, None, &mut Vec::new())?)?;
-    let workers = Workers::new(&config, None, None, None, &deadline, Activity::default())?;
-    let meter = &mut Meter::start(&state.metrics, Instant::now());
-    if let Err(Halt::Failed(error)) =
-        algorithm::train(&config, &mut state, &workers, meter, |_| Ok(ControlFlow::Continue(())))
-    {
-        return Err(error);
-    }
+    let mut state =
+        trained(&config, &Workers::new(&config, None, None, None, &deadline, Activity::default())?)?;
 
     stage("self-play");
     let plan = SelfPlay::new(&config)?;
