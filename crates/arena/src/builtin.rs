@@ -11,6 +11,7 @@ use kboo_search::{
     sample_action,
 };
 use kboo_solve::SmallTables;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use crate::adapt::{Adapter, playout_moves};
@@ -150,7 +151,14 @@ impl BuiltinAgent {
         if !self.has_tree() {
             return self.decide(limit, plies, None);
         }
-        let of_level = (depth < LEVELS as u64).then(|| self.player.levels().skills[usize::from(plies) - 1]);
+        let level = (depth < LEVELS as u64).then_some(usize::from(plies));
+        if let Some(player) = level.and_then(|level| self.player.at_level(level)) {
+            // The champion's own network and search would be stronger than the level, at any skill.
+            let game = self.game().clone();
+            self.search.restart(&game);
+            return Self::new(&player, &game, self.rng.random())?.think_until(limit);
+        }
+        let of_level = level.map(|level| self.player.levels().skills[level - 1]);
         let skill = of_level.into_iter().chain(self.player.skill.map(|skill| skill.0)).reduce(f32::min);
         let nodes = Budget::start(limit).nodes().min(self.nodes_at_depth(depth));
         self.decide(&limit.clone().nodes(nodes), plies, skill.map(Skill))
@@ -163,12 +171,10 @@ impl BuiltinAgent {
 
     /// Whether thinking twice, to this depth if there is one, is as good as thinking once for twice as long.
     pub fn resumes(&self, depth: Option<u64>) -> bool {
-        let is_at_full_skill =
-            self.player.skill.is_none() && depth.is_none_or(|depth| depth >= LEVELS as u64);
         self.has_tree()
-            && is_at_full_skill
+            && depth.is_none_or(|depth| depth >= LEVELS as u64)
             && self.adapter.is_none()
-            && self.player.nodes_of_level().is_none()
+            && self.player.most_nodes(self.player.skill).is_none()
     }
 
     fn has_tree(&self) -> bool {
@@ -205,17 +211,15 @@ impl BuiltinAgent {
     /// Analyses, and puts first the move that its skill draws or that suits the opponent.
     fn decide(&mut self, limit: &Limit, depth: u8, skill: Option<Skill>) -> Result<Option<Analysis>> {
         let (budget, (nodes, time)) = (Budget::start(limit), bounds(limit));
-        let own = match (skill, time) {
-            (Some(skill), _) => {
-                self.search.restart(&self.game().clone());
-                limit.clone().nodes(skill.nodes(self.player.default_nodes()).min(budget.nodes()))
-            }
-            (None, Some(time)) if self.adapter.is_some() => limit.clone().time(time / 2),
-            _ => match self.player.nodes_of_level() {
-                Some(most) => limit.clone().nodes(most.min(budget.nodes())),
-                None => limit.clone(),
-            },
-        };
+        let mut own = limit.clone();
+        if let Some(most) = self.player.most_nodes(skill) {
+            own = own.nodes(most.min(budget.nodes()));
+        }
+        if skill.is_some() {
+            self.search.restart(&self.game().clone());
+        } else if let Some(time) = time.filter(|_| self.adapter.is_some()) {
+            own = own.time(time / 2);
+        }
         let Some(analysis) = self.analyse(&own, depth)? else { return Ok(None) };
         let (game, rng) = (self.search.game(), &mut self.rng);
         let action = match (skill, &mut self.adapter) {
@@ -299,4 +303,25 @@ fn preferring(mut analysis: Analysis, action: usize) -> Analysis {
 
 fn rollouts(game: &Game, seed: u64, threads: usize) -> Vec<Rollouts> {
     (0..threads as u64).map(|thread| Rollouts::new(game.rules(), seed.wrapping_add(thread))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use kboo_rules::Rules;
+
+    use super::*;
+
+    #[test]
+    fn at_a_low_depth_the_champion_thinks_as_that_level_does() {
+        let game = Game::new(&Rules::default());
+        let values = |player: &str, depth: u64| {
+            let player = PlayerSpec::parse(player).unwrap().for_rules(game.rules());
+            let mut agent = BuiltinAgent::new(&player, &game, 0).unwrap();
+            let mut moves = agent.think_to_depth(&Limit::default(), depth).unwrap().unwrap().moves;
+            moves.sort_by_key(|found| found.action);
+            moves.iter().map(|found| (found.visits, found.value)).collect::<Vec<_>>()
+        };
+        assert_eq!(values("champion", 8), values("level=8", 10));
+        assert_ne!(values("champion", 10), values("level=10", 10));
+    }
 }

@@ -166,9 +166,19 @@ impl PlayerSpec {
         self.skill.is_some() || self.level.is_some_and(|level| level <= LEVELS)
     }
 
-    /// The most simulations that it may add for a move, if it is a level.
-    pub(crate) fn nodes_of_level(&self) -> Option<u64> {
-        self.level.map(|_| self.default_nodes())
+    /// The most simulations that it may add for a move at this `skill`, if that or its level sets a bound.
+    pub(crate) fn most_nodes(&self, skill: Option<Skill>) -> Option<u64> {
+        let own = self.default_nodes();
+        skill.map(|skill| skill.nodes(own)).or(self.level.map(|_| own))
+    }
+
+    /// One of the levels that differ in skill, if it is the champion of their game.
+    pub(crate) fn at_level(&self, level: usize) -> Option<Self> {
+        let levels = self.levels.clone().filter(|_| self.is_tuned())?;
+        Some(
+            Self { level: Some(level), ..Self::new(&self.name, Kind::Champion) }
+                .with_networks(|| levels, || None),
+        )
     }
 
     /// Whether it stands for a shipped network, but plays by rollouts since its game has none.
