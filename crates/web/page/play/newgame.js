@@ -39,7 +39,7 @@ export function newGameDialog(games, lifetime, begin) {
   const start = async (/** @type {AbortSignal} */ signal) => {
     const [view, opponent] = [await rules.checked(signal), opponents.opponent()];
     if (!view) return false;
-    await checkOpponent(opponent, view.setup, signal);
+    await checkOpponent(opponent, view.setup, games, signal);
     begin(sitDown(view.setup, Number(seat.value || Math.round(Math.random())), opponent), view);
     return true;
   };

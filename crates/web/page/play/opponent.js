@@ -29,12 +29,11 @@ export function askMove({ player, run, iteration }, request, signal) {
  * Fails unless the opponent can play this game, so that no game is given up for one that cannot begin.
  * @param {Opponent} opponent
  * @param {Setup} game
+ * @param {Games} games
  * @param {AbortSignal} signal
  */
-export async function checkOpponent(opponent, game, signal) {
+export async function checkOpponent(opponent, game, games, signal) {
   if (opponent.run !== undefined) return void (await askMove(opponent, { game, ms: 1 }, signal));
-  /** @type {Games} */
-  const games = await ask("games", {}, signal);
   if (!builtInOpponents(games).includes(opponent.player))
     throw new Refusal(`There are levels from 1 to ${games.levels}.`);
 }

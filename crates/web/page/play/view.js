@@ -36,7 +36,7 @@ export async function showPlay(root, query, games, lifetime) {
   if (opponent) {
     try {
       const first = await start(query.get("rules") ?? games.first);
-      await checkOpponent(opponent, first.setup, lifetime);
+      await checkOpponent(opponent, first.setup, games, lifetime);
       isNew = view.result !== null || view.movers.length < 2 || confirm("Give up the game under way?");
       if (isNew) [sitting, view] = [sitDown(first.setup, 0, opponent), first];
     } catch (error) {

@@ -5,7 +5,7 @@ import { Refusal } from "../api.js";
 import { CheckpointList } from "../checkpoints.js";
 import { button, html, write } from "../dom.js";
 import { Notice, sentence } from "../notice.js";
-import { checkOpponent } from "../play/opponent.js";
+import { askMove } from "../play/opponent.js";
 import { tint } from "./colours.js";
 import { duration } from "./format.js";
 
@@ -140,11 +140,9 @@ export class RunEntry {
 
   async #play() {
     const [{ name: run, rules }, { iteration }] = [this.run, this.checkpoints];
-    await checkOpponent(
-      { player: "checkpoint", run, iteration },
-      { rules: rules ?? "", position: "", moves: "" },
-      this.context.lifetime,
-    );
+    // A network that cannot move is refused here, next to its button.
+    const game = { rules: rules ?? "", position: "", moves: "" };
+    await askMove({ player: "checkpoint", run, iteration }, { game, ms: 1 }, this.context.lifetime);
     location.hash = playAddress(run, rules ?? "", iteration);
   }
 }
