@@ -13,4 +13,5 @@ pub static PLAIN: &[(&str, &[u8])] =
     shipped!("": "kboo", "oware", "kalah", "nam-nam", "ayo", "gabata", "gabata-houses", "sora", "toguz");
 
 /// The same for the rich observation. Levels 11 and 12 play by these, so a replaced one must be kept for them.
-pub static RICH: &[(&str, &[u8])] = shipped!("-rich": "kboo", "oware", "toguz");
+pub static RICH: &[(&str, &[u8])] =
+    shipped!("-rich": "kboo", "oware", "kalah", "nam-nam", "ayo", "gabata", "gabata-houses", "sora", "toguz");

@@ -167,11 +167,12 @@ fn settings_that_a_level_cannot_take_are_refused() {
 
 #[test]
 fn the_rich_champions_beat_the_networks_of_the_levels() {
-    for game in ["kboo", "oware", "toguz"] {
-        let plain = format!("{}/checkpoints/{game}.safetensors,nodes=50", env!("CARGO_MANIFEST_DIR"));
+    for game in Rules::preset_names() {
         let sandbox = Sandbox::new();
-        let mut command = sandbox.command("kboo match --games 200 --seed 1 --json champion,nodes=50");
-        let result = support::Ran::from(command.args([&plain, "--game", game]).output().unwrap()).json();
-        assert!(result["score_low"].as_f64() > Some(0.55), "{game}: {result}");
+        sandbox.copy_in(&format!("checkpoints/{game}.safetensors"), "plain");
+        let players = "champion,nodes=16 plain,nodes=16";
+        let result =
+            sandbox.run(&format!("kboo match {players} --game {game} --games 1000 --seed 1 --json")).json();
+        assert!(result["score_low"].as_f64() > Some(0.5), "{game}: {result}");
     }
 }

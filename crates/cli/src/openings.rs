@@ -1,6 +1,6 @@
 //! `--balanced`, and what is said where it would have helped.
 
-use kboo_arena::{Opening, PlayerSpec, Standing, balanced_openings, even_openings, reference_network};
+use kboo_arena::{Opening, PlayerSpec, Standing, balanced_openings, champion, even_openings};
 use kboo_base::{Error, Result};
 use kboo_rules::Rules;
 
@@ -9,8 +9,8 @@ use crate::terminal::log;
 
 /// Up to `count` openings that a search finds even: some of those `given`, or else random ones.
 ///
-/// The search is that of the game's reference network, which favours neither player. Where the game has
-/// none, it is that of the first network among `players`, and failing that a search by rollouts.
+/// The search is the champion's: a weaker one passes openings that strong players win by force. Where the game has
+/// no champion, it is that of the first network among `players`, and failing that a search by rollouts.
 pub fn balanced(
     rules: &Rules,
     players: &[PlayerSpec],
@@ -18,7 +18,7 @@ pub fn balanced(
     count: usize,
     seed: u64,
 ) -> Result<Vec<Opening>> {
-    let network = reference_network(rules).or_else(|| players.iter().find_map(PlayerSpec::network).cloned());
+    let network = champion(rules).or_else(|| players.iter().find_map(PlayerSpec::network).cloned());
     let judge = match network {
         Some(network) => PlayerSpec::with_network("judge", network, 0),
         None => {
