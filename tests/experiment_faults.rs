@@ -206,3 +206,14 @@ fn export_refuses_what_has_no_network_and_never_overwrites_a_checkpoint() {
     assert!(sandbox.read("net.safetensors") == before && !sandbox.path("a.onnx").exists());
     assert_eq!(sandbox.run("kboo export net.safetensors --out a.onnx --json").json()["rules"], "kalah");
 }
+
+#[test]
+fn a_start_from_a_network_goes_by_the_observation_that_it_reads() {
+    let sandbox = sandbox();
+    sandbox.copy_in("checkpoints/kboo-rich.safetensors", "rich");
+    // The plain observations of these two games are alike, and their rich ones are not.
+    let train = format!("{TRAIN} --set game.preset=nam-nam");
+    sandbox.run(&format!("{train} --set run.init_from=rich")).refuses(&["run.init_from", "628", "508"]);
+    let changed = format!("{train} --set game.capture=facing --set run.init_from=champion");
+    assert_has(&sandbox.run(&changed).ok().err, &["network.inputs", "plain"]);
+}

@@ -45,11 +45,11 @@ fn a_beginner_takes_a_large_catch_but_does_not_always_play_alike() {
 }
 
 #[test]
-fn a_level_searches_no_longer_for_being_given_more() {
+fn a_level_searches_alike_whatever_it_is_given() {
     let sandbox = Sandbox::new();
     sandbox.write("small.toml", "game.houses = 5");
     for (game, level, nodes) in [("kboo", 10, 10_000), ("kboo", 11, 10_000), ("small.toml", 11, 4000)] {
-        for go in ["go nodes 50000", "go movetime 60000", "go depth 14"] {
+        for go in ["go nodes 50000", "go movetime 60000", "go depth 14", "go depth 2"] {
             let engine = format!("kboo engine --game {game} --option Level={level} --threads 1");
             sandbox
                 .pipe(&format!("position startpos\n{go}\n"), &engine)
@@ -173,6 +173,8 @@ fn the_rich_champions_beat_the_networks_of_the_levels() {
         let players = "champion,nodes=16 plain,nodes=16";
         let result =
             sandbox.run(&format!("kboo match {players} --game {game} --games 1000 --seed 1 --json")).json();
-        assert!(result["score_low"].as_f64() > Some(0.5), "{game}: {result}");
+        // In the other games, draws or the random openings take most of the points.
+        let least = if ["kboo", "oware", "toguz"].contains(&game) { 0.55 } else { 0.5 };
+        assert!(result["score_low"].as_f64() > Some(least), "{game}: {result}");
     }
 }

@@ -126,6 +126,16 @@ fn one_seed_gives_the_same_run_whatever_the_threads_and_the_kills() {
     assert!(latest(&sandbox, "other") != latest(&sandbox, "whole"));
 }
 
+#[test]
+fn threads_that_are_kept_for_the_learner_change_no_weight() {
+    let sandbox = sandbox();
+    for threads in [1, 9] {
+        let settings = "--set run.iterations=6 --set learner.batch=2048 --set selfplay.games=200";
+        sandbox.run(&format!("{TRAIN} {settings} --set run.dir=on{threads} --threads {threads}")).ok();
+    }
+    assert!(latest(&sandbox, "on1") == latest(&sandbox, "on9"));
+}
+
 #[cfg(unix)]
 #[test]
 fn ctrl_c_saves_every_iteration_and_a_second_trainer_is_refused() {

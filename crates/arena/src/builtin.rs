@@ -41,6 +41,8 @@ pub struct BuiltinAgent {
     method: Method,
     /// Follows the game for every method; only those with an evaluator grow a tree in it.
     search: Search,
+    /// The last search, if a level made it in this player's place.
+    search_of_level: Option<Box<Search>>,
     small_tables: Option<Arc<SmallTables>>,
     adapter: Option<Box<Adapter>>,
     rng: Generator,
@@ -77,6 +79,7 @@ impl BuiltinAgent {
             player: player.clone(),
             method,
             search: oracle.into_iter().fold(Search::new(game, player.search_options()), Search::with_oracle),
+            search_of_level: None,
             small_tables,
             adapter: player
                 .adapts
@@ -145,18 +148,19 @@ impl BuiltinAgent {
     /// Thinks under `limit`, and no further than a client's `depth` allows.
     ///
     /// Only alpha-beta has a depth. A tree search plays about as the level of that number does, and beyond
-    /// level 10 each step doubles its simulations.
+    /// level 10 each step doubles its simulations. A player that is itself a level stays that level.
     pub fn think_to_depth(&mut self, limit: &Limit, depth: u64) -> Result<Option<Analysis>> {
         let plies = depth.clamp(1, self.player.depth.unwrap_or(MAX_DEPTH).into()) as u8;
         if !self.has_tree() {
             return self.decide(limit, plies, None);
         }
-        let level = (depth < LEVELS as u64).then_some(usize::from(plies));
+        let level = (depth < LEVELS as u64 && !self.player.is_level()).then_some(usize::from(plies));
         if let Some(player) = level.and_then(|level| self.player.at_level(level)) {
             // The champion's own network and search would be stronger than the level, at any skill.
-            let game = self.game().clone();
-            self.search.restart(&game);
-            return Self::new(&player, &game, self.rng.random())?.think_until(limit);
+            let mut agent = Self::new(&player, self.search.game(), self.rng.random())?;
+            let analysis = agent.think_until(limit)?;
+            self.search_of_level = Some(agent.search.into());
+            return Ok(analysis);
         }
         let of_level = level.map(|level| self.player.levels().skills[level - 1]);
         let skill = of_level.into_iter().chain(self.player.skill.map(|skill| skill.0)).reduce(f32::min);
@@ -183,7 +187,9 @@ impl BuiltinAgent {
 
     /// The play that it expects after a legal action, as far as it has searched, starting with that move.
     pub fn line(&self, action: usize) -> Vec<Hole> {
-        self.search.line(action)
+        let of_level =
+            self.search_of_level.as_deref().filter(|its| its.game().state() == self.game().state());
+        of_level.unwrap_or(&self.search).line(action)
     }
 
     /// The mover's final margin in seeds that it expects after a move of its last analysis.
@@ -211,6 +217,7 @@ impl BuiltinAgent {
     /// Analyses, and puts first the move that its skill draws or that suits the opponent.
     fn decide(&mut self, limit: &Limit, depth: u8, skill: Option<Skill>) -> Result<Option<Analysis>> {
         let (budget, (nodes, time)) = (Budget::start(limit), bounds(limit));
+        self.search_of_level = None;
         let mut own = limit.clone();
         if let Some(most) = self.player.most_nodes(skill) {
             own = own.nodes(most.min(budget.nodes()));
@@ -319,9 +326,13 @@ mod tests {
             let mut agent = BuiltinAgent::new(&player, &game, 0).unwrap();
             let mut moves = agent.think_to_depth(&Limit::default(), depth).unwrap().unwrap().moves;
             moves.sort_by_key(|found| found.action);
-            moves.iter().map(|found| (found.visits, found.value)).collect::<Vec<_>>()
+            moves
+                .iter()
+                .map(|found| (found.visits, found.value, agent.line(found.action)))
+                .collect::<Vec<_>>()
         };
         assert_eq!(values("champion", 8), values("level=8", 10));
+        assert_eq!(values("champion,search=plain", 8), values("level=8", 2));
         assert_ne!(values("champion", 10), values("level=10", 10));
     }
 }

@@ -1,10 +1,10 @@
 //! The solver of results, with the best guide at hand.
 
-use kboo_net::{Network, Weights};
+use kboo_net::Network;
 use kboo_rules::Rules;
 use kboo_solve::{ResultSolver, Tables};
 
-use crate::champions::nearest_champion;
+use crate::champions::{nearest_champion, refitted};
 
 /// A solver that `network` guides. Without one it takes the champion of these rules, or of the preset that they change.
 pub fn guided_solver<'a>(
@@ -21,8 +21,5 @@ pub fn guided_solver<'a>(
 
 /// The nearest champion as a network for these rules, if its layers fit them. A guide need not be right.
 fn borrowed_champion(rules: &Rules) -> Option<Network> {
-    let own = nearest_champion(rules)?.weights;
-    let weights =
-        Weights::with_architecture(rules, own.architecture().clone(), own.layers().to_vec()).ok()?;
-    Some(Network::new(&weights))
+    Some(Network::new(&refitted(&nearest_champion(rules)?.weights, rules)?))
 }

@@ -172,13 +172,17 @@ impl PlayerSpec {
         skill.map(|skill| skill.nodes(own)).or(self.level.map(|_| own))
     }
 
-    /// One of the levels that differ in skill, if it is the champion of their game.
+    /// Whether it is a level, whose strength nothing else sets.
+    pub(crate) fn is_level(&self) -> bool {
+        self.level.is_some()
+    }
+
+    /// One of the levels that differ in skill, with its own tables and memory, if it is the champion of their game.
     pub(crate) fn at_level(&self, level: usize) -> Option<Self> {
-        let levels = self.levels.clone().filter(|_| self.is_tuned())?;
-        Some(
-            Self { level: Some(level), ..Self::new(&self.name, Kind::Champion) }
-                .with_networks(|| levels, || None),
-        )
+        let levels = self.levels.clone().filter(|_| self.network().is_some() && !self.is_held_back())?;
+        let (level, tables, megabytes) = (Some(level), self.tables.clone(), self.megabytes);
+        let player = Self { level, tables, megabytes, ..Self::new(&self.name, Kind::Champion) };
+        Some(player.with_networks(|| levels, || None))
     }
 
     /// Whether it stands for a shipped network, but plays by rollouts since its game has none.

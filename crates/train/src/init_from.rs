@@ -34,12 +34,12 @@ pub(crate) fn first_learner(
         }
         (Some(like), Some(path)) => {
             let (encoder, model) = load_into(&**like, path)?;
-            notices.extend(check_fit(encoder.rules(), &config.rules, path)?);
+            notices.extend(check_fit(&encoder, &config.rules, path)?);
             model
         }
         (None, Some(path)) => {
             let weights = load(path, &config.rules)?;
-            notices.extend(check_fit(weights.rules(), &config.rules, path)?);
+            notices.extend(check_fit(&weights.encoder(), &config.rules, path)?);
             notices.extend(adopt_architecture(config, &weights, path)?);
             Arc::new(Perceptron::from_weights(&weights))
         }
@@ -64,10 +64,10 @@ fn load(path: &Path, rules: &Rules) -> Result<Weights> {
 
 /// Refuses a network whose inputs or actions mean something else under the run's rules. Gives a notice if
 /// it fits, but was trained for another game.
-fn check_fit(its_rules: &Rules, rules: &Rules, path: &Path) -> Result<Option<String>> {
+fn check_fit(its: &Encoder, rules: &Rules, path: &Path) -> Result<Option<String>> {
+    let (its_rules, ours) = (its.rules(), Encoder::with_inputs(rules, its.inputs()));
     let sentence =
         format!("`run.init_from`: {} is a network for {its_rules}, but this run has {rules}", path.display());
-    let [its, ours] = [its_rules, rules].map(Encoder::new);
     if its.fields() == ours.fields() && its_rules.action_count() == rules.action_count() {
         return Ok((its_rules != rules)
             .then(|| format!("{sentence}. Its observation fits, so the run starts from it.")));
@@ -78,7 +78,7 @@ fn check_fit(its_rules: &Rules, rules: &Rules, path: &Path) -> Result<Option<Str
     Err(Error::OtherRules(format!(
         "{sentence}, whose observation is laid out differently: {} against the network's {}",
         shape(&ours),
-        shape(&its)
+        shape(its)
     )))
 }
 
