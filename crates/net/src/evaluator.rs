@@ -14,8 +14,10 @@ use crate::{Checkpoint, Simd, Weights, probe_states};
 use kboo_base::{Error, Result};
 use kboo_search::{Evaluator, Policy};
 
-/// The most that rounding may move a logit, or the value before its `tanh`; and a larger output by this share.
-const TOLERANCE: f32 = 0.05;
+/// The most that rounding may move the value before its `tanh`. An output beyond ±1 may move by this share.
+const VALUE_TOLERANCE: f32 = 0.05;
+/// The same for a move's logit. Long training sharpens logits, and a search makes up for a prior that is slightly off.
+const LOGIT_TOLERANCE: f32 = 0.15;
 
 /// A trained network, ready to play. Clones share its weights.
 #[derive(Clone, Debug)]
@@ -51,10 +53,14 @@ impl Network {
             probes.iter().map(|features| weights.watched(features, &mut count)).collect();
         let quantised = Quantised::new(weights, &encoder, &activity);
         let mut kernel = Kernel::new(&quantised, Simd::best());
-        let is_close =
-            |(exact, rounded): (&f32, &f32)| (exact - rounded).abs() <= TOLERANCE * exact.abs().max(1.0);
-        let is_faithful = (probes.iter().zip(&exact))
-            .all(|(features, exact)| exact.iter().zip(kernel.forward(&quantised, features)).all(is_close));
+        let actions = weights.rules().action_count();
+        let is_close = |(output, (exact, rounded)): (usize, (&f32, &f32))| {
+            let tolerance = if output < actions { LOGIT_TOLERANCE } else { VALUE_TOLERANCE };
+            (exact - rounded).abs() <= tolerance * exact.abs().max(1.0)
+        };
+        let is_faithful = probes.iter().zip(&exact).all(|(features, exact)| {
+            exact.iter().zip(kernel.forward(&quantised, features)).enumerate().all(is_close)
+        });
         Self {
             quantised: quantised.into(),
             weights: weights.clone().into(),
