@@ -71,6 +71,7 @@ fn faulty_positions_moves_and_players_are_refused() {
         ("analyze --position 0-0-0-0-0-0-1-1-1-1-1-1-0-0-S", &["Game over"]),
         ("match gredy random", &["`gredy`", "`greedy`"]),
         ("match alphabeta,dept=3 random", &["`dept`", "`depth`"]),
+        ("match champion,tables=true random", &["`tables`", "the name of a file"]),
         ("match rollouts,nodes=-1 random", &["`nodes`", "-1"]),
         ("match human random", &["`human`"]),
         ("match random random --games 0", &["--games"]),

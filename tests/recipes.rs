@@ -95,3 +95,13 @@ fn the_cores_are_recorded_and_kept_on_another_machine() {
     );
     assert_eq!(sizes(&settled(&sandbox, &["run.threads=1"])), sizes(&recorded));
 }
+
+#[test]
+fn naming_the_first_recipe_gives_all_of_it() {
+    let named = Config::load_with(in_checkout("configs/kboo.toml"), ["run.recipe=1"]).unwrap();
+    let first = Config::from_toml("run.recipe = 1").unwrap();
+    assert_eq!(
+        (named.network, named.selfplay, named.learner),
+        (first.network, first.selfplay, first.learner)
+    );
+}

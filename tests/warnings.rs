@@ -65,6 +65,7 @@ fn every_setting_that_does_nothing_is_pointed_out() {
         ("game.preset=kalah game.counts=[2,4]", "game.counts"),
         ("game.last_seed=always", "game.last_seed"),
         ("run.simulations=5", "run.simulations"),
+        ("run.cores=16 selfplay.games=4 learner.batch=64", "run.cores"),
         ("game.move_limit=99 run.table_boards=9", "run.table_boards"),
         ("selfplay.gumbel=false selfplay.gumbel_scale=1", "selfplay.gumbel_scale"),
         ("selfplay.temperature=2", "selfplay.temperature"),
@@ -163,10 +164,9 @@ fn weights_that_integers_cannot_represent_play_in_floats() {
     layers[0].bias.iter_mut().for_each(|bias| *bias -= 1000.0);
     let shifted = Network::new(&Weights::new(weights.rules(), layers).unwrap());
     assert!(!shifted.is_quantised() && distance(&shifted, &Network::new(&weights)) < 0.02);
-    assert!(
-        Rules::preset_names()
-            .all(|name| kboo::champion(&Rules::preset(name).unwrap()).unwrap().is_quantised())
-    );
+    for name in Rules::preset_names() {
+        assert!(kboo::champion(&Rules::preset(name).unwrap()).unwrap().is_quantised(), "{name}");
+    }
 }
 
 #[test]

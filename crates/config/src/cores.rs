@@ -15,8 +15,7 @@ pub fn fit_to_cores(config: &mut Config, began: Option<usize>) -> Result<()> {
     let follows_machine = config.run.is_timed() && config.run.recipe > 1;
     let own = if follows_machine { config.run.threads.clamp(USUAL_CORES, MOST_CORES) } else { USUAL_CORES };
     let cores = *config.run.cores.get_or_insert(began.unwrap_or(own));
-    let (factor, changed) =
-        (cores.min(MOST_CORES).div_ceil(USUAL_CORES), changes(&Config::default(), config)?);
+    let (factor, changed) = (growth(cores), changes(&Config::default(), config)?);
     let [games, batch, rate] = ["selfplay.games", "learner.batch", "learner.learning_rate"]
         .map(|key| !is_given(config, key) && changed.iter().all(|change| change.key != key));
     if games {
@@ -30,4 +29,18 @@ pub fn fit_to_cores(config: &mut Config, began: Option<usize>) -> Result<()> {
             (config.learner.learning_rate * (factor as f64).sqrt() * 1e5).round() / 1e5;
     }
     Ok(())
+}
+
+/// Whether the config asks for many cores, but sets the games and the batch to other values than those would give.
+pub(crate) fn overrides_cores(config: &Config) -> bool {
+    let (factor, usual) = (config.run.cores.map_or(1, growth), Config::default());
+    factor > 1
+        && ["run.cores", "selfplay.games", "learner.batch"].iter().all(|key| is_given(config, key))
+        && config.selfplay.games != usual.selfplay.games * factor
+        && config.learner.batch != usual.learner.batch * factor
+}
+
+/// How many times the usual games and batch so many cores get.
+fn growth(cores: usize) -> usize {
+    cores.min(MOST_CORES).div_ceil(USUAL_CORES)
 }

@@ -2,6 +2,7 @@
 
 use kboo_base::Result;
 
+use crate::cores::overrides_cores;
 use crate::{Config, changes};
 
 /// A sentence for each setting that differs from its default and does nothing, with the reason.
@@ -16,6 +17,7 @@ fn why_idle(config: &Config, key: &str) -> Option<&'static str> {
     Some(match key {
         "run.minutes" | "run.simulations" if run.iterations.is_some() => "`run.iterations` is the limit",
         "run.minutes" if run.simulations.is_some() => "`run.simulations` is the limit",
+        "run.cores" if overrides_cores(config) => "`selfplay.games` and `learner.batch` are both set",
         "run.table_boards" if run.table_boards == 0 => return None,
         "run.table_boards" if run.tables.is_some() => "`run.tables` names the tables",
         "run.table_boards" if rules.options().why_no_bounds().is_some() => "these rules have no tables",

@@ -85,6 +85,9 @@ impl Setting {
 
     /// A [`path`].
     pub fn path(&self) -> Result<PathBuf, InputError> {
+        if self.value.is_bool() {
+            return Err(self.refuse("the name of a file or folder"));
+        }
         let text = self.text()?;
         if text.contains(char::is_control) {
             return Err(InputError(format!(

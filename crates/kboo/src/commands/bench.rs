@@ -7,6 +7,7 @@ use kboo_base::Result;
 use kboo_train::bench::{Figures, Scaling, measure, measure_scaling};
 
 use super::options::Shared;
+use kboo_cli::progress::spinner;
 use kboo_cli::terminal::{log, say, say_json};
 
 /// Measures the environment, self-play and the learner
@@ -16,19 +17,21 @@ pub struct Arguments {
     /// How long each figure is measured
     #[arg(long, value_name = "N", default_value_t = 2000, value_parser = clap::value_parser!(u64).range(1..=600_000))]
     ms: u64,
-    /// Instead, time the parts of an iteration on one thread, and calculate what this many cores would gain
+    /// Instead, time the parts of an iteration on one thread, and calculate the most that this many cores (up to 64) would gain
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
     cores: Option<u8>,
 }
 
 pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     let (rules, seed, time) = (shared.rules(&[])?, shared.fixed_seed(), Duration::from_millis(arguments.ms));
-    let stage = |stage: &str| log(format_args!("{stage}..."));
     if let Some(cores) = arguments.cores {
-        let scaling = measure_scaling(&rules, seed, cores.into(), time, stage)?;
+        let bar = spinner("").with_finish(indicatif::ProgressFinish::AndClear);
+        let scaling =
+            measure_scaling(&rules, seed, cores.into(), time, |stage| bar.set_message(stage.to_owned()))?;
+        drop(bar);
         if shared.json { say_json(scaling) } else { say_scaling(&scaling) }
     } else {
-        let figures = measure(&rules, seed, time, stage)?;
+        let figures = measure(&rules, seed, time, |stage| log(format_args!("{stage}...")))?;
         if shared.json { say_json(figures) } else { say_figures(&figures) }
     }
     Ok(())
