@@ -44,9 +44,12 @@ impl Levels {
         }
     }
 
-    /// Levels at even steps of skill, for a network whose steps have not been measured.
+    /// Levels at even steps of skill, for rollouts or for a network whose steps have not been measured.
     pub fn unmeasured(network: Option<Network>) -> Self {
-        Self { network, skills: std::array::from_fn(|at| at as f32 / (LEVELS - 1) as f32) }
+        let even = |at| Skill(at as f32 / (LEVELS - 1) as f32);
+        let skills =
+            std::array::from_fn(|at| if network.is_some() { even(at) } else { even(at).for_rollouts() }.0);
+        Self { network, skills }
     }
 }
 
@@ -54,6 +57,8 @@ impl Levels {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Estimate {
     log_likelihoods: [f64; LEVELS],
+    /// The same for moves at random. Those are weaker than every level, though they may look most like a middling one.
+    of_chance: f64,
     /// The moves that were not forced.
     pub moves: usize,
 }
@@ -62,13 +67,16 @@ impl Estimate {
     /// Takes in what other moves say.
     pub fn add(&mut self, other: &Self) {
         self.log_likelihoods.iter_mut().zip(other.log_likelihoods).for_each(|(sum, more)| *sum += more);
+        self.of_chance += other.of_chance;
         self.moves += other.moves;
     }
 
     /// The probability of each level, level 1 first.
     pub fn chances(&self) -> [f64; LEVELS] {
-        let highest = self.log_likelihoods.into_iter().fold(f64::MIN, f64::max);
-        let odds = self.log_likelihoods.map(|log| (log - highest).exp());
+        let mut logs = self.log_likelihoods;
+        logs[0] = logs[0].max(self.of_chance);
+        let highest = logs.into_iter().fold(f64::MIN, f64::max);
+        let odds = logs.map(|log| (log - highest).exp());
         odds.map(|each| each / odds.iter().sum::<f64>())
     }
 
@@ -161,6 +169,10 @@ impl Estimator {
             let chance = Skill(skill).chances(game, &analysis.expect("the game is live"))[action];
             ((1.0 - SLIPS) * f64::from(chance) + SLIPS / choices as f64).ln()
         };
-        Estimate { log_likelihoods: self.skills.map(log_likelihood), moves: 1 }
+        Estimate {
+            log_likelihoods: self.skills.map(log_likelihood),
+            of_chance: -(choices as f64).ln(),
+            moves: 1,
+        }
     }
 }

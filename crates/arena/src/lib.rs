@@ -49,7 +49,7 @@ pub use proving::guided_solver;
 pub use rate::rate_player;
 pub use rating::{Pairing, Rating, Zero, fit_ratings};
 pub use references::{NOVICES, Recipe, has_references, reference_network, reference_players, scale_or_bare};
-pub use review::{Judge, Judgement, Review, compare_moves};
+pub use review::{Judge, Judgement, Review};
 pub use scale::{BOOK_SIZE, Effort, Placing, Scale, place};
 pub use spec::{MAX_MILLISECONDS, PlayerSpec};
 pub use sprt::{Sprt, SprtVerdict};

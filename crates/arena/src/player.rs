@@ -9,7 +9,7 @@ use kboo_env::{Episode, Opponent};
 use kboo_math::random::derive_seed;
 use kboo_net::Network;
 use kboo_rules::{Game, Position, Rules};
-use kboo_search::BatchEvaluator;
+use kboo_search::{BatchEvaluator, SearchOptions};
 
 use crate::team::{Agents, Mixture, Searches, Team};
 use crate::{Agent, BuiltinAgent, GameStart, Opening, PlayerSpec};
@@ -58,7 +58,17 @@ impl Player {
     where
         E: BatchEvaluator<Error: Into<Error>> + Clone + Send + Sync + 'static,
     {
-        let team = move || -> Box<dyn Team> { Box::new(Searches::new(evaluator.clone(), simulations)) };
+        Self::batched_with(name, evaluator, simulations, SearchOptions::default())
+    }
+
+    /// The same with another search than the default.
+    #[doc(hidden)]
+    pub fn batched_with<E>(name: &str, evaluator: E, simulations: u64, options: SearchOptions) -> Self
+    where
+        E: BatchEvaluator<Error: Into<Error>> + Clone + Send + Sync + 'static,
+    {
+        let team =
+            move || -> Box<dyn Team> { Box::new(Searches::new(evaluator.clone(), simulations, options)) };
         Self {
             name: name.to_owned(),
             team: Arc::new(team),
@@ -104,7 +114,7 @@ impl Player {
 }
 
 /// A player as the command line names it, such as `greedy`, `level=3` or `checkpoints/kboo,nodes=200`.
-/// Where no network ships for the rules, `champion` and the levels play by rollouts.
+/// Where no network ships for the rules, `champion` and the levels play by rollouts, and are named so.
 ///
 /// The text can name any file, and `uci,command=…` runs a program, so do not pass on a stranger's.
 ///

@@ -137,7 +137,7 @@ impl Review {
 }
 
 /// Lets an agent think about its game, and gives what it finds of its best move and of the legal move `played`.
-pub fn compare_moves(agent: &mut BuiltinAgent, played: Hole) -> Result<[MoveAnalysis; 2]> {
+fn compare_moves(agent: &mut BuiltinAgent, played: Hole) -> Result<[MoveAnalysis; 2]> {
     let analysis = agent.think()?.expect("a move follows");
     let played = analysis.moves.iter().find(|found| found.hole == played).expect("the move is legal");
     Ok([*analysis.best(), *played])

@@ -18,11 +18,26 @@ const HELD_SHARE: f32 = 0.125;
 /// The weight of the network's logits at skill 1.
 const FULL_TRUST: f32 = 5.0;
 
+/// Where on the dial a player without a network turns from counting to rollouts, and the skill at which those are as good.
+const ROLLOUTS_FROM: f32 = 0.6;
+const LEAST_FOR_ROLLOUTS: f32 = 0.88;
+
 /// From 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Skill(pub f32);
 
 impl Skill {
+    /// The skill that stands for this one where there is no network, so that a higher one still plays better.
+    ///
+    /// A few rollouts tell less than counting seeds does, and a player who heeds them plays almost at random.
+    /// So the lower part of the dial only counts, and the upper part starts with hundreds of rollouts.
+    pub fn for_rollouts(self) -> Self {
+        Self(match self.0 {
+            dial if dial < ROLLOUTS_FROM => FULL_COUNTING * (dial / ROLLOUTS_FROM).powf(1.5),
+            dial => 1.0 - (1.0 - LEAST_FOR_ROLLOUTS) * (1.0 - dial) / (1.0 - ROLLOUTS_FROM),
+        })
+    }
+
     /// The simulations for a move, if skill 1 has `most`.
     pub fn nodes(self, most: u64) -> u64 {
         let power = (self.0 - FIRST_SEARCH).max(0.0) / (1.0 - FIRST_SEARCH);

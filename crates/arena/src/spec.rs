@@ -63,6 +63,8 @@ pub struct PlayerSpec {
     /// Its game's levels, if it is one of them or the champion.
     levels: Option<Levels>,
     is_plain: bool,
+    /// Whether it is a rung of a ladder, whose search never changes.
+    is_rung: bool,
     builds_tables: bool,
 }
 
@@ -137,11 +139,12 @@ impl PlayerSpec {
             adapts: false,
             levels: None,
             is_plain: false,
+            is_rung: false,
             builds_tables: true,
         }
     }
 
-    /// Gives `champion` and `level=N` their networks for a game. Where none ships, they become `rollouts`.
+    /// Gives `champion` and `level=N` their networks for a game. Where none ships, they become `rollouts`, in name too.
     pub fn for_rules(self, rules: &Rules) -> Self {
         self.with_networks(|| Levels::of(rules), || champion(rules))
     }
@@ -156,9 +159,28 @@ impl PlayerSpec {
             return self;
         }
         let levels = levels();
-        let skill = self.level.map_or(self.skill, |level| below_full(*levels.skills.get(level - 1)?));
         let network = if self.is_held_back() { levels.network.clone() } else { champion() };
-        Self { kind: network.map_or(Kind::Rollouts, Kind::Network), skill, levels: Some(levels), ..self }
+        let name = if network.is_some() { self.name.clone() } else { self.name_by_rollouts() };
+        let kind = network.map_or(Kind::Rollouts, Kind::Network);
+        let of_level = self.level.map(|level| below_full(*levels.skills.get(level - 1)?));
+        let player = Self { name, kind, levels: Some(levels), ..self };
+        Self { skill: of_level.unwrap_or_else(|| player.own_skill(player.skill?.0)), ..player }
+    }
+
+    /// The text of the player that this champion or level is without a network.
+    fn name_by_rollouts(&self) -> String {
+        let is_of_networks = |part: &String| {
+            let key = part.split('=').next().unwrap_or_default().trim().to_lowercase();
+            ["champion", "search"].contains(&key.as_str())
+        };
+        let settings = split_settings(&self.name).into_iter().filter(|part| !is_of_networks(part));
+        ["rollouts".to_owned()].into_iter().chain(settings).collect::<Vec<_>>().join(",")
+    }
+
+    /// What a `skill` on the user's dial means for this kind of player.
+    fn own_skill(&self, dial: f32) -> Option<Skill> {
+        below_full(dial)
+            .map(|skill| if matches!(self.kind, Kind::Rollouts) { skill.for_rollouts() } else { skill })
     }
 
     /// Whether it has a skill, or is one of the levels that differ in skill.
@@ -195,6 +217,11 @@ impl PlayerSpec {
         Self { is_plain: true, ..self }
     }
 
+    /// The same player with the search of [`SearchOptions::of_rungs`].
+    pub fn as_rung(self) -> Self {
+        Self { is_rung: true, ..self }
+    }
+
     /// The same player, whose tree may take this much memory.
     pub fn with_megabytes(self, megabytes: usize) -> Self {
         Self { megabytes: Some(megabytes), ..self }
@@ -210,7 +237,7 @@ impl PlayerSpec {
     pub fn with_skill(&self, skill: f32) -> Self {
         match self.kind {
             Kind::Rollouts | Kind::Network(_) => Self {
-                skill: below_full(skill),
+                skill: self.own_skill(skill),
                 ..Self::new(
                     &format!("{} at skill {skill}", self.name.split(',').next().unwrap_or_default()),
                     self.kind.clone(),
@@ -233,6 +260,7 @@ impl PlayerSpec {
     pub(crate) fn search_options(&self) -> SearchOptions {
         let own = match self.kind {
             Kind::Rollouts => Rollouts::search_options(),
+            _ if self.is_rung => SearchOptions::of_rungs(),
             _ if self.is_tuned() => SearchOptions::default(),
             _ => SearchOptions::plain(),
         };
@@ -261,7 +289,7 @@ impl PlayerSpec {
         let known: &[&str] = match self.kind {
             Kind::Human | Kind::Random | Kind::Greedy => &[],
             Kind::AlphaBeta => &["depth", "nodes", "ms", "tables"],
-            Kind::Rollouts => &["nodes", "ms", "tables", "exploration", "skill"],
+            Kind::Rollouts => &["nodes", "ms", "tables", "exploration", "skill", "adapt", "level"],
             Kind::Champion => &["nodes", "ms", "tables", "exploration", "search", "skill", "adapt", "level"],
             Kind::Network(_) => {
                 &["nodes", "ms", "tables", "exploration", "search", "skill", "adapt", "iteration"]
@@ -280,8 +308,14 @@ impl PlayerSpec {
             }
             "search" => self.is_plain = setting.choice(&[("tuned", false), ("plain", true)])?,
             "exploration" => self.exploration = Some(setting.number(0.0..=100.0)? as f32),
-            "skill" => self.skill = below_full(setting.number(0.0..=1.0)? as f32),
-            "level" => self.level = Some(setting.integer(1..=HIGHEST_LEVEL)?),
+            "skill" => self.skill = self.own_skill(setting.number(0.0..=1.0)? as f32),
+            "level" => {
+                let level = setting.integer(1..=HIGHEST_LEVEL)?;
+                self.level = Some(level);
+                if matches!(self.kind, Kind::Rollouts) {
+                    self.skill = Levels::unmeasured(None).skills.get(level - 1).copied().and_then(below_full);
+                }
+            }
             "adapt" => self.adapts = setting.flag()?,
             _ => {}
         }

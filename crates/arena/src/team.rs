@@ -53,13 +53,14 @@ impl<F: Fn(&Game) -> Result<Box<dyn Agent>> + Send> Team for Agents<F> {
 pub(crate) struct Searches<E> {
     evaluator: E,
     simulations: u64,
+    options: SearchOptions,
     searches: Vec<Search>,
     stop: Stop,
 }
 
 impl<E> Searches<E> {
-    pub fn new(evaluator: E, simulations: u64) -> Self {
-        Self { evaluator, simulations, searches: Vec::new(), stop: Stop::default() }
+    pub fn new(evaluator: E, simulations: u64, options: SearchOptions) -> Self {
+        Self { evaluator, simulations, options, searches: Vec::new(), stop: Stop::default() }
     }
 }
 
@@ -69,7 +70,7 @@ impl<E: BatchEvaluator<Error: Into<Error>> + Send> Team for Searches<E> {
         self.stop = start.stop.clone();
         match self.searches.get_mut(board) {
             Some(search) => search.restart(start.game),
-            None => self.searches.push(Search::new(start.game, SearchOptions::default())),
+            None => self.searches.push(Search::new(start.game, self.options)),
         }
         Ok(())
     }

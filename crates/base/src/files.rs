@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Error, Result};
@@ -42,12 +43,17 @@ pub fn link_target(path: &Path) -> PathBuf {
     path.canonicalize().or_else(dangling).unwrap_or_else(|_| path.to_owned())
 }
 
+/// `a.LABEL1.b`, `a.LABEL2.b` and so on for `a.b`, from the number `first`.
+fn numbered_names<'a>(path: &'a Path, label: &'a str, first: usize) -> impl Iterator<Item = PathBuf> + 'a {
+    let name = move |number| path.with_extension(format!("{label}{number}"));
+    (first..).map(name).map(|name| name.with_added_extension(path.extension().unwrap_or_default()))
+}
+
 /// Moves somebody else's file out of the way of one that kboo must write. `a.b` becomes `a.kept-1.b`,
 /// or takes the next free number. Gives a sentence that tells the user so.
 pub fn set_aside(path: &Path) -> Result<String> {
-    let extension = path.extension().unwrap_or_default().display();
-    let mut names = (1..).map(|number| path.with_extension(format!("kept-{number}.{extension}")));
-    let kept = names.find(|name| name.symlink_metadata().is_err()).expect("some number is free");
+    let kept = numbered_names(path, "kept-", 1).find(|name| name.symlink_metadata().is_err());
+    let kept = kept.expect("some number is free");
     fs::rename(path, &kept).map_err(Error::writing(path))?;
     Ok(format!("{} was not as kboo wrote it, so it is kept as {}.", path.display(), kept.display()))
 }
@@ -56,26 +62,58 @@ pub fn set_aside(path: &Path) -> Result<String> {
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     // A link stays a link, and a private file private.
     let target = &link_target(path);
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let write = || {
         if target.exists() && !target.is_file() {
             return Err(io::Error::other("it is not a plain file"));
         }
-        let mut partial = tempfile::Builder::new()
-            .prefix(PARTIAL.0)
-            .suffix(PARTIAL.1)
-            .make_in(folder, |path| File::create_new(path))?;
-        let file = partial.as_file_mut();
-        if let Ok(old) = fs::metadata(target) {
-            // Some file systems have no permissions to set.
-            let _ = file.set_permissions(old.permissions());
-        }
-        file.write_all(bytes)?;
-        sync(file)?;
-        partial.persist(target)?;
-        sync_folder(folder)
+        write_partial(target, bytes)?.persist(target)?;
+        sync_folder(folder_of(target))
     };
     write().map_err(Error::writing(path))
+}
+
+/// Writes a file as [`write_atomically`] does, but replaces none that holds anything. Gives `false` if one is there.
+pub fn write_new(path: &Path, bytes: &[u8]) -> Result<bool> {
+    let target = &link_target(path);
+    let write = || {
+        let partial = write_partial(target, bytes)?;
+        let is_empty = fs::metadata(target).is_ok_and(|found| found.is_file() && found.len() == 0);
+        match if is_empty { partial.persist(target) } else { partial.persist_noclobber(target) } {
+            Err(refusal) if refusal.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+            Err(refusal) => Err(refusal.error),
+            Ok(_) => sync_folder(folder_of(target)).map(|()| true),
+        }
+    };
+    write().map_err(Error::writing(path))
+}
+
+/// Writes the result of long work with [`write_new`], and gives its path. If `a.b` has been taken
+/// meanwhile, that is `a.2.b`, or has the next free number.
+pub fn write_beside(path: &Path, bytes: &[u8]) -> Result<PathBuf> {
+    let mut names = std::iter::once(path.to_owned()).chain(numbered_names(path, "", 2));
+    let write =
+        |name: PathBuf| write_new(&name, bytes).map(|is_written| is_written.then_some(name)).transpose();
+    names.find_map(write).expect("some number is free")
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Puts `bytes` on the disk, in a file that can take the place of `target`.
+fn write_partial(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let mut partial = tempfile::Builder::new()
+        .prefix(PARTIAL.0)
+        .suffix(PARTIAL.1)
+        .make_in(folder_of(target), |path| File::create_new(path))?;
+    let file = partial.as_file_mut();
+    if let Ok(old) = fs::metadata(target) {
+        // Some file systems have no permissions to set.
+        let _ = file.set_permissions(old.permissions());
+    }
+    file.write_all(bytes)?;
+    sync(file)?;
+    Ok(partial)
 }
 
 /// Writes files that users may edit, such as reports. It keeps a list of their checksums beside them, so that

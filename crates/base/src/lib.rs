@@ -4,9 +4,11 @@
 
 mod error;
 pub mod files;
+mod lock;
 mod queue;
 mod threads;
 
 pub use error::{Error, Result};
+pub use lock::FileLock;
 pub use queue::{Reserved, in_order, in_order_beside};
 pub use threads::{MAX_THREADS, Stop, all_cores, thread_pool, with_threads};

@@ -61,16 +61,28 @@ pub fn stop_on_ctrl_c() -> Result<Stop> {
 
 #[cfg(unix)]
 fn stop_on_termination(stop: &Arc<AtomicBool>) -> io::Result<()> {
-    use std::io::IsTerminal;
-
     use signal_hook::consts::{SIGHUP, SIGTERM};
 
     signal_hook::flag::register(SIGTERM, stop.clone())?;
-    // `nohup` takes the terminal away and has hang-ups ignored, which must stay so.
-    if io::stderr().is_terminal() {
+    if !ignores_hang_ups() {
         signal_hook::flag::register(SIGHUP, stop.clone())?;
     }
     Ok(())
+}
+
+/// Whether the program was started by `nohup`, and so must outlast its terminal.
+#[cfg(target_os = "linux")]
+fn ignores_hang_ups() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored =
+        status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ignored.is_some_and(|signals| signals >> (signal_hook::consts::SIGHUP - 1) & 1 == 1)
+}
+
+/// The same where the system does not tell. `nohup` always takes the terminal away.
+#[cfg(all(unix, not(target_os = "linux")))]
+fn ignores_hang_ups() -> bool {
+    !io::IsTerminal::is_terminal(&io::stderr())
 }
 
 /// Lets SIGTERM end the program again, once it has nothing left to save.

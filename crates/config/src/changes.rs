@@ -6,6 +6,7 @@ use kboo_base::Result;
 use kboo_input::parse_override;
 
 use crate::Config;
+use crate::settings::OPPONENT;
 
 /// A setting that differs between two configs. It prints as `key: old -> new`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,5 +55,16 @@ pub fn is_chosen(config: &Config, key: &str) -> Result<bool> {
 
 /// Takes back one of the [`changes`] that led to `config`. Its key must have been set before.
 pub fn undo(config: &mut Config, Change { key, old, .. }: &Change) -> Result<()> {
-    Ok(config.set(&parse_override(&format!("{key}={old}"), "the run")?)?)
+    config.set(&parse_override(&format!("{key}={old}"), "the run")?)?;
+    if *key == OPPONENT {
+        let place = format!("the run in {}", config.run.dir.display());
+        config.origins.opponent_of_file = Some((config.selfplay.opponent.clone(), place));
+    }
+    Ok(())
+}
+
+/// Where a file names `selfplay.opponent`, unless the user has named it too or has allowed programs.
+pub fn unconfirmed_opponent(config: &Config) -> Option<&str> {
+    let (name, place) = config.origins.opponent_of_file.as_ref()?;
+    (*name == config.selfplay.opponent && !config.origins.allows_programs).then_some(place)
 }

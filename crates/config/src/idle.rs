@@ -3,16 +3,35 @@
 use kboo_base::Result;
 
 use crate::cores::overrides_cores;
-use crate::{Config, changes};
+use crate::{Config, changes, is_overridden};
+
+/// The keys that can end a run.
+pub const LIMIT_KEYS: [&str; 3] = ["run.iterations", "run.simulations", "run.minutes"];
 
 /// A sentence for each setting that differs from its default and does nothing, with the reason.
 pub fn idle_settings(config: &Config) -> Result<Vec<String>> {
-    let sentence = |key| Some(format!("`{key}` has no effect, since {}.", why_idle(config, key)?));
-    let idle = changes(&Config::default(), config)?.into_iter().filter_map(|change| sentence(change.key));
-    Ok(config.rules.warnings().iter().cloned().chain(idle).collect())
+    Ok([config.rules.warnings(), &idle_changes(&Config::default(), config)?].concat())
 }
 
-fn why_idle(config: &Config, key: &str) -> Option<&'static str> {
+/// The same for the settings that differ from `earlier` ones.
+///
+/// It is no mistake to override what a file's setting depends on, nor to give a run another kind of limit than its file has.
+pub fn idle_changes(earlier: &Config, config: &Config) -> Result<Vec<String>> {
+    let is_mistake = |key: &&str| {
+        is_overridden(config, key)
+            || !(LIMIT_KEYS.contains(key) || config.origins.useful_in_file.iter().any(|useful| useful == key))
+    };
+    let sentence = |key| Some(format!("`{key}` has no effect, since {}.", why_idle(config, key)?));
+    Ok(changes(earlier, config)?
+        .into_iter()
+        .map(|change| change.key)
+        .filter(is_mistake)
+        .filter_map(sentence)
+        .collect())
+}
+
+/// Why a setting does nothing, if it does not.
+pub fn why_idle(config: &Config, key: &str) -> Option<&'static str> {
     let Config { rules, run, network, selfplay, replay, learner, rating, .. } = config;
     Some(match key {
         "run.minutes" | "run.simulations" if run.iterations.is_some() => "`run.iterations` is the limit",

@@ -7,8 +7,9 @@ use kboo_input::{Setting, parse_override, parse_settings, read_text};
 use kboo_net::run_files::{CONFIG_FILE, IN_FORCE_FILE, is_run};
 use kboo_rules::Rules;
 
-use crate::settings::each_alone;
-use crate::{Config, from_settings};
+use crate::idle::why_idle;
+use crate::settings::{OPPONENT, each_alone};
+use crate::{Config, from_settings, is_overridden};
 
 const MAX_FILE_MEGABYTES: u64 = 1;
 
@@ -60,6 +61,10 @@ impl Config {
 pub fn overridden(settings: &[Setting], changes: &[Setting]) -> Result<Config> {
     let mut config = from_settings(&[settings, changes].concat())?;
     config.origins.overridden = changes.iter().map(|change| change.key.clone()).collect();
+    let Ok(of_file) = each_alone(settings) else { return Ok(config) };
+    let kept = || settings.iter().filter(|setting| changes.iter().all(|change| change.key != setting.key));
+    let useful = kept().filter(|setting| why_idle(&of_file, &setting.key).is_none());
+    config.origins.useful_in_file = useful.map(|setting| setting.key.clone()).collect();
     Ok(config)
 }
 
@@ -72,6 +77,11 @@ pub fn load_changed(path: &Path, changes: Vec<Setting>) -> Result<Config> {
         settings.push(Setting { key, value, place: path.display().to_string(), typed: String::new() });
     }
     let mut config = overridden(&settings, &changes)?;
+    if let Some(named) =
+        settings.iter().find(|setting| setting.key == OPPONENT && !is_overridden(&config, OPPONENT))
+    {
+        config.origins.opponent_of_file = Some((config.selfplay.opponent.clone(), named.place.clone()));
+    }
     settings.extend(changes);
     if settings.iter().all(|setting| setting.key != "run.dir") {
         config.run.dir.set_file_name(path.file_stem().unwrap_or_default());

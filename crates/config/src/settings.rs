@@ -15,6 +15,7 @@ use crate::recipes::{NEWEST_RECIPE, recipe_defaults};
 use crate::{DeviceName, FirstPlay, GumbelTarget, OptimizerName, ScheduleName, ValueHead};
 
 const GAME: &str = "game.";
+pub(crate) const OPPONENT: &str = "selfplay.opponent";
 /// The values of `selfplay.opponent` that name no player.
 pub(crate) const SELF: &str = "self";
 const LEAGUE: &str = "league";
@@ -26,6 +27,12 @@ pub(crate) struct Origins {
     pub given: Vec<String>,
     /// Those of them that were set for one start, as by `--set`.
     pub overridden: Vec<String>,
+    /// Those that a file set to good effect, and that nothing overrides.
+    pub useful_in_file: Vec<String>,
+    /// The `selfplay.opponent` that only a file has named, and where.
+    pub opponent_of_file: Option<(String, String)>,
+    /// Whether that may be another program.
+    pub allows_programs: bool,
 }
 
 impl PartialEq for Origins {
@@ -112,7 +119,7 @@ settings! { given;
         cores: Option<usize> = None => given.unless_false(|given| given.integer(1..=MAX_THREADS))?,
         /// The edition of the defaults. Recipe 1 is that of the first release.
         recipe: u32 = NEWEST_RECIPE => given.integer(1..=NEWEST_RECIPE)?,
-        /// The iterations between two networks kept in the history; 0 keeps none.
+        /// The iterations between two networks kept in the history. The first and each finished one are always kept.
         history_every: u64 = 100 => given.integer(0..=100_000_000)?,
         /// After this many iterations, the metrics and the history keep every second entry, after twice
         /// as many every fourth, and so on; 0 keeps all.
@@ -209,6 +216,8 @@ settings! { given;
         schedule: ScheduleName = ScheduleName::Linear => given.choice(ScheduleName::NAMED)?,
         /// The rate at the start.
         learning_rate: f64 = 0.005 => given.number(0.0..=1e30)?,
+        /// The iterations over which the rate climbs from 0. By default, as many as have gone into `run.init_from`.
+        warmup: Option<u64> = None => given.unless_false(|given| given.integer(0..=100_000_000))?,
         /// The share of each weight that a step at rate 1 would remove.
         weight_decay: f64 = 0.05 => given.number(0.0..=10.0)?,
         /// The weight of the value loss against the policy loss.
@@ -232,6 +241,15 @@ impl RunSettings {
     /// Whether `minutes` is the limit, which it is unless `iterations` or `simulations` is set.
     pub fn is_timed(&self) -> bool {
         self.iterations.is_none() && self.simulations.is_none()
+    }
+
+    /// The setting that ends the run, as `key = value`.
+    pub fn limit(&self) -> String {
+        match (self.iterations, self.simulations) {
+            (Some(iterations), _) => format!("run.iterations = {iterations}"),
+            (_, Some(simulations)) => format!("run.simulations = {simulations}"),
+            _ => format!("run.minutes = {}", self.minutes),
+        }
     }
 }
 
@@ -311,6 +329,13 @@ impl Config {
         let mut tables = self.tables()?;
         let game: Table = tables.remove("game").and_then(|game| game.try_into().ok()).unwrap_or_default();
         Ok(format!("[game]\n{}{game}\n{tables}", self.rules.to_toml()))
+    }
+
+    /// Lets a config file name another program as `selfplay.opponent`, which the trainer then runs.
+    /// An opponent that an override or your own code names needs no such leave.
+    pub fn allow_programs(mut self) -> Self {
+        self.origins.allows_programs = true;
+        self
     }
 
     /// The encoder of the observation that the network reads.

@@ -21,14 +21,21 @@ const MAX_MEGABYTES: u64 = 256;
 pub struct Checkpoint {
     /// The network.
     pub weights: Weights,
-    /// The iterations that trained it.
+    /// The iterations of its run that trained it.
     pub iteration: u64,
+    /// The iterations of earlier training that this run started from.
+    pub inherited: u64,
 }
 
 impl Checkpoint {
     /// A checkpoint of these weights.
     pub fn new(weights: Weights, iteration: u64) -> Self {
-        Self { weights, iteration }
+        Self { weights, iteration, inherited: 0 }
+    }
+
+    /// The same, of a run that started from a network with so many iterations of training.
+    pub fn after(self, inherited: u64) -> Self {
+        Self { inherited, ..self }
     }
 
     /// Writes the file, in such a way that a crash leaves either the old one or the new.
@@ -52,6 +59,7 @@ impl Checkpoint {
         file.set_rules(rules);
         file.set("shape", format!("{:?}", architecture.widths(rules)));
         file.set("iteration", self.iteration);
+        file.set_inherited(self.inherited);
         file.set_layers("layers", self.weights.layers());
         file.into_bytes()
     }
@@ -127,7 +135,8 @@ impl Checkpoint {
             return Err(format!("its shape is not that of a network for {rules}"));
         }
         let weights = Weights::with_architecture(&rules, architecture, file.layers("layers", &shape)?);
-        Ok(Self { weights: weights.map_err(|error| error.to_string())?, iteration: file.get("iteration")? })
+        Ok(Self::new(weights.map_err(|error| error.to_string())?, file.get("iteration")?)
+            .after(file.inherited()))
     }
 }
 

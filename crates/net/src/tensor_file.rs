@@ -111,6 +111,18 @@ impl TensorFile {
         found.map(|&(_, inputs)| inputs).ok_or_else(|| format!("its `inputs` cannot be `{}`", excerpt(name)))
     }
 
+    /// Notes the iterations of earlier training that a network's run started from, if there were any.
+    pub fn set_inherited(&mut self, iterations: u64) {
+        if iterations > 0 {
+            self.set("inherited", iterations);
+        }
+    }
+
+    /// Reads what [`TensorFile::set_inherited`] wrote.
+    pub fn inherited(&self) -> u64 {
+        self.get("inherited").unwrap_or(0)
+    }
+
     /// How many tensors there are.
     pub fn tensor_count(&self) -> usize {
         self.tensors.len()

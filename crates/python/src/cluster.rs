@@ -51,13 +51,15 @@ impl RemoteWorkers for PythonWorkers {
     }
 }
 
-/// Runs the trainer's command line, and gives its exit status. `connect(address, threads)` gives the workers.
+/// Runs the trainer's command line, and gives its exit status. `connect(address, may_be_open, threads)` gives the workers.
 #[pyfunction]
 pub fn cluster_main(py: Python, python: OsString, words: Vec<OsString>, connect: Py<PyAny>) -> u8 {
     py.detach(|| {
-        main_on_cluster(python, words, |address, config| {
+        main_on_cluster(python, words, |address, may_be_open, config| {
             let workers = |py: Python| {
-                connect.call1(py, (address, config.run.threads)).map_err(|error| from_python(py, &error))
+                connect
+                    .call1(py, (address, may_be_open, config.run.threads))
+                    .map_err(|error| from_python(py, &error))
             };
             Ok(Box::new(PythonWorkers { workers: Python::attach(workers)?, is_local: address.is_none() }))
         })

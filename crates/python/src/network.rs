@@ -64,11 +64,11 @@ impl Network {
         py.detach(|| load().map(Self::from)).map_err(raise)
     }
 
-    /// The network that ships for a preset and reads its observation. The player `champion` is that of the rich one.
+    /// The network of the player `champion`. With `inputs="plain"`, the weaker one that reads the plain observation.
     #[staticmethod]
     #[pyo3(signature = (game = Rules::default(), inputs = None), text_signature = "(game='kboo', inputs=None)")]
     fn champion(game: Rules, inputs: Option<&str>) -> PyResult<Self> {
-        let game = Rules::new(game, inputs)?;
+        let game = Rules::new(game, inputs.or(Some(Inputs::Rich.name())))?;
         let find =
             if game.0.inputs() == Inputs::Plain { kboo::plain_champion } else { kboo::champion_checkpoint };
         let none =
@@ -192,8 +192,8 @@ impl Network {
 /// Writes a checkpoint from each layer's weight, `[inputs, outputs]`, and bias. Unless the network is a plain one,
 /// `architecture` is its [network] table, of which `hidden` and `inputs` may be left out.
 #[pyfunction]
-#[pyo3(signature = (path, layers, game = Rules::default(), *, iteration = Whole(0), architecture = None))]
-#[pyo3(text_signature = "(path, layers, game='kboo', *, iteration=0, architecture=None)")]
+#[pyo3(signature = (path, layers, game, *, iteration = Whole(0), architecture = None))]
+#[pyo3(text_signature = "(path, layers, game, *, iteration=0, architecture=None)")]
 pub fn write_checkpoint(
     path: PathBuf,
     layers: Vec<[Floats; 2]>,

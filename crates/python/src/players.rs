@@ -59,7 +59,7 @@ impl Player {
     fn new(py: Python, text: &str, game: Rules) -> PyResult<Self> {
         let player = PlayerSpec::parse(text).map_err(raise)?.for_rules(game.get());
         if player.lacks_network() {
-            let notice = format!("no network ships for {}, so `{text}` plays by rollouts", game.get());
+            let notice = format!("no network ships for {}, so `{text}` plays as `{player}`", game.get());
             warn(py, &notice)?;
         }
         Self::seat(player, game)
@@ -69,6 +69,12 @@ impl Player {
     #[staticmethod]
     fn rules_of(text: &str) -> PyResult<Option<Rules>> {
         Ok(PlayerSpec::parse(text).map_err(raise)?.rules().map(Rules::of))
+    }
+
+    /// What really plays, which for `champion` and the levels depends on the game.
+    #[getter]
+    fn name(&self) -> String {
+        self.player.to_string()
     }
 
     /// Its checkpoint is not read again: it may have changed.

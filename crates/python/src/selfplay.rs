@@ -45,6 +45,7 @@ pub fn self_play<'py>(
     venue.start.iter().try_for_each(|start| start.check_live(rules))?;
     config.game.start = venue.start.map(|start| rules.get().position_text(start.game.position()));
     let opponents = Entrant::players(&venue.opponents, rules, &call.caller)?;
+    let has_opponents = !opponents.is_empty();
     let mut plan =
         SelfPlay::new(&config).map_err(raise)?.seed(venue.seed).against(opponents).stop_on(&call.caller.stop);
     if let Some(tables) = venue.tables {
@@ -53,6 +54,10 @@ pub fn self_play<'py>(
     let mut judge = Judge::new(evaluate, rules, &call.caller)?;
     let played = match evaluate.cast::<Network>().map(Bound::get) {
         Ok(network) => call.on_threads(py, threads, |_| plan.play(|| network.network.evaluator()))?,
+        // Opponents can think for long without a call of the function, and Ctrl-C must be heard meanwhile.
+        Err(_) if has_opponents => {
+            call.aside(py, |_| plan.play_together(&mut judge, batch_size))?.map_err(raise)?
+        }
         Err(_) => call.here(py, |_| plan.play_together(&mut judge, batch_size))?,
     };
     arrays_of(py, rules, &played)

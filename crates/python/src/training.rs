@@ -1,11 +1,13 @@
 //! The trainer as a function, and both programs as commands.
 
 use std::ffi::OsString;
+use std::io::ErrorKind;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use kboo_config::{load_changed, overridden};
+use kboo_base::Error;
+use kboo_config::{is_given, load_changed, overridden};
 use kboo_net::Checkpoint;
 use kboo_train::{Activity, Iteration, Metrics, Outcome, Surroundings, Trainer, train_in};
 use pyo3::prelude::*;
@@ -24,6 +26,17 @@ fn parts(iteration: Iteration) -> (Metrics, Network) {
     (metrics, Network::new_from(checkpoint, network))
 }
 
+/// Makes the first of `first`, `first-2` and so on that does not exist. No other process can get the same.
+fn new_folder(first: &Path) -> kboo_base::Result<PathBuf> {
+    first.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(Error::writing(first))?;
+    let numbered = (2..).map(|number| format!("{}-{number}", first.display()).into());
+    let make = |folder: PathBuf| match std::fs::create_dir(&folder) {
+        Err(cause) if cause.kind() == ErrorKind::AlreadyExists => None,
+        made => Some(made.map_err(Error::writing(&folder)).map(|()| folder.clone())),
+    };
+    std::iter::once(first.to_owned()).chain(numbered).find_map(make).expect("some number is free")
+}
+
 /// Trains by a config `file` and the `settings` that override it. `notify` gets each notice. `on_iteration` gets the
 /// metrics, the network and the progress, and says whether to go on.
 ///
@@ -32,15 +45,21 @@ fn parts(iteration: Iteration) -> (Metrics, Network) {
 pub fn train<'py>(
     file: Option<PathBuf>,
     settings: &Bound<'py, PyMapping>,
+    allow_programs: bool,
     notify: Py<PyAny>,
     on_iteration: Py<PyAny>,
 ) -> PyResult<(PathBuf, bool, Bound<'py, PyAny>, Network)> {
     let py = settings.py();
     let settings = settings_of(settings, "", if file.is_some() { "`overrides`" } else { "the config" })?;
-    let config = match file {
-        Some(file) => load_changed(&file, settings).map_err(raise)?,
+    let mut config = match &file {
+        Some(file) => load_changed(file, settings).map_err(raise)?,
         None => overridden(&[], &settings).map_err(raise)?,
     };
+    let is_new_folder = file.is_none() && !is_given(&config, "run.dir");
+    if is_new_folder {
+        config.run.dir = new_folder(&config.run.dir).map_err(raise)?;
+    }
+    let config = if allow_programs { config.allow_programs() } else { config };
     let (call, folder) = (LongCall::new(), config.run.dir.clone());
     let (caller, notify, on_iteration) = (call.caller.clone(), Arc::new(notify), Arc::new(on_iteration));
     // An exception requests the stop, and is raised once the run is saved.
@@ -63,6 +82,10 @@ pub fn train<'py>(
         })?;
         kboo_base::Result::<_>::Ok((outcome, parts(trainer.latest())))
     });
+    if is_new_folder {
+        // This removes only the empty folder of a run that could not start.
+        let _ = std::fs::remove_dir(&folder);
+    }
     let (outcome, (metrics, network)) = trained?.map_err(raise)?;
     Ok((folder, outcome == Outcome::Finished, from_json(py, &metrics)?, network))
 }

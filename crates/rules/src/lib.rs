@@ -41,6 +41,7 @@ mod transfer;
 mod turn;
 mod value;
 mod view;
+mod work;
 
 pub use error::Error;
 pub use game::Game;
@@ -58,3 +59,5 @@ pub use state::{Actions, Ending, Score, State};
 pub use transfer::{Place, Transfer};
 pub use value::Reward;
 pub use view::{Absolute, Relative};
+#[doc(hidden)]
+pub use work::relay_work;

@@ -3,6 +3,7 @@
 use crate::position::{CELLS, MAX_HOLES, bits};
 use crate::rules::Compiled;
 use crate::sowing::next_cell;
+use crate::work::count_long_relay;
 use crate::{Capture, LastSeed, Position, Seat};
 
 /// Is told all that happens in a turn. `()` is the watcher of the fast path.
@@ -33,6 +34,8 @@ enum Next {
 
 /// Relays shorter than this are not worth searching for a cycle.
 const FIRST_CYCLE_CHECK: u32 = 64;
+/// A relay of this many laps counts as more work than a move.
+const LONG_RELAY: u32 = 128;
 
 /// Plays the turn that lifts `origin`, and hands the move to whoever is due.
 #[inline(always)]
@@ -69,7 +72,7 @@ impl<W: Watcher> Sower<'_, W> {
     fn later_laps(&mut self, mut origin: usize, mut last: Option<usize>, mut next: Next) -> Option<usize> {
         let limit = u32::from(self.rules.options.laps);
         let mut marked = None;
-        let mut lap = 1;
+        let (mut lap, mut skipped) = (1, 0);
         while lap < limit {
             last = match next {
                 Next::End => break,
@@ -88,7 +91,8 @@ impl<W: Watcher> Sower<'_, W> {
                 let now = (last, origin, self.position.cells);
                 match marked {
                     Some((then, at)) if then == now => {
-                        lap = limit - (limit - lap) % (lap - at);
+                        let cycles = (limit - lap) - (limit - lap) % (lap - at);
+                        (lap, skipped) = (lap + cycles, skipped + cycles);
                         marked = None;
                     }
                     _ if lap.is_power_of_two() => marked = Some((now, lap)),
@@ -96,6 +100,9 @@ impl<W: Watcher> Sower<'_, W> {
                 }
             }
             next = self.after_lap(last);
+        }
+        if lap - skipped >= LONG_RELAY {
+            count_long_relay(lap - skipped);
         }
         last
     }

@@ -7,7 +7,7 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use crate::oracle::SharedOracle;
-use crate::{Analysis, Budget, Limit, MoveAnalysis, Oracle};
+use crate::{Analysis, Budget, Limit, MoveAnalysis, NodeCounter, Oracle};
 
 /// The deepest that it searches.
 pub const MAX_DEPTH: u8 = 100;
@@ -58,6 +58,7 @@ impl AlphaBeta {
             budget: Budget::start(limit),
             path: Vec::new(),
             nodes: 0,
+            counter: NodeCounter::start(),
         };
         // For each action: its score at the last depth completed, and all the nodes below it.
         let mut ranked: Vec<(usize, i32, u64)> = state.legal().map(|action| (action, 0, 0)).collect();
@@ -91,6 +92,7 @@ struct Walk<'a> {
     budget: Budget<'a>,
     path: Vec<Position>,
     nodes: u64,
+    counter: NodeCounter,
 }
 
 impl Walk<'_> {
@@ -99,7 +101,7 @@ impl Walk<'_> {
         if (depth > 0 || !self.path.is_empty()) && self.budget.is_spent(self.nodes, CLOCK_PERIOD) {
             return None;
         }
-        self.nodes += 1;
+        self.nodes += self.counter.count();
         let repeats = |position: &Position| self.path.contains(position) || self.game.has_seen(position);
         let next = self.game.rules().after_unchecked(state, action, repeats);
         let exact = || Some(self.oracle?.exact_margin(next.position())?.relative(state.mover()).0);

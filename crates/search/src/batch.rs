@@ -33,12 +33,12 @@ impl<'a> BatchItem<'a> {
     fn next_leaf(&mut self, is_late: bool) -> Option<State> {
         while !self.is_finished {
             let Some(root) = self.search.root else { return Some(*self.search.game().state()) };
-            let Some(Simulations { first, count }) = self.wanted else {
+            let Some(Simulations { first, stops_at_proof, count }) = self.wanted else {
                 self.policy.begin(&mut self.search.root_after(0), self.explores, self.rng);
                 self.wanted = Some(Simulations::by_puct(0));
                 continue;
             };
-            if count == 0 || is_late || !self.search.is_open(root, first) {
+            if count == 0 || is_late || !self.search.is_open(root, first.filter(|_| stops_at_proof)) {
                 self.wanted = self.policy.next(&self.search.root_after(self.done));
                 self.is_finished = self.wanted.is_none();
                 continue;

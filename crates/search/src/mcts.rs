@@ -208,7 +208,7 @@ impl Search {
     ) {
         self.check_rules(evaluator.rules()).unwrap_or_else(|error| panic!("{error}"));
         if let Some(root) = self.ensure_root(evaluator) {
-            Root::new(&mut self.tree, root, 0).add_noise(share, concentration, rng);
+            Root::new(&mut self.tree, root, 0, &self.options).add_noise(share, concentration, rng);
         }
     }
 
@@ -226,7 +226,7 @@ impl Search {
     /// Runs simulations on top of `done` earlier ones, as long as the clock allows. Gives the new total.
     pub(crate) fn simulate_all(
         &mut self,
-        Simulations { first, count }: Simulations,
+        Simulations { first, stops_at_proof, count }: Simulations,
         mut done: u64,
         evaluator: &mut impl Evaluator,
         budget: &Budget,
@@ -236,7 +236,10 @@ impl Search {
         with_wide_vectors(
             #[inline(always)]
             || {
-                while done < end && self.is_open(root, first) && !budget.is_late(done, CLOCK_PERIOD) {
+                while done < end
+                    && self.is_open(root, first.filter(|_| stops_at_proof))
+                    && !budget.is_late(done, CLOCK_PERIOD)
+                {
                     root = self.keep_within_bound(root);
                     self.simulate(root, first, evaluator);
                     done += 1;

@@ -34,6 +34,14 @@ const STEADY_VISITS: f32 = 16.0;
 
 impl Default for SearchOptions {
     fn default() -> Self {
+        Self::of_rungs()
+    }
+}
+
+impl SearchOptions {
+    /// The search of a ladder's rungs. Stored Elo scales rest on it, so it stays as it is when the default is tuned.
+    #[doc(hidden)]
+    pub fn of_rungs() -> Self {
         Self {
             exploration: 0.42,
             priors: Priors::Flattened,
@@ -44,9 +52,7 @@ impl Default for SearchOptions {
             ..Self::plain()
         }
     }
-}
 
-impl SearchOptions {
     /// PUCT as in AlphaZero, with a constant of 1.25: priors count as they are, and the most visited move is played.
     /// Self-play, the levels and the reference players of the Elo scales search this way.
     pub fn plain() -> Self {

@@ -2,9 +2,13 @@
 
 use rand::Rng;
 
-use crate::{Root, RootPolicy, SearchTargets, Simulations};
+use crate::root::Visits;
+use crate::{Root, RootPolicy, SearchTargets, Simulations, sample_action};
 
 /// The root policy of AlphaZero (Silver et al., 2018). Its policy target is the share of the visits.
+///
+/// Under noise, the visits that a kept tree brings along tell their values but do not count. They were chosen
+/// without this move's noise, and would drown it.
 #[derive(Clone, Debug)]
 pub struct Puct {
     simulations: u64,
@@ -15,6 +19,8 @@ pub struct Puct {
     /// The simulations that this move has spent on untried moves.
     tried: u64,
     has_asked: bool,
+    /// The visits that do not count, if there are any.
+    kept: Option<Visits>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +40,7 @@ impl Puct {
             explores: false,
             tried: 0,
             has_asked: false,
+            kept: None,
         }
     }
 
@@ -59,6 +66,9 @@ impl RootPolicy for Puct {
         self.explores = explores;
         self.tried = 0;
         self.has_asked = false;
+        let is_noisy = self.noise.is_some_and(|noise| noise.share > 0.0);
+        self.kept =
+            is_noisy.then(|| root.all_visits()).filter(|visits| visits.iter().any(|&count| count > 0));
         if let Some(Noise { share, concentration }) = self.noise {
             root.add_noise(share, concentration, rng);
         }
@@ -72,12 +82,20 @@ impl RootPolicy for Puct {
                 return Some(Simulations::through(action, 1));
             }
         }
+        if let Some(kept) = &self.kept {
+            // A root that cannot be searched any further runs none of the simulations that it is asked for.
+            let goes_on = root.simulations() == self.tried && self.tried < self.simulations;
+            (self.tried, self.has_asked) = (self.tried + 1, true);
+            return goes_on.then(|| Simulations::by_puct_from(root.choice_without(kept)));
+        }
         (!std::mem::replace(&mut self.has_asked, true))
             .then(|| Simulations::by_puct(self.simulations - self.tried))
     }
 
     fn finish(&mut self, root: &Root, rng: &mut dyn Rng) -> SearchTargets {
-        let action = root.sample(if self.explores { self.temperature } else { 0.0 }, rng);
-        SearchTargets::new(action, root.visit_shares(), root.value(root.best()).unwrap_or(root.evaluation()))
+        let policy = self.kept.map_or_else(|| root.visit_shares(), |kept| root.shares_without(&kept));
+        let is_drawn = self.explores && self.temperature > 0.0;
+        let action = if is_drawn { sample_action(&policy, self.temperature, rng) } else { root.best() };
+        SearchTargets::new(action, policy, root.value(root.best()).unwrap_or(root.evaluation()))
     }
 }

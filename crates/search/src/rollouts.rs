@@ -1,6 +1,6 @@
 //! The evaluator that knows nothing but the rules.
 
-use kboo_rules::{Rules, State};
+use kboo_rules::{Rules, State, relay_work};
 use rand::RngExt;
 
 use crate::{Evaluator, SearchOptions};
@@ -8,6 +8,8 @@ use kboo_math::random::{Generator, derive};
 
 /// Playouts keep no history, so one that may be circling is judged by its catches after this many moves.
 const LONGEST_PLAYOUT: usize = 400;
+/// So is one whose relays have done this much work, which takes about a millisecond.
+const MOST_RELAY_WORK: u64 = 4000;
 
 /// Values a position by one game of random moves, and gives all actions the same prior.
 #[derive(Clone, Debug)]
@@ -34,8 +36,8 @@ impl Evaluator for Rollouts {
     }
 
     fn evaluate(&mut self, start: &State, _logits: &mut [f32]) -> f32 {
-        let mut state = *start;
-        for _ in 0..LONGEST_PLAYOUT {
+        let (mut state, most_work) = (*start, relay_work() + MOST_RELAY_WORK);
+        for _ in (0..LONGEST_PLAYOUT).take_while(|_| relay_work() < most_work) {
             let mut legal = state.legal();
             let action = legal.nth(self.rng.random_range(0..legal.len())).expect("a live state has a move");
             state = self.rules.after_unchecked(&state, action, |_| false);

@@ -4,8 +4,12 @@ use kboo_rules::{Actions, Relative};
 use rand::Rng;
 use rand_distr::{Distribution, Gamma};
 
-use crate::Policy;
+use crate::edges::{Edges, LANES, select};
 use crate::tree::Tree;
+use crate::{MAX_ACTIONS, Policy, SearchOptions};
+
+/// A number of visits for each action.
+pub(crate) type Visits = [i32; MAX_ACTIONS];
 
 /// The position whose move is being chosen, with what the search knows of its actions so far.
 /// Values are the mover's. Methods that take an action expect a legal one.
@@ -14,11 +18,44 @@ pub struct Root<'a> {
     tree: &'a mut Tree,
     node: usize,
     simulations: u64,
+    options: &'a SearchOptions,
 }
 
 impl<'a> Root<'a> {
-    pub(crate) fn new(tree: &'a mut Tree, node: usize, simulations: u64) -> Self {
-        Self { tree, node, simulations }
+    pub(crate) fn new(tree: &'a mut Tree, node: usize, simulations: u64, options: &'a SearchOptions) -> Self {
+        Self { tree, node, simulations, options }
+    }
+
+    /// The visits of all actions so far.
+    pub(crate) fn all_visits(&self) -> Visits {
+        let mut visits = Visits::default();
+        self.tree.legal_edges(self.node).for_each(|edge| visits[edge.action] = edge.visits);
+        visits
+    }
+
+    /// The action that PUCT would choose if the `kept` visits had told their values, but did not count.
+    pub(crate) fn choice_without(&self, kept: &Visits) -> usize {
+        let own = self.tree.edges_of(self.node);
+        let mut edges: [Edges; MAX_ACTIONS / LANES] = [own[0]; _];
+        for ((edges, own), kept) in edges.iter_mut().zip(own).zip(kept.as_chunks::<LANES>().0) {
+            *edges = Edges { visits: std::array::from_fn(|lane| own.visits[lane] - kept[lane]), ..*own };
+        }
+        let visits = 1 + edges[..own.len()].iter().flat_map(|edges| edges.visits).sum::<i32>();
+        select(&edges[..own.len()], self.options.exploration_term(visits), self.options.priors)
+    }
+
+    /// [`Root::visit_shares`] without the `kept` visits.
+    pub(crate) fn shares_without(&self, kept: &Visits) -> Policy {
+        let (all, visits) = (self.visit_shares(), self.all_visits());
+        let new: Policy = std::array::from_fn(|action| {
+            f32::from(all[action] > 0.0) * (visits[action] - kept[action]) as f32
+        });
+        let sum: f32 = new.iter().sum();
+        if self.tree.nodes[self.node].unproven == 0 || sum == 0.0 {
+            all
+        } else {
+            new.map(|visits| visits / sum)
+        }
     }
 
     /// The legal actions.

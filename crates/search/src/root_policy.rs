@@ -49,18 +49,25 @@ pub trait RootPolicy: Send + Sync {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Simulations {
     pub(crate) first: Option<usize>,
+    /// Whether they stop once `first` is proven, and not only once every action is.
+    pub(crate) stops_at_proof: bool,
     pub(crate) count: u64,
 }
 
 impl Simulations {
     /// Simulations whose first action PUCT chooses.
     pub fn by_puct(count: u64) -> Self {
-        Self { first: None, count }
+        Self { first: None, stops_at_proof: false, count }
+    }
+
+    /// One simulation whose first action PUCT has chosen. As always under PUCT, a proven action gets its visit too.
+    pub(crate) fn by_puct_from(action: usize) -> Self {
+        Self { first: Some(action), stops_at_proof: false, count: 1 }
     }
 
     /// Simulations that all start with `action`. An illegal action gets none.
     pub fn through(action: usize, count: u64) -> Self {
-        Self { first: Some(action), count }
+        Self { first: Some(action), stops_at_proof: true, count }
     }
 }
 

@@ -71,8 +71,7 @@ impl Search {
                     scope.spawn(move || (part.grow_until(has_finished, most, evaluator, budget), part)),
                 );
             }
-            let mut added =
-                self.simulate_all(Simulations { first: Some(ranked[0]), count: each }, 0, own, budget);
+            let mut added = self.simulate_all(Simulations::through(ranked[0], each), 0, own, budget);
             has_finished.store(is_timed, Relaxed);
             for (thread, actions) in threads.into_iter().zip(&shares) {
                 let (done, part) = thread.join().expect("a search does not panic");

@@ -64,8 +64,15 @@ impl Bounds {
     /// The most seeds whose bounds fit the two bytes of a table's entry.
     pub(crate) const MOST_SEEDS: usize = i8::MAX as usize;
 
-    pub(crate) fn exactly(margin: i32) -> Self {
+    /// The bounds of a margin that is known.
+    pub fn exactly(margin: i32) -> Self {
         Self { low: margin, high: margin }
+    }
+
+    /// What a result alone says of the margin in a game of one round.
+    pub fn of_result(result: GameResult, rules: &Rules) -> Self {
+        let (least, most) = (result as i32, result as i32 * rules.total_seeds() as i32);
+        Self { low: least.min(most), high: least.max(most) }
     }
 
     /// What the score or the banks alone say of `seat`'s final margin.

@@ -5,14 +5,15 @@
 //! lose just that are found by a breadth-first search backwards, whose depth is their distance. Boards
 //! that are still open at the end can circle for ever, or do no better, and net nothing.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU16};
 
 use kboo_rules::{Repetition, Rules};
 use rayon::prelude::*;
 
-use crate::level::{BoardValue, Entries, Kind, Level, Packing};
-use crate::moves::Moves;
+use crate::level::{BoardValue, Kind, Level, Packing};
+use crate::moves::{Moves, watched};
 use crate::ranking::{Boards, Ranking};
 use kboo_base::{Error, Result};
 
@@ -37,7 +38,7 @@ pub(crate) fn build_exact(rules: &Rules, known: &[Level], watch: Watch) -> Resul
     let seeds = known.len();
     let (ranking, packing) = (Ranking::new(rules, seeds), Packing::new(seeds));
     let boards = Boards::new(&ranking);
-    let moves = Moves::new(rules, &boards);
+    let Some(moves) = Moves::new(rules, &boards, watch) else { return Ok(Built::Stopped) };
     let Some(entries) = open_entries(&moves, known, &ranking, watch) else { return Ok(Built::Stopped) };
     let work = Work { entries, packing, moves, watch };
     if rules.options().repetition == Repetition::Owner && rules.options().can_repeat() && work.has_cycle() {
@@ -67,14 +68,14 @@ pub(crate) fn build_exact(rules: &Rules, known: &[Level], watch: Watch) -> Resul
     };
     let entries = work.entries.into_iter().map(close).collect();
     watch(circling);
-    Ok(Built::Level(Level::new(rules, seeds, Kind::Exact, Entries::Built(entries))))
+    Ok(Built::Level(Level::new(rules, seeds, Kind::Exact, Arc::new(entries))))
 }
 
 fn open_entries(moves: &Moves, known: &[Level], ranking: &Ranking, watch: Watch) -> Option<Vec<AtomicU16>> {
     let (mut entries, packing) = (vec![0; ranking.size()], Packing::new(ranking.seeds()));
     entries.par_chunks_mut(PASS).enumerate().try_for_each(|(part, entries)| {
         for (entry, board) in entries.iter_mut().zip(PASS * part..) {
-            let (best, quiet) = moves.forwards(board, known);
+            let (best, quiet) = watched(watch, || moves.forwards(board, known))?;
             *entry = packing.pack_open(best, quiet);
         }
         watch(entries.len() as u64).then_some(())

@@ -4,6 +4,9 @@
 //! Its strongly connected components are solved from the last to the first. A game never comes back to a component that
 //! it has left, so whoever enters one has no history there.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
 use rayon::prelude::*;
 
 use crate::bounds::Bounds;
@@ -11,12 +14,21 @@ use crate::components::components;
 use crate::first_repeated::{Moves, Node, solve_component};
 use crate::graph::Graph;
 
-/// A goal that is open on more boards stays so. Each takes about 200 bytes.
+/// A goal that is open on more boards stays so.
 const MOST_OPEN: usize = 2_000_000;
+/// The memory for each of those.
+const BYTES_PER_OPEN: f64 = 200.0;
+/// So many goals are solved side by side, however many threads there are, since each needs that memory.
+const GOALS_AT_ONCE: usize = 2;
 
 /// The visits that the hard components of one goal share. The most take a few seconds.
 const SPARE_VISITS_PER_BOARD: usize = 15;
 const MOST_SPARE_VISITS: usize = 1_000_000;
+
+/// The most memory that [`search_cycles`] takes for a level.
+pub(crate) fn memory_needed(seeds: usize, boards: f64) -> f64 {
+    GOALS_AT_ONCE.min(seeds.div_ceil(2)) as f64 * BYTES_PER_OPEN * (2.0 * boards).min(MOST_OPEN as f64)
+}
 
 /// Narrows the packed bounds of a level's boards, which then hold only for a position without history.
 /// `held` is what each board's mover nets if the game ends there. Gives `None` if `watch` said to stop.
@@ -32,11 +44,18 @@ pub(crate) fn search_cycles(
     let solve = |&goals: &[i32; 2]| {
         let contest = Contest::new(graph, held, proven, goals);
         let wins = contest.solve(MOST_SPARE_VISITS.min(SPARE_VISITS_PER_BOARD * held.len()), watch)?;
-        let found =
-            |((board, player), wins): ((usize, usize), Option<bool>)| Some((board, goals[player], wins?));
+        let found = |((board, player), wins): ((usize, usize), Option<bool>)| {
+            Some((board as u32, goals[player] as i16, wins?))
+        };
         Some(contest.open.into_iter().zip(wins).filter_map(found).collect::<Vec<_>>())
     };
-    for (board, goal, wins) in goals.par_iter().map(solve).collect::<Option<Vec<_>>>()?.concat() {
+    let next = AtomicUsize::new(0);
+    let take_goals =
+        |_| std::iter::from_fn(|| goals.get(next.fetch_add(1, Relaxed))).map(&solve).collect::<Option<_>>();
+    let found: Vec<Vec<Vec<(u32, i16, bool)>>> =
+        (0..GOALS_AT_ONCE).into_par_iter().map(take_goals).collect::<Option<_>>()?;
+    for (board, goal, wins) in found.into_iter().flatten().flatten() {
+        let (board, goal) = (board as usize, i32::from(goal));
         let Bounds { low, high } = Bounds::unpack(proven[board]);
         proven[board] =
             if wins { Bounds { low: low.max(goal), high } } else { Bounds { low, high: high.min(goal - 2) } }

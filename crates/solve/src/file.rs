@@ -3,20 +3,22 @@
 //! A level counts once the header says so, which is written after the level has reached the disk.
 //! Whatever a killed build left behind the last level is ignored, and later written over.
 
+use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use kboo_rules::Rules;
-use memmap2::{Mmap, MmapOptions};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::build::Watch;
 use crate::level::{Entries, Kind, Level};
+use crate::memory::free_memory;
 use crate::ranking::ways;
-use crate::room::{ENTRY_BYTES, check_room};
+use crate::room::{ENTRY_BYTES, check_room, size};
 use crate::tables::Tables;
-use kboo_base::files::{sync, write_atomically};
+use kboo_base::files::{sync, write_new};
 use kboo_base::{Error, Result};
 
 const MAGIC: &[u8; 12] = b"kboo tables\n";
@@ -29,12 +31,15 @@ const RULES_CHECKSUM_AT: usize = 24;
 const RULES_AT: usize = 32;
 const HEADER_BYTES: usize = 1024;
 const CHECKSUM_BYTES: u64 = 8;
+/// Before a level of more bytes is read, the free memory is checked.
+const LARGE_LEVEL: u64 = 1 << 22;
 
 impl Tables {
-    /// Maps a table file into memory, and checks every byte of it.
+    /// Reads a table file into memory, and checks every byte of it. What happens to the file afterwards
+    /// does not matter. Tables that a process opens several times share their memory.
     ///
     /// # Errors
-    /// [`Error::Input`] if the file is missing, damaged or of another kind.
+    /// [`Error::Input`] if the file is missing, damaged, of another kind, or too large for the free memory.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let file = File::open(path).map_err(|cause| unusable(path, &cause.to_string()))?;
@@ -63,7 +68,7 @@ impl TableFile {
         if !path.exists() {
             check_room(rules, seeds, Some((path, 0)))?;
             path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(Error::writing(path))?;
-            write_atomically(path, &header(rules))?;
+            write_new(path, &header(rules))?;
         } else if path.is_dir() {
             return Err(unusable(path, "it is a folder"));
         }
@@ -101,6 +106,7 @@ impl TableFile {
 
     fn append(&mut self, level: &Level) -> io::Result<()> {
         let (seeds, bytes) = (self.tables.next_seeds(), level.bytes());
+        self.check_unchanged()?;
         self.file.seek(SeekFrom::Start(self.end))?;
         self.file.write_all(bytes)?;
         self.file.write_all(&checksum(bytes, level.kind, self.salt))?;
@@ -110,6 +116,20 @@ impl TableFile {
         sync(&self.file)?;
         self.end += bytes.len() as u64 + CHECKSUM_BYTES;
         Ok(())
+    }
+
+    /// Fails if something else has been put in the place of the file, or copied over it.
+    fn check_unchanged(&self) -> io::Result<()> {
+        let header = read_header(&File::open(&self.path)?)?;
+        let is_same = same_file::Handle::from_path(&self.path)?
+            == same_file::Handle::from_file(self.file.try_clone()?)?
+            && parse_header(&header).is_ok_and(|(_, levels)| levels == self.tables.next_seeds())
+            && xxh3_64(&header[RULES_AT..]) == self.salt;
+        if is_same {
+            Ok(())
+        } else {
+            Err(io::Error::other("it was replaced during the build, and is left as it is"))
+        }
     }
 }
 
@@ -133,11 +153,15 @@ fn unusable(path: &Path, cause: &str) -> Error {
     Error::Input(format!("cannot use {} as endgame tables: {cause}", path.display()))
 }
 
+fn read_header(file: &File) -> io::Result<Vec<u8>> {
+    let mut header = Vec::new();
+    file.take(HEADER_BYTES as u64).read_to_end(&mut header).map(|_| header)
+}
+
 /// The tables of a file, where they end in it, and the salt of their checksums.
 fn read(mut file: &File) -> Result<(Tables, u64, u64), String> {
     let failed = |cause: io::Error| cause.to_string();
-    let mut header = Vec::new();
-    file.take(HEADER_BYTES as u64).read_to_end(&mut header).map_err(failed)?;
+    let header = read_header(file).map_err(failed)?;
     let (rules, levels) = parse_header(&header)?;
     let salt = xxh3_64(&header[RULES_AT..]);
     let mut tables = Tables::new(&rules).map_err(|error| error.to_string())?;
@@ -147,14 +171,24 @@ fn read(mut file: &File) -> Result<(Tables, u64, u64), String> {
         if length.saturating_sub(end + CHECKSUM_BYTES) < bytes {
             return Err(format!("it is truncated among the boards of {seeds} seeds"));
         }
-        let (map, mut stored) = (map(file, end, bytes).map_err(failed)?, [0; 8]);
-        file.seek(SeekFrom::Start(end + bytes)).and_then(|_| file.read_exact(&mut stored)).map_err(failed)?;
+        if let Some(free) =
+            (bytes > LARGE_LEVEL).then(free_memory).flatten().filter(|&free| free < bytes as f64)
+        {
+            return Err(format!(
+                "its boards of {seeds} seeds need {} of memory, but {} are free",
+                size(bytes as f64),
+                size(free)
+            ));
+        }
+        let (mut entries, mut stored) = (vec![0u16; (bytes / 2) as usize], [0; 8]);
+        let level: &mut [u8] = bytemuck::cast_slice_mut(&mut entries);
+        file.read_exact(level).and_then(|()| file.read_exact(&mut stored)).map_err(failed)?;
         // Bounds are never followed by exact values.
         let mut kinds = [Kind::Exact, Kind::Bounds].into_iter().skip(tables.has_bounds().into());
-        let Some(kind) = kinds.find(|&kind| checksum(&map, kind, salt) == stored) else {
+        let Some(kind) = kinds.find(|&kind| checksum(level, kind, salt) == stored) else {
             return Err(format!("it is corrupted: the boards of {seeds} seeds do not match their checksum"));
         };
-        tables.levels.push(Level::new(&rules, seeds, kind, Entries::Mapped(map)));
+        tables.levels.push(Level::new(&rules, seeds, kind, shared(entries, stored)));
         end += bytes + CHECKSUM_BYTES;
     }
     Ok((tables, end, salt))
@@ -182,11 +216,12 @@ fn parse_header(header: &[u8]) -> Result<(Rules, usize), String> {
     Ok((rules, levels as usize))
 }
 
-#[allow(unsafe_code)]
-fn map(file: &File, offset: u64, bytes: u64) -> io::Result<Mmap> {
-    let bytes = usize::try_from(bytes).map_err(io::Error::other)?;
-    // SAFETY: the mapped bytes must not change. They belong to a committed level, and a builder only
-    // ever writes the header and what lies behind the last such level. Mapping lets all
-    // processes share one copy of a file of gigabytes, which the system may page out.
-    unsafe { MmapOptions::new().offset(offset).len(bytes).map(file) }
+/// These entries, or the equal ones that the process holds already. In a tournament, every player may name one file.
+fn shared(entries: Vec<u16>, checksum: [u8; 8]) -> Entries {
+    static OPEN: Mutex<BTreeMap<[u8; 8], Weak<Vec<u16>>>> = Mutex::new(BTreeMap::new());
+    let open = || OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = open().get(&checksum).and_then(Weak::upgrade);
+    let entries = known.filter(|known| **known == entries).unwrap_or_else(|| Arc::new(entries));
+    open().insert(checksum, Arc::downgrade(&entries));
+    entries
 }

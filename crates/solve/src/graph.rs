@@ -7,8 +7,9 @@ use kboo_rules::{Rules, Seat};
 use rayon::prelude::*;
 
 use crate::bounds::Bounds;
+use crate::build::Watch;
 use crate::level::Level;
-use crate::moves::{Sequel, for_each_sequel};
+use crate::moves::{Sequel, for_each_sequel, watched};
 use crate::ranking::Boards;
 
 /// The boards whose moves are listed together.
@@ -42,15 +43,10 @@ impl Graph {
     }
 
     /// Plays every move. `watch` is told of each board, and gives `false` to stop.
-    pub fn new(
-        rules: &Rules,
-        boards: &Boards,
-        known: &[Level],
-        watch: &(dyn Fn(u64) -> bool + Sync),
-    ) -> Option<Self> {
+    pub fn new(rules: &Rules, boards: &Boards, known: &[Level], watch: Watch) -> Option<Self> {
         let size = boards.ranking.size();
         let part = |first: usize| {
-            let part = Part::new(rules, boards, known, first..size.min(first + PART));
+            let part = Part::new(rules, boards, known, first..size.min(first + PART), watch)?;
             watch(part.exits.len() as u64).then_some(part)
         };
         let parts: Vec<Part> = (0..size).into_par_iter().step_by(PART).map(part).collect::<Option<_>>()?;
@@ -97,21 +93,28 @@ impl Graph {
 }
 
 impl Part {
-    fn new(rules: &Rules, boards: &Boards, known: &[Level], range: std::ops::Range<usize>) -> Self {
+    fn new(
+        rules: &Rules,
+        boards: &Boards,
+        known: &[Level],
+        range: std::ops::Range<usize>,
+        watch: Watch,
+    ) -> Option<Self> {
         let (mut starts, mut successors, mut exits) = (vec![0], Vec::new(), Vec::new());
         for board in range {
             let mut exit = Bounds::exactly(-(boards.ranking.seeds() as i32));
-            for_each_sequel(rules, boards, board, |sequel| match sequel {
+            let visit = |sequel: Sequel| match sequel {
                 Sequel::End(margin) => exit = Bounds::exactly(margin),
                 Sequel::Catch(next) => exit = exit.or(known[next.seeds_on_board()].bounds(next, Seat::South)),
                 Sequel::Quiet(next) => successors.push(boards.ranking.rank(next) as u32),
-            });
+            };
+            watched(watch, || for_each_sequel(rules, boards, board, visit))?;
             starts.push(successors.len() as u32);
             exits.push(exit.pack());
         }
         starts.shrink_to_fit();
         successors.shrink_to_fit();
-        Self { starts, successors, exits }
+        Some(Self { starts, successors, exits })
     }
 }
 

@@ -1,7 +1,8 @@
 //! The entries of all boards with one number of seeds.
 
+use std::sync::Arc;
+
 use kboo_rules::{Position, Relative, Rules, Seat};
-use memmap2::Mmap;
 
 use crate::bounds::Bounds;
 use crate::ranking::Ranking;
@@ -64,11 +65,7 @@ impl Packing {
 }
 
 /// Little-endian entries, in the order of the level's [`Ranking`].
-#[derive(Debug)]
-pub(crate) enum Entries {
-    Built(Vec<u16>),
-    Mapped(Mmap),
-}
+pub(crate) type Entries = Arc<Vec<u16>>;
 
 /// What the entries of a level stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,10 +91,7 @@ impl Level {
 
     #[inline]
     pub fn bytes(&self) -> &[u8] {
-        match &self.entries {
-            Entries::Built(entries) => bytemuck::cast_slice(entries),
-            Entries::Mapped(map) => map,
-        }
+        bytemuck::cast_slice(&self.entries)
     }
 
     /// Bounds of `seat`'s final margin from a position without history, whose board holds this level's seeds.
@@ -136,6 +130,6 @@ impl Level {
 
     #[inline(always)]
     fn entry(&self, board: usize) -> u16 {
-        u16::from_le_bytes(self.bytes().as_chunks().0[board])
+        u16::from_le(self.entries[board])
     }
 }

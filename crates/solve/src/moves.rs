@@ -1,12 +1,16 @@
 //! The moves of a level's boards: all of them forwards, and backwards the quiet ones, which catch nothing.
 
 use kboo_rules::retrograde::Retrograde;
-use kboo_rules::{End, Position, Rules, Seat};
+use kboo_rules::{End, Position, Rules, Seat, relay_work};
 use rayon::prelude::*;
 
+use crate::build::Watch;
 use crate::level::Level;
 use crate::ranking::Boards;
 use crate::sides::SideMoves;
+
+/// The boards between two questions whether to go on.
+const WATCH_PERIOD: usize = 1 << 14;
 
 /// What can follow a board whose mover is South.
 pub(crate) enum Sequel<'a> {
@@ -37,6 +41,14 @@ pub(crate) fn for_each_sequel(rules: &Rules, boards: &Boards, board: usize, mut 
     }
 }
 
+/// Does the `work` of a board. If that met a long relay, it asks `watch`, and gives `None` if that says to stop.
+#[inline(always)]
+pub(crate) fn watched<T>(watch: Watch, work: impl FnOnce() -> T) -> Option<T> {
+    let before = relay_work();
+    let done = work();
+    (relay_work() == before || watch(0)).then_some(done)
+}
+
 pub(crate) struct Moves<'a> {
     pub rules: &'a Rules,
     pub boards: &'a Boards<'a>,
@@ -64,27 +76,29 @@ impl<'a> Moves<'a> {
         if rules.options().laps > 1 { u32::MAX.into() } else { isize::MAX as f64 / 2.0 }
     }
 
-    pub fn new(rules: &'a Rules, boards: &'a Boards<'a>) -> Self {
+    /// Gives `None` if `watch` said to stop.
+    pub fn new(rules: &'a Rules, boards: &'a Boards<'a>, watch: Watch) -> Option<Self> {
         let list = || {
             let add = |mut moves: Vec<(u32, u32)>, from: usize| {
-                for_each_sequel(rules, boards, from, |sequel| {
+                let visit = |sequel: Sequel| {
                     if let Sequel::Quiet(to) = sequel {
                         moves.push((boards.ranking.rank(to) as u32, from as u32));
                     }
-                });
-                moves
+                };
+                watched(watch, || for_each_sequel(rules, boards, from, visit))?;
+                (!from.is_multiple_of(WATCH_PERIOD) || watch(0)).then_some(moves)
             };
-            let parts = (0..boards.ranking.size()).into_par_iter().fold(Vec::new, add);
-            let mut moves: Vec<(u32, u32)> = parts.flatten_iter().collect();
+            let parts = (0..boards.ranking.size()).into_par_iter().try_fold(Vec::new, add);
+            let mut moves: Vec<(u32, u32)> = parts.collect::<Option<Vec<_>>>()?.concat();
             moves.par_sort_unstable();
-            moves
+            Some(moves)
         };
         let way = match rules.options().laps {
             1 if Retrograde(rules).sides_are_apart() => Way::BySides(SideMoves::new(rules, boards)),
             1 => Way::Undone,
-            _ => Way::Listed(list()),
+            _ => Way::Listed(list()?),
         };
-        Self { rules, boards, way }
+        Some(Self { rules, boards, way })
     }
 
     /// The most that a board's mover nets by a catch or the end, and the count of its quiet moves.

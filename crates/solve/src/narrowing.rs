@@ -7,6 +7,7 @@
 //! It is solved for every `k` and both players at once, by two steps in turn. The first carries what is proven
 //! backwards. The second assumes that each player can keep what they hold, and takes that back wherever they cannot.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU16, AtomicU64};
 
@@ -16,7 +17,7 @@ use rayon::prelude::*;
 use crate::bounds::Bounds;
 use crate::cycles::search_cycles;
 use crate::graph::Graph;
-use crate::level::{Entries, Kind, Level};
+use crate::level::{Kind, Level};
 use crate::ranking::{Boards, Ranking};
 
 /// The boards in one word of [`Work::waiting`].
@@ -69,7 +70,7 @@ pub(crate) fn build_bounds(
         search_cycles(&work.graph, &held, seeds as i32, &mut proven, watch)?;
     }
     watch(size as u64);
-    Some(Level::new(rules, seeds, Kind::Bounds, Entries::Built(proven.into_iter().map(u16::to_le).collect())))
+    Some(Level::new(rules, seeds, Kind::Bounds, Arc::new(proven.into_iter().map(u16::to_le).collect())))
 }
 
 struct Work<'a> {

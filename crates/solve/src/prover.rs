@@ -8,7 +8,7 @@ use kboo_rules::{Game, Position, Repetition, State};
 use crate::bounds::Bounds;
 use crate::tables::{BestSoFar, Tables};
 use crate::transpositions::Transpositions;
-use kboo_search::Budget;
+use kboo_search::{Budget, NodeCounter};
 
 const CLOCK_PERIOD: u64 = 256;
 
@@ -32,6 +32,7 @@ pub(crate) struct Prover<'a> {
     /// It gives up once `nodes` reaches this.
     allowance: u64,
     pub nodes: u64,
+    counter: NodeCounter,
     can_circle: bool,
     needs_history: bool,
     /// Whether the banks only add to the margin, so that keys can leave them out.
@@ -59,6 +60,7 @@ impl<'a> Prover<'a> {
             budget,
             allowance,
             nodes: 0,
+            counter: NodeCounter::start(),
             can_circle,
             needs_history: Self::needs_history(game),
             is_additive,
@@ -130,7 +132,7 @@ impl<'a> Prover<'a> {
 
     /// `history` is `None` at a fresh position.
     fn test(&mut self, state: &State, goal: i32, depth: u8, history: Option<BestSoFar>) -> Option<Bound> {
-        self.nodes += 1;
+        self.nodes += self.counter.count();
         if self.nodes >= self.allowance || self.budget.is_late(self.nodes, CLOCK_PERIOD) {
             return None;
         }

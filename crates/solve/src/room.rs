@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use kboo_rules::{Repetition, Rules};
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::graph::Graph;
+use crate::memory::free_memory;
 use crate::moves::Moves;
-use crate::narrowing;
 use crate::ranking::{boards_up_to, ways};
+use crate::{cycles, narrowing};
 use kboo_base::{Error, Result};
 
 pub(crate) const ENTRY_BYTES: f64 = 2.0;
@@ -23,30 +23,13 @@ pub fn needs_bounds(rules: &Rules) -> bool {
 
 /// The memory that building takes at its last level, with all earlier levels in memory too.
 pub(crate) fn memory_needed(rules: &Rules, seeds: usize) -> f64 {
-    let exact = FRONT_BYTES + Moves::bytes_per_board(rules);
-    let per_board = if needs_bounds(rules) { narrowing::bytes_per_board(rules) } else { exact };
-    ENTRY_BYTES * boards_up_to(rules, seeds) + ways(seeds, rules.hole_count()) * per_board
-}
-
-/// The memory that this process can still take, if the system tells.
-pub(crate) fn free_memory() -> Option<f64> {
-    let mut system = System::new();
-    system.refresh_memory();
-    // A container sets its limit on the root control group, and a batch scheduler or systemd on the process's own.
-    let of_process = sysinfo::get_current_pid().ok().and_then(|id| {
-        system.refresh_processes_specifics(
-            ProcessesToUpdate::Some(&[id]),
-            false,
-            ProcessRefreshKind::nothing(),
-        );
-        system.process(id)?.cgroup_limits()
-    });
-    // A group's whole use counts cached files, which give way, so only what its programs hold is taken off.
-    let groups = [system.cgroup_limits(), of_process].into_iter().flatten();
-    let limited = groups.filter(|group| group.total_memory < system.total_memory());
-    let limit =
-        limited.map(|group| group.total_memory.saturating_sub(group.rss).max(1)).min().unwrap_or(u64::MAX);
-    Some(system.available_memory().min(limit) as f64).filter(|&free| free > 0.0)
+    let boards = ways(seeds, rules.hole_count());
+    let building = if needs_bounds(rules) {
+        boards * narrowing::bytes_per_board(rules) + cycles::memory_needed(seeds, boards)
+    } else {
+        boards * (FRONT_BYTES + Moves::bytes_per_board(rules))
+    };
+    ENTRY_BYTES * boards_up_to(rules, seeds) + building
 }
 
 /// Refuses tables of `seeds` that would not fit the memory, or the disk if they go to a file that
@@ -77,7 +60,7 @@ pub fn check_room(rules: &Rules, seeds: usize, file: Option<(&Path, u64)>) -> Re
     }
 }
 
-fn size(bytes: f64) -> String {
+pub(crate) fn size(bytes: f64) -> String {
     let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB")];
     let (scale, unit) = units.into_iter().find(|&(scale, _)| bytes >= scale).unwrap_or((1e3, "kB"));
     if bytes < 1e18 {

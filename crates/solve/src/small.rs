@@ -6,7 +6,7 @@ use kboo_base::{all_cores, with_threads};
 use kboo_rules::{Absolute, Position, Rules};
 use kboo_search::Oracle;
 
-use crate::{Tables, boards_up_to, needs_bounds};
+use crate::{Tables, needs_bounds, seeds_within};
 
 /// So many boards take about a second. A board costs several times as much in a relay game, or where it holds bounds.
 const MOST_BOARDS: f64 = 3e6;
@@ -21,6 +21,8 @@ pub struct SmallTables {
     /// The most seeds that they will cover. They cover fewer if the rules turn out to allow no more.
     seeds: usize,
     tables: OnceLock<Arc<Tables>>,
+    /// The process that builds them.
+    process: u32,
 }
 
 impl SmallTables {
@@ -32,13 +34,16 @@ impl SmallTables {
         // In a relay game, bounds can take seconds to build, and the banks have mostly decided before they apply.
         Tables::new(rules).ok().filter(|_| !(is_relay && needs_bounds(rules)))?;
         let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+        // A fork does not copy the thread that was building tables, so the child would wait for those for ever.
+        let process = std::process::id();
+        latest.retain(|known| known.process == process || known.tables.get().is_some());
         if let Some(known) = latest.iter().find(|known| known.rules == *rules) {
             return Some(known.clone());
         }
         let most = if is_relay || needs_bounds(rules) { MOST_SLOW_BOARDS } else { MOST_BOARDS };
-        let seeds = (0..=rules.total_seeds() / 2).rfind(|&seeds| boards_up_to(rules, seeds) <= most)?;
+        let seeds = seeds_within(rules, most)?;
         latest.truncate(KEPT - 1);
-        latest.insert(0, Arc::new(Self { rules: rules.clone(), seeds, tables: OnceLock::new() }));
+        latest.insert(0, Arc::new(Self { rules: rules.clone(), seeds, tables: OnceLock::new(), process }));
         latest.first().cloned()
     }
 

@@ -6,9 +6,10 @@ use kboo_base::Result;
 use kboo_rules::{Game, Hole, Rules};
 
 use crate::bounds::Bounds;
+use crate::effort::level_cost;
+use crate::memory::free_memory;
 use crate::prover::{Prover, decisive};
-use crate::ranking::ways;
-use crate::room::{free_memory, memory_needed};
+use crate::room::memory_needed;
 use crate::tables::Tables;
 use crate::transpositions::Transpositions;
 use kboo_search::{Budget, Limit, bounds};
@@ -95,9 +96,10 @@ impl<'a> Solver<'a> {
             may_grow &= seeds <= game.position().seeds_on_board()
                 && memory_needed(rules, seeds) <= TABLE_BYTES.min(free / 2.0);
             let allowance =
-                if may_grow { (ways(seeds, rules.hole_count()) / BOARDS_PER_NODE) as u64 } else { u64::MAX };
+                if may_grow { (level_cost(rules, seeds) / BOARDS_PER_NODE) as u64 } else { u64::MAX };
             let earlier = root.nodes;
-            let mut prover = Prover::new(game, tables, known, &budget, allowance.min(most_nodes - earlier));
+            let mut prover =
+                Prover::new(game, tables, known, &budget, allowance.min(most_nodes.saturating_sub(earlier)));
             while !root.is_solved() && root.deepen(&mut prover, budget.has_deadline()).is_some() {
                 root.nodes = earlier + prover.nodes;
                 prover.make_room(root.nodes);
@@ -214,7 +216,9 @@ impl<'a> Root<'a> {
 
     fn solution(&self) -> Solution {
         let ((low, high), proven) = (self.bounds(), self.is_solved());
-        let best = self.moves.iter().filter(|candidate| low < high || candidate.low == low);
+        let may_be_best =
+            |candidate: &&Candidate| candidate.low == low || (low < high && candidate.high > low);
+        let best = self.moves.iter().filter(may_be_best);
         let mut best: Vec<Hole> = best
             .take(if low < high { 1 } else { usize::MAX })
             .filter_map(|candidate| self.game.rules().hole_of(self.game.mover(), candidate.action))

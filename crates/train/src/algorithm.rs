@@ -42,7 +42,7 @@ pub(crate) fn train(
         replay.trim(&config.replay, meter.metrics().positions);
 
         // Learn, after a test on games that are new to the network, and meanwhile play the next iteration's.
-        let schedule = Schedule::new(config, &state.metrics, games.data.len());
+        let schedule = Schedule::new(config, &state.metrics, state.inherited, games.data.len());
         let unseen = records.map_or(&games.data, |records| &records.held_out);
         let plays_ahead = config.run.iterations != Some(iteration) && !state.cursor.is_pending(config);
         let ((held_out, losses), ahead) = workers.side_by_side(
@@ -68,6 +68,7 @@ pub(crate) fn train(
             league,
             cursor,
             rater,
+            inherited: state.inherited,
             metrics: meter.end_iteration(rated),
         };
         if save(state)?.is_break() {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kboo_base::{Error, Result, Stop};
 use kboo_config::Config;
-use kboo_solve::{Tables, boards_up_to, check_room, needs_bounds};
+use kboo_solve::{Tables, check_room, needs_bounds, seeds_within};
 
 use crate::activity::Gauge;
 
@@ -28,8 +28,7 @@ pub(crate) fn own_tables(config: &Config, stop: &Stop, gauge: &Gauge) -> Result<
     let cost = if needs_bounds(rules) { COST_OF_BOUNDS } else { 1.0 };
     let in_time = if run.is_timed() { BOARDS_PER_MINUTE / cost * run.minutes } else { f64::MAX };
     let most = (run.table_boards as f64).min(in_time);
-    let seeds = (0..=rules.total_seeds() / 2).rfind(|&seeds| boards_up_to(rules, seeds) <= most);
-    let Some(seeds) = seeds else { return Ok(None) };
+    let Some(seeds) = seeds_within(rules, most) else { return Ok(None) };
     Ok(build_tables(config, seeds, stop, gauge)?.map(Arc::new))
 }
 

@@ -9,13 +9,14 @@ use crate::learner::Losses;
 use crate::network::Frozen;
 use crate::selfplay::SelfPlayData;
 
-/// A network whose values all lie within this range has collapsed.
-const FLAT_VALUES: f32 = 0.02;
+/// A network has collapsed if its values, and the logits of each action, all lie within this range. Flat values
+/// alone are no fault: in long games they stay so until the policy is good enough to tell who is ahead.
+const FLAT_OUTPUTS: f32 = 0.02;
 /// That is a fault only if the value targets differ by more than this, and it has had these steps to learn them.
 const VARIED_TARGETS: f32 = 0.5;
 const LEAST_STEPS: usize = 100;
-/// Values that hardly differ at all are a fault at any age: the units between input and output have died.
-const EQUAL_VALUES: f32 = 1e-3;
+/// Outputs that hardly differ at all are a fault at any age: the units between input and output have died.
+const EQUAL_OUTPUTS: f32 = 1e-3;
 /// A policy that knows nothing has a loss below 4, so one above this comes from weights that have exploded.
 const EXPLODED_LOSS: f64 = 50.0;
 
@@ -49,34 +50,30 @@ impl<'a> HealthCheck<'a> {
         {
             return Ok(None);
         }
-        let (_, values) = network.evaluate(&self.probe, self.config.rules.action_count())?;
-        let is_flat = range(values.iter().map(|value| value.0))
-            < if steps >= LEAST_STEPS { FLAT_VALUES } else { EQUAL_VALUES };
+        let actions = self.config.rules.action_count();
+        let (logits, values) = network.evaluate(&self.probe, actions)?;
+        let of_actions = (0..actions).map(|action| range(logits[action..].iter().step_by(actions).copied()));
+        let widest = of_actions.fold(range(values.iter().map(|value| value.0)), f32::max);
+        let is_flat = widest < if steps >= LEAST_STEPS { FLAT_OUTPUTS } else { EQUAL_OUTPUTS };
         Ok(is_flat.then(|| {
-            format!("The network has collapsed: it gives one value for all positions. {}", self.cause())
+            format!("The network has collapsed: it gives one answer for all positions. {}", self.cause())
         }))
     }
 
     fn cause(&self) -> String {
         let (learner, usual) = (&self.config.learner, Config::default().learner);
         let rate = format!("`learner.learning_rate = {}`", learner.learning_rate);
-        let blame = |setting: String, how: &str, default: f64| {
+        let blame = |setting: String, default: f64| {
             format!(
-                "The likely cause is that {setting} is too {how}; the default is {default}. Start a new run with another."
+                "The likely cause is that {setting} is too high; the default is {default}. Start a new run with a lower one."
             )
         };
         if learner.learning_rate > usual.learning_rate {
-            blame(rate, "high", usual.learning_rate)
+            blame(rate, usual.learning_rate)
         } else if learner.weight_decay > usual.weight_decay {
-            blame(format!("`learner.weight_decay = {}`", learner.weight_decay), "high", usual.weight_decay)
-        } else if learner.value_weight < usual.value_weight {
-            blame(format!("`learner.value_weight = {}`", learner.value_weight), "low", usual.value_weight)
-        } else if learner.learning_rate < usual.learning_rate / 10.0 {
-            blame(rate, "low", usual.learning_rate)
+            blame(format!("`learner.weight_decay = {}`", learner.weight_decay), usual.weight_decay)
         } else {
-            format!(
-                "A hidden layer may be too narrow, or {rate}, or an earlier rate of this run, too high. Start a new run."
-            )
+            format!("Start a new run with wider hidden layers, or a lower rate than {rate}.")
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The settings that a resumed run keeps, whatever its config now says.
 
+use std::path::PathBuf;
+
 use kboo_base::{Error, Result};
 use kboo_config::{Change, Config, changes, fit_to_cores, is_chosen, is_given, is_overridden, undo};
 
@@ -10,12 +12,21 @@ const RECIPE_TABLES: [&str; 4] = ["network.", "selfplay.", "replay.", "learner."
 pub(crate) fn keep_settings(stored: &Config, asked: &mut Config, notices: &mut Vec<String>) -> Result<()> {
     notices.extend(keep_recipe(stored, asked)?);
     keep_network(stored, asked)?;
+    let folder = asked.run.dir.display().to_string();
     for (key, asked, stored) in [
         ("run.init_from", &mut asked.run.init_from, &stored.run.init_from),
         ("rating.ladder", &mut asked.rating.ladder, &stored.rating.ladder),
     ] {
-        if asked.is_some() && asked != stored {
-            notices.push(format!("`{key}` is ignored, since the run has begun."));
+        let is_same = |path: &PathBuf| {
+            stored.as_ref().is_some_and(|stored| {
+                path == stored || same_file::is_same_file(path, stored).unwrap_or(false)
+            })
+        };
+        if let Some(path) = asked.as_ref().filter(|path| !is_same(path)) {
+            return Err(Error::Input(format!(
+                "{folder} holds a run that did not begin with `{key} = {}`; choose another `run.dir`, or leave that key out to go on",
+                path.display()
+            )));
         }
         asked.clone_from(stored);
     }

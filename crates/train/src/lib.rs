@@ -25,6 +25,7 @@ mod remote;
 mod replay;
 mod resume;
 mod selfplay;
+mod sources;
 mod state;
 mod trainer;
 mod truth;
@@ -41,4 +42,5 @@ pub use model::{
 pub use remote::{RemoteWorkers, play_job};
 pub use resume::{check_files, check_free};
 pub use selfplay::{Sample, SelfPlay, SelfPlayData, searching};
+pub use sources::{Source, sources};
 pub use trainer::{Iteration, Outcome, Surroundings, Trainer, train_in};

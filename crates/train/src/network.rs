@@ -3,12 +3,12 @@
 use std::any::Any;
 
 use burn::tensor::Device;
-use kboo_arena::Player;
+use kboo_arena::{Player, PlayerSpec};
 use kboo_base::{Error, Result};
 use kboo_env::Encoder;
 use kboo_net::{Checkpoint, Network, TensorFile, Weights};
 use kboo_rules::{Relative, State};
-use kboo_search::{BatchEvaluator, Evaluator};
+use kboo_search::{BatchEvaluator, Evaluator, SearchOptions};
 
 use crate::model::{
     ModelEvaluator, Perceptron, SharedModel, checkpoint_bytes, floats, read_model, write_model,
@@ -64,6 +64,18 @@ impl Frozen {
         }
     }
 
+    /// The network as a rung of a ladder, which plays alike in every release.
+    pub fn rung(&self, simulations: u64) -> Player {
+        match self {
+            Self::Kernel(network) => {
+                PlayerSpec::with_network("rung", network.clone(), simulations).as_rung().into()
+            }
+            Self::Burn(evaluator) => {
+                Player::batched_with("rung", evaluator.clone(), simulations, SearchOptions::of_rungs())
+            }
+        }
+    }
+
     /// The logits, `[states, actions]`, and the values of some live states.
     pub fn evaluate(&self, states: &[State], actions: usize) -> Result<(Vec<f32>, Vec<Relative<f32>>)> {
         let mut logits = vec![0.0; states.len() * actions];
@@ -84,9 +96,18 @@ impl Frozen {
 
     /// The bytes of its checkpoint file.
     pub fn checkpoint(&self, iteration: u64) -> Vec<u8> {
+        self.checkpoint_after(0, iteration)
+    }
+
+    /// The same for a run that has `inherited` so many iterations.
+    pub fn checkpoint_after(&self, inherited: u64, iteration: u64) -> Vec<u8> {
         match self {
-            Self::Kernel(network) => Checkpoint::new(network.weights().clone(), iteration).to_bytes(),
-            Self::Burn(evaluator) => checkpoint_bytes(&*evaluator.model, &evaluator.encoder, iteration),
+            Self::Kernel(network) => {
+                Checkpoint::new(network.weights().clone(), iteration).after(inherited).to_bytes()
+            }
+            Self::Burn(evaluator) => {
+                checkpoint_bytes(&*evaluator.model, &evaluator.encoder, inherited, iteration)
+            }
         }
     }
 

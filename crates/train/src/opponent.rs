@@ -2,12 +2,20 @@
 
 use kboo_arena::{BuiltinAgent, PlayerSpec};
 use kboo_base::{Error, Result};
-use kboo_config::Config;
+use kboo_config::{Config, unconfirmed_opponent};
+use kboo_input::excerpt;
 use kboo_rules::Game;
 
 /// That player, if the setting names one.
 pub(crate) fn fixed_opponent(config: &Config) -> Result<Option<PlayerSpec>> {
     let (Some(text), rules) = (config.selfplay.fixed_opponent(), &config.rules) else { return Ok(None) };
+    if let Some(place) = unconfirmed_opponent(config).filter(|_| PlayerSpec::is_outside(text)) {
+        return Err(Error::Input(format!(
+            "{place}: `selfplay.opponent` would run a program, `{}`. If you trust it, add --allow-programs, \
+             or `allow_programs` in Python and Rust",
+            excerpt(text)
+        )));
+    }
     let spec = PlayerSpec::parse(text).map_err(|error| {
         Error::Input(format!("`selfplay.opponent` is `self`, `league` or a player, but {error}"))
     })?;
@@ -23,5 +31,5 @@ pub(crate) fn check_opponent(config: &Config) -> Result<Option<String>> {
         .map_err(|error| Error::Input(format!("`selfplay.opponent`: {error}")))?;
     Ok(spec
         .lacks_network()
-        .then(|| format!("No network ships for {rules}, so the opponent `{spec}` plays by rollouts.")))
+        .then(|| format!("No network ships for {rules}, so `selfplay.opponent` is `{spec}`.")))
 }

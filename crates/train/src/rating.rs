@@ -73,7 +73,7 @@ impl Rater {
 
     /// The players that the ladder's rungs are made of.
     pub fn players(&self) -> Vec<Player> {
-        let player = |(network, &simulations): (&Frozen, &u64)| network.player("rung", simulations);
+        let player = |(network, &simulations): (&Frozen, &u64)| network.rung(simulations);
         self.networks.iter().zip(&self.ledger.simulations).map(player).collect()
     }
 

@@ -49,7 +49,7 @@ pub(crate) struct Records {
 }
 
 impl Records {
-    /// Reads the file, if the run needs it from `cursor` on. Adds to `notices` what will be done with it.
+    /// Reads the file, if the run needs it from `cursor` on. Adds to `notices` what is left out.
     pub fn load(config: &Config, cursor: Cursor, notices: &mut Vec<String>) -> Result<Option<Self>> {
         let Some(path) = config.replay.records.as_ref().filter(|_| cursor.is_pending(config)) else {
             return Ok(None);
@@ -76,14 +76,6 @@ impl Records {
         let seed = config.run.seed;
         games.shuffle(&mut derive(seed, "held-out records", &[]));
         let held_out = games.split_off(games.len() - (games.len() / HOLD_OUT_EVERY).min(MOST_HELD_OUT));
-        let per_pass = games.len().div_ceil(GAMES_PER_ITERATION) as u64;
-        let left = config.replay.record_passes.saturating_sub(cursor.passes) * per_pass;
-        let left = left.saturating_sub((cursor.games / GAMES_PER_ITERATION) as u64);
-        let how_long = match config.selfplay.games {
-            0 => "It never plays".to_owned(),
-            _ => format!("Self-play begins after {left} iterations of that"),
-        };
-        notices.push(format!("The run learns from {} games of {path}. {how_long}.", games.len()));
         let held_out = SelfPlayData::new(&config.encoder(), held_out).map_err(Error::Failed)?;
         Ok(Some(Self { encoder: config.encoder(), seed, games, held_out }))
     }

@@ -3,19 +3,20 @@
 use std::sync::Arc;
 
 use kboo_arena::has_references;
-use kboo_base::{Error, Result};
-use kboo_config::{Change, Config, changes, fit_to_cores, idle_settings};
+use kboo_base::{Error, Result, with_threads};
+use kboo_config::{Change, Config, LIMIT_KEYS, changes, fit_to_cores, idle_changes, idle_settings, why_idle};
 use kboo_solve::Tables;
 
 use crate::endgames::given_tables;
 use crate::folder::{Folder, Journal, Lock, Record, Snapshot, read_rater};
-use crate::init_from::first_learner;
+use crate::init_from;
 use crate::kept_settings::keep_settings;
 use crate::learner::{open_device, software_warning};
 use crate::model::SharedModel;
 use crate::opponent::check_opponent;
 use crate::rating::Rater;
 use crate::records::{Cursor, Records};
+use crate::sources::{Source, sources};
 use crate::state::RunState;
 
 /// A run whose folder this process holds.
@@ -36,7 +37,7 @@ pub(crate) struct Opened {
 pub fn check_files(config: &mut Config) -> Result<()> {
     supplies(config, Cursor::default(), &mut Vec::new())?;
     if !Folder::exists(&config.run.dir) {
-        first_state(config, None, &mut Vec::new())?;
+        first_state(config, None)?;
     }
     Ok(())
 }
@@ -57,12 +58,8 @@ fn supplies(
     Ok((given_tables(config)?, Records::load(config, cursor, notices)?))
 }
 
-fn first_state(
-    config: &mut Config,
-    own: Option<&SharedModel>,
-    notices: &mut Vec<String>,
-) -> Result<RunState> {
-    Ok(RunState { rater: first_rater(config, own)?, ..RunState::new(first_learner(config, own, notices)?)? })
+fn first_state(config: &mut Config, own: Option<&SharedModel>) -> Result<RunState> {
+    Ok(RunState { rater: first_rater(config, own)?, ..init_from::first_state(config, own)? })
 }
 
 /// What a new run knows of ratings: nothing, or the ladder that `rating.ladder` names.
@@ -78,13 +75,17 @@ fn first_rater(config: &Config, own: Option<&SharedModel>) -> Result<Rater> {
 
 /// Starts the run in `run.dir`, or resumes the one that is there. It trains the user's `own` model, if
 /// there is one, and else the built-in network.
-pub(crate) fn open(mut config: Config, own: Option<&SharedModel>) -> Result<Opened> {
+pub(crate) fn open(config: Config, own: Option<&SharedModel>) -> Result<Opened> {
     config.check()?;
+    with_threads(config.run.threads, || open_checked(config, own))?
+}
+
+fn open_checked(mut config: Config, own: Option<&SharedModel>) -> Result<Opened> {
     let mut notices = Vec::new();
     let start = |config: &mut Config, notices: &mut Vec<String>| -> Result<_> {
         fit_to_cores(config, None)?;
         // The first network settles `network.inputs`, by which the records are encoded.
-        let state = first_state(config, own, notices)?;
+        let state = first_state(config, own)?;
         Ok((supplies(config, Cursor::default(), notices)?, state))
     };
     // A run that cannot start leaves no folder behind.
@@ -92,13 +93,15 @@ pub(crate) fn open(mut config: Config, own: Option<&SharedModel>) -> Result<Open
     let (mut folder, stored) = Folder::open(&config.run.dir, own)?;
     let Some(Snapshot { mut record, mut state }) = stored else {
         let ((tables, records), state) = first.map_or_else(|| start(&mut config, &mut notices), Ok)?;
-        notices.extend(advice(&config, own.is_some())?);
-        let record = Record { config, changes: Vec::new(), spans: Vec::new(), lines: 0 };
+        notices.extend(advice(None, &config, own.is_some())?);
+        let digest = |source: Source| Some((source.key.to_owned(), source.digest(&config)?));
+        let digests = sources(&config).into_iter().filter_map(digest).collect();
+        let record = Record { config, changes: Vec::new(), spans: Vec::new(), lines: 0, digests };
         return Ok(Opened { folder, record, state, tables, records, notices });
     };
     notices.append(&mut folder.notices);
     keep_settings(&record.config, &mut config, &mut notices)?;
-    notices.extend(advice(&config, own.is_some())?);
+    notices.extend(advice(Some(&record.config), &config, own.is_some())?);
     let goes_on = state.metrics.progress(&config) < 1.0;
     let (mut tables, mut records) = (None, None);
     if goes_on {
@@ -111,11 +114,7 @@ pub(crate) fn open(mut config: Config, own: Option<&SharedModel>) -> Result<Open
         (tables, records) = supplies(&config, state.cursor, &mut notices)?;
         note_changes(&mut record, &state, &config, &mut notices)?;
     } else {
-        let unused =
-            changes(&record.config, &config)?.into_iter().filter(|change| change.key != "run.threads");
-        notices.extend(
-            unused.map(|change| format!("The run is finished, so this change has no effect: {change}")),
-        );
+        check_same_result(&record.config, &config)?;
         notices.extend(folder.foreign_network());
         if folder.lacks_curves() {
             Journal::open(Journal::read(&config.run.dir, state.metrics.iteration)?)?;
@@ -125,22 +124,29 @@ pub(crate) fn open(mut config: Config, own: Option<&SharedModel>) -> Result<Open
     Ok(Opened { folder, record, state, tables, records, notices })
 }
 
-/// What is worth saying about settings that are allowed, but may not do what the user expects.
-fn advice(config: &Config, has_own_model: bool) -> Result<Vec<String>> {
-    let mut advice = idle_settings(config)?;
-    let options = config.rules.options();
-    if !options.capture.properties().has_banks && options.move_limit == 0 {
-        advice.push(
-            "With four rows a game can take millions of moves; if nothing happens, set `game.move_limit`."
-                .to_owned(),
-        );
+/// Refuses settings that will not be trained with, if the run in their folder would pass for their result.
+fn check_same_result(stored: &Config, asked: &Config) -> Result<()> {
+    let matters = |Change { key, .. }: &Change| {
+        !["run.threads", "run.device", "run.history_every", "run.thin_after"].contains(key)
+            && [stored, asked].iter().any(|config| why_idle(config, key).is_none())
+    };
+    let others: String =
+        changes(stored, asked)?.into_iter().filter(matters).map(|change| format!("\n  {change}")).collect();
+    if others.is_empty() {
+        return Ok(());
     }
-    if options.sow_origin && (options.laps > 1 || options.min_lift > 1) && options.move_limit == 0 {
-        advice.push(
-            "With `sow_origin`, these rules can make a game take millions of moves; if nothing happens, set `game.move_limit`."
-                .to_owned(),
-        );
-    }
+    Err(Error::Input(format!(
+        "the run in {} has reached the limit `{}`, so nothing would be trained with these other settings:{others}\n\
+         Choose another `run.dir` for a new run, or raise the limit to train this one on",
+        asked.run.dir.display(),
+        asked.run.limit()
+    )))
+}
+
+/// What is worth saying about settings that are allowed, but may not do what the user expects. A run that is
+/// resumed has been told of its `stored` ones.
+fn advice(stored: Option<&Config>, config: &Config, has_own_model: bool) -> Result<Vec<String>> {
+    let mut advice = stored.map_or_else(|| idle_settings(config), |stored| idle_changes(stored, config))?;
     advice.extend(software_warning(config.run.device));
     if has_own_model {
         // Only the model knows whether it has a margin head.
@@ -154,9 +160,6 @@ fn advice(config: &Config, has_own_model: bool) -> Result<Vec<String>> {
                 .filter(|change| change.key.starts_with("network.") && change.key != "network.inputs")
                 .map(idle),
         );
-    }
-    if config.game.start.is_some() && config.rating.share > 0.0 {
-        advice.push("Self-play starts at `game.start`, but the Elo curve's games start as usual.".to_owned());
     }
     if config.rating.ladder.is_some() && has_references(&config.rules) {
         advice.push(format!("`rating.ladder` has no effect, since {} has reference players.", config.rules));
@@ -196,10 +199,24 @@ fn note_changes(
             "metrics.jsonl has lost {missing} of its {lines} lines; the curves will lack them."
         ));
     }
-    for change in changes(&record.config, config)? {
-        notices.push(format!("Changed {change}"));
-        let is_of_games =
-            ["selfplay.", "game.", "replay.records"].iter().any(|keys| change.key.starts_with(keys));
+    let mut all: Vec<(&str, String)> =
+        changes(&record.config, config)?.into_iter().map(|change| (change.key, change.to_string())).collect();
+    let is_read = |source: &Source| {
+        !source.is_read_once() && (source.key != "replay.records" || state.cursor.is_pending(config))
+    };
+    for source in sources(config).into_iter().filter(is_read) {
+        let (before, now) = (record.digests.remove(source.key), source.digest(config));
+        if before.is_some() && before != now && all.iter().all(|(key, _)| *key != source.key) {
+            all.push((source.key, format!("{}: {} has other contents than before", source.key, source.name)));
+        }
+        record.digests.extend(now.map(|digest| (source.key.to_owned(), digest)));
+    }
+    for (key, change) in all {
+        // To train longer, or on another machine, is what resuming is for.
+        if !LIMIT_KEYS.contains(&key) && key != "run.threads" {
+            notices.push(format!("Changed {change}"));
+        }
+        let is_of_games = ["selfplay.", "game.", "replay.records"].iter().any(|keys| key.starts_with(keys));
         let is_played = is_of_games && state.ahead.is_some();
         record.changes.push(format!("From iteration {}, {change}", iteration + 1 + u64::from(is_played)));
     }

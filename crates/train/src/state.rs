@@ -25,6 +25,8 @@ pub(crate) struct RunState {
     /// How far the run has come in `replay.records`.
     pub cursor: Cursor,
     pub rater: Rater,
+    /// The iterations of earlier training that its first network brought along.
+    pub inherited: u64,
     /// The last iteration's line, with the running totals.
     pub metrics: Metrics,
 }
@@ -40,7 +42,13 @@ impl RunState {
             league: League::default(),
             cursor: Cursor::default(),
             rater: Rater::default(),
+            inherited: 0,
             metrics: Metrics::default(),
         })
+    }
+
+    /// The bytes of its network's checkpoint file.
+    pub fn checkpoint(&self) -> Vec<u8> {
+        self.network.checkpoint_after(self.inherited, self.metrics.iteration)
     }
 }

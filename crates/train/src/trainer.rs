@@ -10,8 +10,8 @@ use kboo_base::{Error, Result, Stop, with_threads};
 use kboo_config::Config;
 use kboo_env::Encoder;
 use kboo_math::random::derive_seed;
-use kboo_net::Network;
 use kboo_net::run_status::{Phase, Status};
+use kboo_net::{Network, probe_states};
 use kboo_rules::Game;
 use kboo_search::RootPolicy;
 
@@ -21,7 +21,7 @@ use crate::folder::{Saver, StoredRun};
 use crate::kept_settings::keep_recipe;
 use crate::learner::Learner;
 use crate::meter::Meter;
-use crate::model::{Model, build_seeded};
+use crate::model::{Model, SharedModel, build_seeded, check_storable};
 use crate::resume::{self, Opened};
 use crate::selfplay::{MakePolicy, policy_maker};
 use crate::state::RunState;
@@ -103,19 +103,24 @@ impl Trainer {
     /// this again with the same architecture.
     ///
     /// # Errors
-    /// Those of [`Trainer::new`], and [`Error::Input`] if the model's heads have
-    /// the wrong shape, or the folder holds a run of another model.
-    pub fn with_model<M: Model>(config: Config, build: impl FnOnce(&Encoder, &Device) -> M) -> Result<Self> {
+    /// Those of [`Trainer::new`], and [`Error::Input`] if the model's heads have the wrong shape, a random part
+    /// of it is no parameter and so cannot be stored, or the folder holds a run of another model.
+    pub fn with_model<M: Model>(config: Config, build: impl Fn(&Encoder, &Device) -> M) -> Result<Self> {
         // A run of an earlier recipe keeps its inputs.
-        let mut kept = config.clone();
-        StoredRun::read(&config.run.dir).map(|stored| keep_recipe(&stored.config, &mut kept)).transpose()?;
-        let (rules, encoder) = (&config.rules, kept.encoder());
-        let model =
-            build_seeded(derive_seed(config.run.seed, "weights", &[]), |device| build(&encoder, device));
-        // A model whose heads do not fit is refused before a folder is made.
-        Learner::new(encoder, model.clone())
-            .freeze()?
-            .evaluate(&[*Game::new(rules).state(); 2], rules.action_count())?;
+        let (mut kept, stored) = (config.clone(), StoredRun::read(&config.run.dir));
+        stored.as_ref().map(|stored| keep_recipe(&stored.config, &mut kept)).transpose()?;
+        let (rules, encoder, seed) =
+            (&config.rules, kept.encoder(), derive_seed(config.run.seed, "weights", &[]));
+        let model = build_seeded(seed, |device| build(&encoder, device));
+        let answers = |model: SharedModel| {
+            let states = [vec![*Game::new(rules).state(); 2], probe_states(rules)].concat();
+            Learner::new(encoder.clone(), model).freeze()?.evaluate(&states, rules.action_count())
+        };
+        // A model that does not fit is refused before a folder is made.
+        answers(model.clone())?;
+        if stored.is_none() {
+            check_storable(&*model, &*build_seeded(!seed, |device| build(&encoder, device)), answers)?;
+        }
         Ok(Self { run: resume::open(config, Some(&model))?, root_policy: None, stop: Stop::default() })
     }
 

@@ -2,7 +2,7 @@
 
 use kboo_base::Result;
 use kboo_rules::{Reward, Rules, State};
-use kboo_solve::Tables;
+use kboo_solve::{Bounds, Tables};
 use kboo_truth::{Question, Suite, from_random_games, questions};
 
 use crate::network::Frozen;
@@ -28,7 +28,7 @@ pub(crate) struct TruthSamples {
 pub(crate) struct Truth {
     /// How often the bare policy keeps the best result.
     pub policy: f64,
-    /// The value's mean distance from the exact one.
+    /// The value's mean distance from the exact one, or from its bounds where only those are known.
     pub value_error: f64,
 }
 
@@ -62,9 +62,9 @@ impl TruthSamples {
         let answers = logits.chunks_exact(self.rules.action_count()).zip(values);
         let (mut kept, mut error) = (0.0, 0.0);
         for (question, (logits, value)) in sample.iter().zip(answers) {
-            let exact =
-                self.reward.of(&self.rules, question.margin.expect("these questions have their margins"));
-            error += f64::from((value.0 - exact).abs());
+            let Bounds { low, high } = question.bounds.expect("these questions have their bounds");
+            let [low, high] = [low, high].map(|margin| self.reward.of(&self.rules, margin));
+            error += f64::from((value.0 - value.0.clamp(low, high)).abs());
             let action = question.state.legal().max_by(|&a, &b| logits[a].total_cmp(&logits[b]));
             kept += f64::from(question.is_kept_by(action.expect("the state is live")));
         }

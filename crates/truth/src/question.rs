@@ -12,14 +12,19 @@ pub struct Question {
     pub state: State,
     /// A bit for each action that keeps the result.
     pub keeping: u32,
-    /// The mover's final margin with best play, if it is known. From tables of bounds, it is the one that decides the result.
-    pub margin: Option<i32>,
+    /// Bounds of the mover's final margin with best play, which decide the result. They are equal if that margin is known.
+    pub bounds: Option<Bounds>,
 }
 
 impl Question {
     /// Whether an action keeps the result.
     pub fn is_kept_by(&self, action: usize) -> bool {
         self.keeping >> action & 1 == 1
+    }
+
+    /// The mover's final margin with best play, if it is known.
+    pub fn margin(&self) -> Option<i32> {
+        self.bounds.filter(|bounds| bounds.low == bounds.high).map(|bounds| bounds.low)
     }
 
     /// The chance that a random move loses the result.
@@ -29,14 +34,23 @@ impl Question {
 
     /// The question of a game's position, if the tables decide its result and that of every move, and some move loses it.
     pub fn look_up(tables: &Tables, game: &Game) -> Option<Self> {
-        let margin = tables.bounds(game.position(), game.mover())?.deciding()?;
+        let result = tables.result(game.position(), game.mover())?;
         let game = &Game::from_position(game.rules(), *game.position());
         let decided = |(action, bounds): (usize, Bounds)| Some((action, bounds.deciding()?));
         let margins: Vec<_> =
             tables.bounds_of_moves(game)?.into_iter().map(decided).collect::<Option<_>>()?;
         // Where a repetition scores, a position can be worth something else than its best move is by itself.
-        Self::of_margins(game, margins.into_iter())
-            .filter(|found| found.margin.map(i32::signum) == Some(margin.signum()))
+        let found = Self::of_margins(game, margins.into_iter())
+            .filter(|found| found.bounds.and_then(Bounds::result) == Some(result))?;
+        if tables.margin(game.position(), game.mover()).is_some() {
+            return Some(found);
+        }
+        let bounds = match game.rules().options().majority {
+            // Tables count a game that is played to its end, but a majority ends it sooner and with another margin.
+            true => Bounds::of_result(result, game.rules()),
+            false => tables.bounds(game.position(), game.mover())?,
+        };
+        Some(Self { bounds: Some(bounds), ..found })
     }
 
     /// The same by a search of the position after each move, with the position itself as its history.
@@ -68,7 +82,7 @@ impl Question {
         (keeping != game.state().legal().bits()).then_some(Self {
             state: *game.state(),
             keeping,
-            margin: Some(best),
+            bounds: Some(Bounds::exactly(best)),
         })
     }
 }

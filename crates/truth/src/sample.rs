@@ -7,7 +7,7 @@ use kboo_base::{Result, Stop, in_order};
 use kboo_math::random::{derive, derive_seed};
 use kboo_rules::{Game, Rules};
 use kboo_search::Limit;
-use kboo_solve::{GameResult, ResultSolver, Solver, Tables};
+use kboo_solve::{Bounds, ResultSolver, Solver, Tables};
 use rand::seq::{IndexedRandom, IteratorRandom};
 
 use crate::{Question, Suite};
@@ -91,7 +91,7 @@ impl SamplePlan<'_> {
     fn is_confirmed(&self, game: &Game, question: &Question) -> Result<bool> {
         let limit = Limit::default().nodes(CONFIRMING_NODES_WITH_BOUNDS);
         let solver = &mut ResultSolver::new(self.rules, Some(self.tables)).on_one_thread();
-        let kept = question.margin.map(GameResult::of_margin);
+        let kept = question.bounds.and_then(Bounds::result);
         let results = solver.results_of_moves(game, &limit)?;
         Ok(results
             .iter()

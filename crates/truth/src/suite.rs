@@ -5,6 +5,7 @@ use std::path::Path;
 use kboo_base::{Error, Result};
 use kboo_input::{excerpt, read_text};
 use kboo_rules::{Game, Rules};
+use kboo_solve::Bounds;
 use serde::{Deserialize, Serialize};
 
 use crate::Question;
@@ -101,7 +102,7 @@ impl Suite {
             let line = Line {
                 position: game.position_text(),
                 best: Letters::Word(game.legal_moves().filter(keeps).map(|hole| hole.letter()).collect()),
-                margin: question.margin.map(Into::into),
+                margin: question.margin().map(Into::into),
                 format: (at == 0).then_some(FORMAT),
                 rules: (at == 0).then(|| self.rules.to_toml()),
             };
@@ -169,7 +170,11 @@ impl Line {
         if keeping == 0 {
             return Err("`best` names no move".to_owned());
         }
-        let margin = self.margin.as_ref().and_then(serde_json::Value::as_f64).map(|margin| margin as i32);
-        Ok(Question { state: *game.state(), keeping, margin })
+        let margin = self.margin.as_ref().and_then(serde_json::Value::as_f64);
+        Ok(Question {
+            state: *game.state(),
+            keeping,
+            bounds: margin.map(|margin| Bounds::exactly(margin as i32)),
+        })
     }
 }

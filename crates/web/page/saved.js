@@ -1,14 +1,16 @@
 // What outlasts a reload. Each tab has its own, and a new tab starts from what a person last changed in any.
 
-const PREFIX = "kboo.1.";
+export const PREFIX = "kboo.1.";
 
 /**
  * @param {string} key
+ * @param {boolean} [ofAnyTab] False for what this tab itself has kept.
  * @returns {any} Null if nothing readable is kept.
  */
-export function recall(key) {
+export function recall(key, ofAnyTab = true) {
   try {
-    return JSON.parse(sessionStorage.getItem(PREFIX + key) ?? localStorage.getItem(PREFIX + key) ?? "null");
+    const shared = ofAnyTab ? localStorage.getItem(PREFIX + key) : null;
+    return JSON.parse(sessionStorage.getItem(PREFIX + key) ?? shared ?? "null");
   } catch {
     return null;
   }

@@ -120,16 +120,18 @@ impl Analyst<'_> {
         analysis.nodes
     }
 
-    /// What a move is ranked by, and the move as the page shows it. An estimate never leaves the proven bounds.
-    fn describe(&self, branch: &Branch, proven: &Proven) -> ((f32, i32), Value) {
+    /// What a move is ranked by, and the move as the page shows it. An estimate never leaves the proven bounds,
+    /// and never ranks above a proven win or below a proven loss.
+    fn describe(&self, branch: &Branch, proven: &Proven) -> ((GameResult, f32, i32), Value) {
         let (rules, Bounds { low, high }) = (self.game.rules(), proven.bounds);
         let value = branch.value.max(rules.result_value(low)).min(rules.result_value(high));
         let line = if proven.margin().is_some() { &proven.line } else { &branch.line };
+        let result = proven.bounds.result().or(branch.result);
         let described = json!({
             "hole": proven.hole.index(), "value": value, "margin": proven.margin(),
-            "proven": proven.bounds.result().or(branch.result).is_some(),
+            "proven": result.is_some(),
             "line": format!("{}{}", proven.hole, letters(line)),
         });
-        ((value, low), described)
+        ((result.unwrap_or(GameResult::Draw), value, low), described)
     }
 }

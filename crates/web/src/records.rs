@@ -142,10 +142,10 @@ pub fn save(SaveRequest { game, tags, source, nodes, pasted }: SaveRequest) -> R
         return Ok(json!({ "text": record.with_tree(&nodes)?.to_string() }));
     };
     let (span, record) = source.read()?;
-    let changed = record.with_tree(&nodes)?.to_string();
+    let changed = format!("{:#}", record.with_tree(&nodes)?);
     // Saved as they are, pasted moves would lose the rules that were chosen for them.
     let lacks_rules = pasted && record.stated_variant().is_none();
-    if !lacks_rules && changed == record.with_tree(&record.tree())?.to_string() {
+    if !lacks_rules && changed == format!("{:#}", record.with_tree(&record.tree())?) {
         return Ok(json!({ "text": source.text }));
     }
     let (before, after) = (&source.text[..span.start], &source.text[span.end..]);

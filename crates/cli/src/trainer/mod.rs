@@ -36,11 +36,22 @@ struct Arguments {
     /// Short for --set run.threads=N
     #[arg(long, value_name = "N")]
     threads: Option<String>,
+    /// Lets the config file name another program as selfplay.opponent
+    #[arg(long)]
+    allow_programs: bool,
     /// Prints the result as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     sweep: sweep::Arguments,
+}
+
+impl Arguments {
+    /// The config that they ask for, with `more` overrides.
+    fn config(&self, more: &[String]) -> Result<Config> {
+        let config = Config::load_with(&self.config, self.overrides.iter().chain(more))?;
+        Ok(if self.allow_programs { config.allow_programs() } else { config })
+    }
 }
 
 /// Trains as `trainer` does, with the games played on a Ray cluster.
@@ -52,6 +63,9 @@ struct ClusterArguments {
     /// The head of a running cluster, as HOST:PORT or auto [default: start one on this machine]
     #[arg(long, value_name = "A")]
     address: Option<String>,
+    /// Uses the cluster at --address although it asks for no token, so that all who reach it can run code there
+    #[arg(long, requires = "address")]
+    allow_open_cluster: bool,
     #[command(flatten)]
     trainer: Arguments,
 }
@@ -67,20 +81,22 @@ pub fn main(words: Vec<OsString>) -> u8 {
 }
 
 /// Runs the trainer with these `words` after `python -m kboo.cluster`, and gives its exit status.
-/// `connect` gets the address, if one was given, once the settings are known to be sound.
+/// Once the settings are known to be sound, `connect` gets the address if one was given, and whether that cluster may be open.
 pub fn main_on_cluster(
     python: OsString,
     words: Vec<OsString>,
-    connect: impl FnOnce(Option<&str>, &Config) -> Result<Box<dyn RemoteWorkers>>,
+    connect: impl FnOnce(Option<&str>, bool, &Config) -> Result<Box<dyn RemoteWorkers>>,
 ) -> u8 {
     let parser = ClusterArguments::command()
         .bin_name("python -m kboo.cluster")
         .after_help("Example:\n  python -m kboo.cluster --config configs/kboo.toml");
     let matches = parser.no_binary_name(true).get_matches_from(&words);
-    let ClusterArguments { address, trainer } =
+    let ClusterArguments { address, allow_open_cluster, trainer } =
         clap::FromArgMatches::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let command = [vec![python, "-m".into(), "kboo.cluster".into()], words].concat();
-    exit_status(run(trainer, &command, |config| connect(address.as_deref(), config).map(Some)))
+    exit_status(run(trainer, &command, |config| {
+        connect(address.as_deref(), allow_open_cluster, config).map(Some)
+    }))
 }
 
 fn run(
@@ -91,7 +107,7 @@ fn run(
     for (key, value) in [("run.seed", &arguments.seed), ("run.threads", &arguments.threads)] {
         arguments.overrides.extend(value.iter().map(|value| format!("{key}={value}")));
     }
-    let config = Config::load_with(&arguments.config, &arguments.overrides)?;
+    let config = arguments.config(&[])?;
     if !arguments.sweep.is_asked() {
         check_free(&config)?;
     }
@@ -100,7 +116,7 @@ fn run(
     let stop = stop_on_ctrl_c()?;
     let start = &Start { command, remote: remote.as_deref(), stop: &stop };
     if arguments.sweep.is_asked() {
-        return sweep::run(&arguments.sweep, &arguments.config, &arguments.overrides, arguments.json, start);
+        return sweep::run(&arguments.sweep, &|more| arguments.config(more), arguments.json, start);
     }
     let folder = config.run.dir.clone();
     let (outcome, metrics) = start.train(config)?;

@@ -5,8 +5,9 @@ use std::ops::ControlFlow;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
+use kboo_arena::nearest_champion;
 use kboo_base::{Result, Stop};
-use kboo_config::{Config, RunSettings};
+use kboo_config::Config;
 use kboo_train::{Activity, Metrics, Outcome, RemoteWorkers, Surroundings, Trainer, train_in};
 
 use super::progress::ProgressLine;
@@ -37,11 +38,14 @@ impl Start<'_> {
             _ if trainer.is_finished() => {
                 format!(
                     "The run in {folder} has reached its limit, `{}`; raise that to carry it on.",
-                    limit(&config.run)
+                    config.run.limit()
                 )
             }
-            0 => format!("Training {rules} in {folder} on {threads}."),
-            iteration => format!("Resuming {rules} in {folder} after iteration {iteration}, on {threads}."),
+            0 => format!("Training {rules} in {folder} on {threads}{}.", origin(&config)),
+            iteration => format!(
+                "Resuming {rules} in {folder} after iteration {iteration}, on {threads}, up to `{}`.",
+                config.run.limit()
+            ),
         });
         let (progress, activity) =
             (ProgressLine::new(&config, trainer.latest().metrics()), Activity::default());
@@ -83,12 +87,15 @@ impl Start<'_> {
     }
 }
 
-/// The setting that ends a run, as `key = value`.
-fn limit(run: &RunSettings) -> String {
-    match (run.iterations, run.simulations) {
-        (Some(iterations), _) => format!("run.iterations = {iterations}"),
-        (_, Some(simulations)) => format!("run.simulations = {simulations}"),
-        _ => format!("run.minutes = {}", run.minutes),
+/// What a new run starts from, if that is a trained network.
+fn origin(config: &Config) -> String {
+    match &config.run.init_from {
+        Some(path) if path.as_os_str().eq_ignore_ascii_case("champion") => {
+            let of = nearest_champion(&config.rules).map(|champion| champion.weights.rules().to_string());
+            format!(", from the champion of {}", of.unwrap_or_default())
+        }
+        Some(path) => format!(", from {}", path.display()),
+        None => String::new(),
     }
 }
 

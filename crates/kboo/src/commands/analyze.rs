@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
-use kboo_arena::{BuiltinAgent, MAX_MILLISECONDS, PlayerSpec, compare_moves};
+use kboo_arena::{BuiltinAgent, MAX_MILLISECONDS, PlayerSpec};
 use kboo_base::{Error, Result};
-use kboo_rules::{Game, Record, letters};
+use kboo_rules::{Game, Record, Seat, letters};
 use kboo_search::{Analysis, MoveAnalysis};
 use kboo_solve::GameResult;
 use serde_json::{Value, json};
 
-use super::options::{DEFAULT_PLAYER, Shared, Start, for_rules};
+use super::options::{DEFAULT_PLAYER, Shared, Start};
 use super::records::Games;
-use super::results::Results;
+use super::results::{Results, prove};
 use kboo_arena::telling::{result_text, standing};
 use kboo_cli::progress::{progress_bar, spinner};
 use kboo_cli::terminal::{say, say_json};
@@ -52,7 +52,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
         return Err(Error::Input(format!("--at {at}: the game has {moves} moves")));
     }
     let game = record.game_after(arguments.at.unwrap_or(moves));
-    let [player] = players.map(|player| for_rules(player, record.rules()));
+    let [player] = players.map(|player| player.for_rules(record.rules()));
     let mut agent = BuiltinAgent::with_threads(&player, &game, shared.fixed_seed(), shared.threads())?;
     let bar = spinner(&format!("{player} is thinking"));
     let analysis = agent.think().inspect_err(|_| bar.finish_and_clear())?;
@@ -68,25 +68,48 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     } else {
         None
     };
-    let results = &Results::prove(&game, turns.as_ref().map(|_| &record), &player, arguments.solver_ms)?;
+    let (results, of_turns) = &prove(&game, turns.as_ref().map(|_| &record), &player, arguments.solver_ms)?;
+    let best = analysis.as_ref().map(|analysis| *results.best(&analysis.moves));
+    let line = match analysis.as_ref().zip(best) {
+        Some((analysis, best)) if best.action == analysis.best().action => letters(&analysis.line),
+        found => found.map(|(_, best)| best.hole.to_string()).unwrap_or_default(),
+    };
     if shared.json {
-        say_json(report(&game, analysis.as_ref(), turns.as_deref(), results));
+        let mut report = report(&game, analysis.as_ref(), results);
+        (report["player"], report["line"]) = (json!(player.to_string()), json!(line));
+        if let Some(turns) = &turns {
+            report["turns"] =
+                turns.iter().zip(of_turns).map(|(turn, results)| turn.report(results)).collect();
+        }
+        say_json(report);
     } else {
-        turns.iter().for_each(|turns| show_turns(turns, results));
+        turns.iter().for_each(|turns| show_turns(turns, of_turns));
         say(format_args!("{game}\n\n{}\n{}", game.position_text(), standing(&game)));
-        if let Some(analysis) = &analysis {
+        if let Some((analysis, best)) = analysis.as_ref().zip(best) {
+            say(format_args!("\nAs {player} sees it:"));
             show_moves(analysis, results);
+            say(format_args!("\nBest: {}\nLine: {line}", best.hole));
             show_result(&game, analysis, results);
         }
     }
     Ok(())
 }
 
-/// The move that was played in a turn, and the one that the player prefers.
+/// The move that was played in a turn, and what the player finds of all moves.
 struct ReviewedTurn {
-    mover: kboo_rules::Seat,
+    mover: Seat,
     played: MoveAnalysis,
-    best: MoveAnalysis,
+    moves: Vec<MoveAnalysis>,
+}
+
+impl ReviewedTurn {
+    fn report(&self, results: &Results) -> Value {
+        let of_move = |found| describe(found, &self.moves[0], results);
+        json!({
+            "mover": self.mover.to_string(), "played": of_move(&self.played), "best": of_move(results.best(&self.moves)),
+            "choice": of_move(&self.moves[0]), "result": results.of_position,
+        })
+    }
 }
 
 fn review(record: &Record, agent: &mut BuiltinAgent, seed: u64) -> Result<Vec<ReviewedTurn>> {
@@ -94,85 +117,66 @@ fn review(record: &Record, agent: &mut BuiltinAgent, seed: u64) -> Result<Vec<Re
     let (bar, mut turns) =
         (progress_bar(record.moves().len() as u64, "{pos}/{len} moves, {eta} left"), Vec::new());
     for &hole in record.moves() {
-        let mover = agent.game().mover();
-        let [best, played] = compare_moves(agent, hole)?;
+        let (mover, moves) = (agent.game().mover(), agent.think()?.expect("a move follows").moves);
+        let played = *moves.iter().find(|found| found.hole == hole).expect("the move is legal");
         agent.advance(played.action)?;
-        turns.push(ReviewedTurn { mover, played, best });
+        turns.push(ReviewedTurn { mover, played, moves });
         bar.inc(1);
     }
     bar.finish_and_clear();
     Ok(turns)
 }
 
-fn report(
-    game: &Game,
-    analysis: Option<&Analysis>,
-    turns: Option<&[ReviewedTurn]>,
-    results: &Results,
-) -> Value {
-    // Without any search, the best move carries the network's value of the position.
-    let of_move = |found: &MoveAnalysis, best: &MoveAnalysis| {
-        let value = found.searched_value().or((found.hole == best.hole).then_some(found.value));
-        let MoveAnalysis { visits, prior, proven, .. } = *found;
-        json!({ "move": found.hole.letter(), "visits": visits, "prior": prior, "value": value, "proven": proven })
-    };
-    let with_result = |mut object: Value, result| {
-        object["result"] = json!(result);
-        object
-    };
-    let moves = analysis.iter().flat_map(|analysis| {
-        analysis
-            .moves
-            .iter()
-            .map(|found| with_result(of_move(found, analysis.best()), results.of_move(found.action)))
-    });
-    let mut report = json!({
-        "position": game.position_text(),
-        "best": analysis.map(|analysis| analysis.best().hole.letter()),
-        "result": results.of_position,
-        "moves": moves.collect::<Vec<_>>(),
-        "line": analysis.map_or(String::new(), |analysis| letters(&analysis.line)),
-        "nodes": analysis.map_or(0, |analysis| analysis.nodes),
-    });
-    if let Some(turns) = turns {
-        let of_turn = |ReviewedTurn { mover, played, best }: &ReviewedTurn| json!({ "mover": mover.to_string(), "played": of_move(played, best), "best": of_move(best, best) });
-        let described = turns.iter().map(of_turn).zip(&results.of_turns);
-        report["turns"] = described
-            .map(|(turn, &[before, after])| {
-                let mut turn = with_result(turn, before);
-                turn["played"]["result"] = json!(after);
-                turn
-            })
-            .collect();
-    }
-    report
+/// A move's value, if it has one. Without any search, the player's `choice` carries the network's value of the position.
+fn value_of(found: &MoveAnalysis, choice: &MoveAnalysis) -> Option<f32> {
+    found.searched_value().or((found.hole == choice.hole).then_some(found.value))
 }
 
-fn show_turns(turns: &[ReviewedTurn], results: &Results) {
+fn describe(found: &MoveAnalysis, choice: &MoveAnalysis, results: &Results) -> Value {
+    let MoveAnalysis { hole, action, visits, prior, proven, .. } = *found;
+    json!({
+        "move": hole.letter(), "visits": visits, "prior": prior, "value": value_of(found, choice), "proven": proven,
+        "result": results.of_move(action),
+    })
+}
+
+fn report(game: &Game, analysis: Option<&Analysis>, results: &Results) -> Value {
+    let moves = analysis
+        .iter()
+        .flat_map(|analysis| analysis.moves.iter().map(|found| describe(found, analysis.best(), results)));
+    json!({
+        "position": game.position_text(),
+        "best": analysis.map(|analysis| results.best(&analysis.moves).hole.letter()),
+        "choice": analysis.map(|analysis| analysis.best().hole.letter()),
+        "result": results.of_position,
+        "moves": moves.collect::<Vec<_>>(),
+        "nodes": analysis.map_or(0, |analysis| analysis.nodes),
+    })
+}
+
+fn show_turns(turns: &[ReviewedTurn], results: &[Results]) {
     say("move  mover  played    preferred  (values are the mover's)");
-    for (ReviewedTurn { mover, played, best }, number) in turns.iter().zip(1..) {
-        let value = if played.visits == 0 && played.hole != best.hole {
-            "    ?".to_owned()
-        } else {
-            format!("{:+.2}", played.value)
-        };
+    for ((ReviewedTurn { mover, played, moves }, results), number) in turns.iter().zip(results).zip(1..) {
+        let value =
+            |found| value_of(found, &moves[0]).map_or("    ?".to_owned(), |value| format!("{value:+.2}"));
+        let best = results.best(moves);
         let other = if best.hole == played.hole {
             String::new()
         } else {
-            format!("   {} {:+.2}", best.hole, best.value)
+            format!("   {} {}", best.hole, value(best))
         };
-        let proven = match results.of_turns[number - 1] {
+        let proven = match [results.of_position, results.of_move(played.action)] {
             [Some(before), Some(after)] if after < before => format!("   turns a {before} into a {after}"),
             [_, Some(after)] => format!("   proven {after}"),
             _ => String::new(),
         };
-        say(format_args!("{number:>4}  {mover}  {} {value}{other}{proven}", played.hole));
+        say(format_args!("{number:>4}  {mover}  {} {}{other}{proven}", played.hole, value(played)));
     }
     say("");
 }
 
 fn show_moves(analysis: &Analysis, results: &Results) {
-    say("\nmove      visits  prior   value");
+    say("move      visits  prior   value");
     for found in &analysis.moves {
         let MoveAnalysis { hole, visits, prior, proven, .. } = found;
         let value = found.searched_value().map_or("-".to_owned(), |value| format!("{value:+.3}"));
@@ -188,7 +192,6 @@ fn show_moves(analysis: &Analysis, results: &Results) {
             analysis.best().value
         ));
     }
-    say(format_args!("\nBest: {}\nLine: {}", analysis.best().hole, letters(&analysis.line)));
 }
 
 /// Tells what is proven of the position, and warns if that shows the player's choice to be wrong.

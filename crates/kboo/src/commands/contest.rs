@@ -12,7 +12,7 @@ use kboo_base::{Error, Result};
 use kboo_rules::Rules;
 use serde_json::json;
 
-use super::options::{Shared, for_rules};
+use super::options::Shared;
 use super::records::RecordFile;
 use super::times;
 use kboo_cli::openings::{balanced, seat_advice, seats_in_tournament};
@@ -91,7 +91,7 @@ pub fn run_match(arguments: &MatchArguments, shared: &Shared) -> Result<()> {
     let games = schedule.games(if arguments.sprt.is_some() { SPRT_GAMES } else { DEFAULT_GAMES });
     let openings = &schedule.openings(rules, &players, games, seed)?;
     let tells_times = times::matter(&players);
-    let players = players.map(|player| Player::from(for_rules(player, rules)));
+    let players = players.map(|player| Player::from(player.for_rules(rules)));
     let file = arguments.save.as_deref().map(|path| RecordFile::open(path, rules)).transpose()?;
     let (bar, half_points, stop) = (games_bar(games), AtomicU64::new(0), stop_on_ctrl_c()?);
     let plan = Match::new(rules, players.each_ref(), games).openings(openings).seed(seed).stop_on(&stop);
@@ -197,7 +197,7 @@ pub fn run_tournament(arguments: &TournamentArguments, shared: &Shared) -> Resul
     let games = schedule.games(DEFAULT_GAMES);
     let openings = &schedule.openings(rules, &players, games, seed)?;
     let tells_times = times::matter(&players);
-    let players = &players.into_iter().map(|player| for_rules(player, rules).into()).collect::<Vec<_>>();
+    let players = &players.into_iter().map(|player| player.for_rules(rules).into()).collect::<Vec<_>>();
     let tournament = Tournament::new(rules, players, games).openings(openings).seed(seed);
     let bar = games_bar(tournament.total_games());
     let standings = tournament.play_with(|game| count(&bar, game))?;

@@ -1,9 +1,10 @@
 //! The options that several commands take, and what they resolve to.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Once;
 
 use kboo_arena::PlayerSpec;
+use kboo_base::files::write_beside;
 use kboo_base::{Error, MAX_THREADS, Result, all_cores};
 use kboo_config::find_rules;
 use kboo_rules::{Game, Record, Rules};
@@ -12,18 +13,6 @@ use kboo_cli::terminal::log;
 
 /// Who plays or analyses where no player is named.
 pub const DEFAULT_PLAYER: &str = "champion";
-
-/// The player as it plays by these rules, which decide who `champion` and the levels are.
-pub fn for_rules(player: PlayerSpec, rules: &Rules) -> PlayerSpec {
-    static SAID: Once = Once::new();
-    let player = player.for_rules(rules);
-    if player.lacks_network() {
-        SAID.call_once(|| {
-            log(format!("No network ships for {rules}, so `champion` and the levels play by rollouts."))
-        });
-    }
-    player
-}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Shared options")]
@@ -100,6 +89,24 @@ impl Start {
         let letters = self.moves.as_deref().unwrap_or_default();
         let moves = Game::from_position(rules, start).play_moves(letters).map_err(at("--moves"))?;
         Ok(Record::new(rules, start, moves)?)
+    }
+}
+
+/// Writes the file that [`check_new`] allowed, and gives its path. One that has appeared since then stays.
+pub fn write_result(out: &Path, text: &str) -> Result<PathBuf> {
+    let written = write_beside(out, text.as_bytes())?;
+    tell_if_beside(out, &written);
+    Ok(written)
+}
+
+/// Tells the user if a file did not get the name that they asked for.
+pub fn tell_if_beside(asked: &Path, written: &Path) {
+    if written != asked {
+        log(format_args!(
+            "Another file has appeared as {}, so this work is in {}.",
+            asked.display(),
+            written.display()
+        ));
     }
 }
 

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use kboo_arena::guided_solver;
 use kboo_arena::telling::{result_text, standing};
-use kboo_base::files::write_atomically;
 use kboo_base::{Error, Result};
 use kboo_cli::progress::spinner;
 use kboo_cli::terminal::{log, quoted, say, say_json};
@@ -16,7 +15,7 @@ use kboo_search::Limit;
 use kboo_solve::{Attempt, GameResult, ResultSolution, ResultSolver, Tables};
 use serde_json::json;
 
-use super::options::{Shared, check_new};
+use super::options::{Shared, check_new, tell_if_beside, write_result};
 
 #[derive(clap::Args)]
 #[group(id = "of_result")]
@@ -82,7 +81,7 @@ impl Task<'_> {
         let wanted = arguments.proof.as_deref().zip(solution.result());
         let written = wanted.map(|(path, result)| self.write_proof(&mut solver, result, path)).transpose();
         // The result is told even if its proof cannot be written.
-        let proof = arguments.proof.as_deref().filter(|_| written == Ok(Some(true)));
+        let proof = written.as_ref().ok().and_then(|written| written.as_ref()?.as_deref());
         if shared.json {
             say_json(json!({
                 "position": game.position_text(), "result": solution.result(), "proven": solution.result().is_some(),
@@ -102,9 +101,13 @@ impl Task<'_> {
         if let Some(path) = arguments.proof.as_ref().filter(|_| proof.is_none() && written.is_ok()) {
             log(format_args!("The work was stopped first, so {} is not written.", path.display()));
         }
-        match &arguments.state {
+        let state = solver.saved_to()?;
+        arguments.state.iter().zip(&state).for_each(|(asked, written)| tell_if_beside(asked, written));
+        match &state {
             _ if solution.result().is_some() => {}
-            Some(path) => log(format_args!("The same command goes on from {}.", path.display())),
+            Some(path) => {
+                log(format_args!("With this --state, the same command goes on from {}.", path.display()))
+            }
             None => log("With --state FILE, a search that is stopped can go on later."),
         }
         written.map(drop)
@@ -136,15 +139,20 @@ impl Task<'_> {
         arguments.state.iter().try_fold(solver, |solver, path| solver.saving_to(path))
     }
 
-    /// Gives `false` if it was stopped. A proof is checked before it is written.
-    fn write_proof(&self, solver: &mut ResultSolver, result: GameResult, path: &Path) -> Result<bool> {
+    /// Gives the file, or `None` if it was stopped. A proof is checked before it is written.
+    fn write_proof(
+        &self,
+        solver: &mut ResultSolver,
+        result: GameResult,
+        path: &Path,
+    ) -> Result<Option<PathBuf>> {
         let bar = spinner("writing the proof").with_finish(indicatif::ProgressFinish::AndClear);
-        let Some(proof) = solver.proof(self.record, result, &self.limit)? else { return Ok(false) };
+        let Some(proof) = solver.proof(self.record, result, &self.limit)? else { return Ok(None) };
         let report = |share: f64| bar.set_message(format!("checking the proof, {:.0}% done", 100.0 * share));
         if let Err(flaw) = proof.check(solver.tables(), report)? {
             return Err(Error::Failed(format!("the proof that was found fails at {flaw}")));
         }
-        write_atomically(path, proof.to_string().as_bytes()).map(|()| true)
+        write_result(path, &proof.to_string()).map(Some)
     }
 }
 

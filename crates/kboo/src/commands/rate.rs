@@ -13,7 +13,7 @@ use kboo_rules::Rules;
 use serde_json::json;
 
 use super::contest::count;
-use super::options::{Shared, for_rules};
+use super::options::Shared;
 use super::times;
 
 /// Gives a player's Elo on the scale of the training curves, where greedy stands at 0
@@ -44,7 +44,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     if let Some(((own, ..), path)) = of_ladder.as_ref().zip(arguments.ladder.as_ref()) {
         own.check_same(rules, format_args!("the ladder of {}", path.display()))?;
     }
-    let player = Player::from(for_rules(spec.clone(), rules));
+    let player = Player::from(spec.clone().for_rules(rules));
     let (bar, stop, seed) = (games_bar(arguments.games as usize), &stop_on_ctrl_c()?, shared.seed());
     let forfeits = AtomicUsize::new(0);
     let on_game = &|game: &MatchGame| {

@@ -13,7 +13,7 @@ use kboo_net::{Checkpoint, Network};
 use kboo_solve::Tables;
 use kboo_study::{Findings, Progress, game, is_edited, is_report, openings, rules, sealed, style};
 
-use super::options::{DEFAULT_PLAYER, Shared, Start, for_rules};
+use super::options::{DEFAULT_PLAYER, Shared, Start, write_result};
 use super::records::Games;
 use kboo_arena::telling::standing;
 use kboo_cli::progress::progress_bar;
@@ -205,7 +205,9 @@ fn tell(findings: &impl Findings, out: Option<&Path>, shared: &Shared, bar: &Bar
     let report = findings.report();
     let write = |path| {
         let text = if has_extension(path, "svg") { report.first_plot().to_owned() } else { report.page() };
-        if Path::is_file(path)
+        if holds_other_work(path) {
+            return write_result(path, &sealed(&text)).map(drop);
+        } else if Path::is_file(path)
             && std::fs::read(path).is_ok_and(|old| is_edited(&String::from_utf8_lossy(&old)))
         {
             log(set_aside(path)?);
@@ -238,7 +240,7 @@ impl Openings {
         if record.game().is_over() {
             return Err(Error::Input(format!("there is no move to study. {}", standing(&record.game()))));
         }
-        let [player] = &players.map(|player| for_rules(player, record.rules()));
+        let [player] = &players.map(|player| player.for_rules(record.rules()));
         let (solver_time, games) = (Duration::from_millis(self.ms), self.games as usize);
         let seed = shared.fixed_seed();
         openings::Plan { record, player, tables: tables.as_ref(), solver_time, games, seed }.run(bar)
@@ -268,13 +270,13 @@ impl Game {
             Some(path) => Games::read(path, shared, &players)?.pick_and_tell(self.number)?,
             None => {
                 let rules = shared.rules(&players)?;
-                let [_, south, north] = &players.clone().map(|player| for_rules(player, &rules));
+                let [_, south, north] = &players.clone().map(|player| player.for_rules(&rules));
                 bar.stage("playing", 1);
                 game::play(&rules, [south, north], shared.fixed_seed())?
             }
         };
         let [judge, ..] = players;
-        let (judge, levels) = (&for_rules(judge, record.rules()), &kboo_arena::Levels::of(record.rules()));
+        let (judge, levels) = (&judge.for_rules(record.rules()), &kboo_arena::Levels::of(record.rules()));
         game::Plan { record: &record, judge, levels, all_diagrams: self.diagrams }.run(bar)
     }
 }
@@ -289,7 +291,7 @@ impl Style {
             None => self.players.iter().map(|text| PlayerSpec::parse(text)).collect::<Result<_>>()?,
         };
         let rules = &shared.rules(&players)?;
-        let players = &players.into_iter().map(|player| for_rules(player, rules)).collect::<Vec<_>>();
+        let players = &players.into_iter().map(|player| player.for_rules(rules)).collect::<Vec<_>>();
         style::Plan { rules, players, games: self.games as usize, seed: shared.fixed_seed() }.run(bar)
     }
 }

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use kboo_arena::{Player, PlayerSpec};
-use kboo_base::files::write_atomically;
 use kboo_base::{Error, Result};
 use kboo_cli::progress::progress_bar;
 use kboo_cli::terminal::{log, say, say_json, stop_on_ctrl_c};
@@ -11,7 +10,7 @@ use kboo_solve::Tables;
 use kboo_truth::{ErrorRate, SamplePlan, find_suite, score_with};
 use serde_json::json;
 
-use super::options::{DEFAULT_PLAYER, Shared, check_new, for_rules};
+use super::options::{DEFAULT_PLAYER, Shared, check_new, write_result};
 
 const BUILD: &str = "Example:\n  kboo suite build --tables kboo.tables --count 1000 --out endings.jsonl";
 const SCORE: &str = "Examples:\n  kboo suite score kboo --player champion,nodes=200\n  kboo suite score endings.jsonl --player alphabeta";
@@ -76,7 +75,7 @@ fn build(
             "--min-seeds is {least_seeds}, but {path} covers at most {most_seeds} seeds"
         )));
     }
-    let (player, stop) = (&Player::from(for_rules(spec, rules)), &stop_on_ctrl_c()?);
+    let (player, stop) = (&Player::from(spec.for_rules(rules)), &stop_on_ctrl_c()?);
     let bar = progress_bar((*count).into(), "{pos}/{len} positions, {eta} left {wide_msg}");
     let plan = SamplePlan { rules, tables, player, least_seeds, seed: shared.fixed_seed(), stop };
     let suite = plan.sample(*count as usize, |found| bar.set_position(found as u64));
@@ -94,7 +93,7 @@ fn build(
     if suite.is_empty() {
         return Err(Error::Failed(format!("no position was found, so {} is not written", out.display())));
     }
-    write_atomically(out, suite.to_text().as_bytes())?;
+    let out = write_result(out, &suite.to_text())?;
     if shared.json {
         say_json(
             json!({ "file": out.display().to_string(), "positions": found, "min_seeds": least_seeds, "max_seeds": most_seeds }),
@@ -108,7 +107,7 @@ fn build(
 fn score(file: &Path, spec: &PlayerSpec, shared: &Shared) -> Result<()> {
     let rules = shared.given_rules()?.or(spec.rules().cloned());
     let suite = find_suite(file, rules.as_ref())?;
-    let (player, stop) = (&Player::from(for_rules(spec.clone(), suite.rules())), &stop_on_ctrl_c()?);
+    let (player, stop) = (&Player::from(spec.clone().for_rules(suite.rules())), &stop_on_ctrl_c()?);
     let bar = progress_bar(suite.len() as u64, "{pos}/{len} positions, {eta} left {wide_msg}");
     let score = score_with(&suite, player, shared.fixed_seed(), stop, || bar.inc(1));
     bar.finish_and_clear();
@@ -123,7 +122,9 @@ fn score(file: &Path, spec: &PlayerSpec, shared: &Shared) -> Result<()> {
             object
         };
         let groups = score.by_seeds.iter().map(|(seeds, rate)| with(rate, "seeds", json!(seeds)));
-        say_json(with(&score.total, "by_seeds", groups.collect()));
+        let mut result = with(&score.total, "by_seeds", groups.collect());
+        result["player"] = json!(player.to_string());
+        say_json(result);
         return Ok(());
     }
     say(format_args!("{player} at {}: the moves that lose a win or a draw", suite.rules()));

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from . import _native
 from ._errors import WrongTypeError
-from ._players import MOST_GAMES, Openings, entrant, name_of, opening_positions, own_rules, rules_for
+from ._players import MOST_GAMES, Openings, entrant, opening_positions, own_rules, rules_for
 from ._types import Game, Player, native_seed, whole
 
 MOST_PLAYERS = 200
@@ -67,11 +67,11 @@ def tournament(
     if isinstance(players, str | os.PathLike):
         raise WrongTypeError(f"`players` must be a list or a dict of players, not {players!r}")
     entered = list(players.values() if isinstance(players, Mapping) else players)
-    names = list(players) if isinstance(players, Mapping) else [name_of(player) for player in entered]
     if not 2 <= len(entered) <= MOST_PLAYERS:
         raise ValueError(f"a tournament has 2 to {MOST_PLAYERS} players, not {len(entered)}")
     rules, games, seed = rules_for(game, entered), whole("games", games, 1, MOST_GAMES), native_seed(seed)
     entrants = [entrant(player, rules) for player in entered]
+    names = list(players) if isinstance(players, Mapping) else [name for name, _, _ in entrants]
     starts = opening_positions(openings, rules, games, seed)
     rows = _native.tournament(entrants, rules, games, starts, seed, threads)
     return [Standing(player=name, **row) for name, row in zip(names, rows, strict=True)]

@@ -4,8 +4,10 @@ import contextlib
 import logging
 import multiprocessing
 import os
+import secrets
 import signal
 import socket
+import subprocess
 import sys
 import threading
 import time
@@ -20,6 +22,7 @@ WAIT_SECONDS = 0.1
 # The cluster's cores are counted again so often, since nodes come and go.
 COUNT_SECONDS = 5.0
 KNOCK_SECONDS = 5.0
+PROBE_SECONDS = 45.0
 # When the trainer has died, there is so long to leave in order, which stops a local cluster whole.
 ORPHAN_SECONDS = 30.0
 RETRIES = 10
@@ -27,14 +30,14 @@ RETRIES = 10
 OLDEST_RAY = (2, 52)
 
 
-def serve(trainer: Connection, address: str | None, threads: int) -> None:
+def serve(trainer: Connection, address: str | None, may_be_open: bool, threads: int) -> None:
     """Answers once when connected, then each job with its games. An error is the last answer."""
     # Ray prints its news on standard output, which is for the trainer's result alone.
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with contextlib.suppress(EOFError, BrokenPipeError, ConnectionResetError):
         try:
-            cluster = _Cluster(address, threads)
+            cluster = _Cluster(address, may_be_open, threads)
             # The trainer answers this one; Ray's handler would print it as a crash.
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
             trainer.send(b"")
@@ -83,20 +86,50 @@ def _knock(address: str) -> None:
         raise ValueError(f"--address must be HOST:PORT or auto, not `{address}`")
 
 
+def _is_open(address: str) -> bool:
+    """Whether a cluster lets in a process that shows no token. Ray reads its mode once, so another one tries."""
+    attempt = "import sys, ray; ray.init(sys.argv[1])"
+    environment = os.environ | {"RAY_AUTH_MODE": "disabled", "RAY_NUM_REDIS_GET_RETRIES": "1"}
+    try:
+        tried = subprocess.run(
+            [sys.executable, "-c", attempt, address],
+            env=environment,
+            capture_output=True,
+            timeout=PROBE_SECONDS,
+            check=False,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise no_ray_at(address, f"waited {PROBE_SECONDS:.0f} s") from error
+    return tried.returncode == 0
+
+
+def _settings(address: str | None, may_be_open: bool) -> dict[str, str]:
+    """The variables that Ray needs for this cluster. It refuses one that anybody can use, unless that is wanted."""
+    if address is None:
+        # Despite its name, on every system the last one keeps a new cluster on loopback.
+        token = secrets.token_hex(32)
+        return {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": token, "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    _knock(address)
+    if not _is_open(address):
+        return {"RAY_AUTH_MODE": os.environ.get("RAY_AUTH_MODE", "token")}
+    if not may_be_open:
+        raise ValueError(
+            f"the Ray cluster at {address} asks for no token, so anybody who reaches its port can run code "
+            "on it; start every node with RAY_AUTH_MODE=token, or add --allow-open-cluster"
+        )
+    return {"RAY_AUTH_MODE": "disabled"}
+
+
 class _Cluster:
-    def __init__(self, address: str | None, threads: int) -> None:
+    def __init__(self, address: str | None, may_be_open: bool, threads: int) -> None:
         # Ray reads these when it is imported.
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-        if address is None:
-            # Despite its name, on every system this keeps a new cluster on loopback.
-            os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        os.environ.update(_settings(address, may_be_open))
         try:
             import ray.exceptions
         except ImportError as error:
             raise ValueError("self-play on a cluster needs Ray: `pip install ray`") from error
         check_version(ray.__version__)
-        if address is not None:
-            _knock(address)
         local: dict[str, Any] = {} if address else {"num_cpus": threads, "include_dashboard": False}
         try:
             ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **local)

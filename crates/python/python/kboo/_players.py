@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from . import _native
@@ -29,9 +29,15 @@ def own_rules(player: Player) -> Rules | None:
     return None if callable(player) else _native.Player.rules_of(name_of(player))
 
 
-def rules_for(game: Game | None, players: Iterable[Player]) -> Rules:
+def rules_for(game: Game | None, players: Sequence[Player]) -> Rules:
     """The rules of `game`, else those of the first network among the players, else Kboo's."""
-    return Rules(next(filter(None, map(own_rules, players)), "kboo") if game is None else game)
+    named = next(filter(None, map(own_rules, players)), None) if game is None else game
+    if named is None and any(isinstance(player, Searcher) for player in players):
+        raise ValueError(
+            "nothing says which game the Searcher's function is for, and several have the same shapes; "
+            "give `game`, as in `Searcher(evaluate, game='kboo')`"
+        )
+    return Rules("kboo" if named is None else named)
 
 
 def name_of(player: object) -> str:
@@ -54,7 +60,10 @@ def entrant(player: Player, rules: Rules) -> "_native._Entrant":
         return name, player.evaluate, player.nodes
     if isinstance(player, Network):
         return name, player, NETWORK_NODES
-    return name, checked_function(player) if callable(player) else _native.Player(name, rules), None
+    if callable(player):
+        return name, checked_function(player), None
+    named = _native.Player(name, rules)
+    return named.name, named, None
 
 
 def checked_function(player: F) -> F:

@@ -43,6 +43,7 @@ def self_play(
     *,
     evaluate: Evaluate | Network | None = None,
     game: Game | None = None,
+    inputs: str | None = None,
     start: Position | str | None = None,
     opponent: Player | Sequence[Player] = "self",
     batch_size: int = 1024,
@@ -56,6 +57,9 @@ def self_play(
     The first argument, which can also be named `evaluate`, is a `Network` or a batched function of your own.
     A `Network` plays on `threads` threads. A function is called on this thread, with a position from each
     of up to `batch_size` games.
+
+    The rows show the observation that a `Network` reads, and for a function that of `game`. `inputs` asks for
+    `"plain"` or `"rich"` instead.
 
     Games begin at `start`, if that is given. With an `opponent`, or a list from which each game draws one,
     only the network's own moves become rows.
@@ -71,8 +75,9 @@ def self_play(
         raise ValueError("unknown key `nodes`; in self-play that is `simulations`")
     if game is None:
         game = next((each.rules for each in (judge, start) if isinstance(each, Network | Position)), "kboo")
-        game = Rules(game, "plain")
-    rules = Rules(game)
+    rules = Rules(game, inputs)
+    if inputs is None and rules.inputs == "plain" and isinstance(judge, Network):
+        rules = Rules(rules, judge.rules.inputs)
     opponents = [entrant(player, rules) for player in _opponents(opponent)]
     venue = {
         "rules": rules,

@@ -42,8 +42,12 @@ def train(
     *,
     overrides: Mapping[str, Any] | None = None,
     quiet: bool = False,
+    allow_programs: bool = False,
 ) -> TrainResult:
     """Starts or resumes a run, as `trainer` does. `config` is a file, or a dict of its tables.
+
+    A dict without `run.dir` gets a new folder. A file may name another program as its opponent only with
+    `allow_programs`.
 
     `callback` is called after each iteration, and stops the run by returning `False`. An exception or
     Ctrl-C is raised once the run is saved. `overrides` has keys such as `"run.minutes"`. Unless `quiet`,
@@ -76,7 +80,7 @@ def train(
         # A comparison of numpy's or PyTorch's gives a bool of that library.
         return getattr(answer, "tolist", lambda: answer)() is not False
 
-    folder, finished, metrics, network = _native.train(file, settings, notify, on_iteration)
+    folder, finished, metrics, network = _native.train(file, settings, allow_programs, notify, on_iteration)
     for warning in metrics.get("warnings", []):
         if warning not in notices:
             warnings.warn(warning, stacklevel=2)

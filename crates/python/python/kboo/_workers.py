@@ -20,12 +20,15 @@ LOST = "the Ray cluster is gone, or this machine's node of it; start it again, a
 
 
 class RayWorkers:
-    """The cluster at `address`, or a new one of `threads` cores on this machine."""
+    """The cluster at `address`, or a new one of `threads` cores on this machine.
 
-    def __init__(self, address: str | None, threads: int) -> None:
+    Unless it `may_be_open`, a cluster that asks for no token is refused.
+    """
+
+    def __init__(self, address: str | None, may_be_open: bool, threads: int) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        self._child = context.Process(target=_driver.serve, args=(theirs, address, threads))
+        self._child = context.Process(target=_driver.serve, args=(theirs, address, may_be_open, threads))
         # Ctrl-C is for the trainer alone; the child inherits being deaf to it.
         before = signal.signal(signal.SIGINT, signal.SIG_IGN)
         self._child.start()

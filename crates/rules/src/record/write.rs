@@ -8,6 +8,7 @@ use crate::{Game, Hole};
 
 const LINE_WIDTH: usize = 80;
 
+/// With `{:#}`, an unfinished game ends in `*` too. Otherwise a game without tags that follows it would be taken for more of its moves.
 impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for comment in &self.preamble {
@@ -21,7 +22,9 @@ impl fmt::Display for Record {
         // After the moves, a result in words would be taken for more of them.
         let last = result.as_deref().and_then(result::normal).filter(|result| result::is_in_numbers(result));
         let last = self.misfit.clone().or(last);
-        words.extend(last.or_else(|| (self.moves.is_empty() || result.is_some()).then(|| "*".to_owned())));
+        words.extend(last.or_else(|| {
+            (f.alternate() || self.moves.is_empty() || result.is_some()).then(|| "*".to_owned())
+        }));
         writeln!(f, "\n{}", wrapped(&words).trim_end())
     }
 }

@@ -1,12 +1,11 @@
 //! How a solver's table of known positions and its endgame tables grow with the search, within its memory.
 
-use kboo_base::Result;
 use kboo_rules::Game;
 use kboo_search::Budget;
 
 use super::known::Known;
-use super::saved;
 use super::solver::ResultSolver;
+use crate::effort::level_cost;
 use crate::ranking::ways;
 use crate::room::{memory_needed, needs_bounds};
 
@@ -54,7 +53,12 @@ impl ResultSolver<'_> {
             {
                 break;
             }
-            let due = (per_board * ways(seeds, self.rules.hole_count())) as u64;
+            let soonest = (per_board * ways(seeds, self.rules.hole_count())) as u64;
+            let due = if self.nodes < soonest {
+                soonest
+            } else {
+                (per_board * level_cost(&self.rules, seeds)) as u64
+            };
             if self.nodes < due {
                 return due;
             }
@@ -69,10 +73,14 @@ impl ResultSolver<'_> {
     }
 
     /// Saves its state, if it has a file for that. A search under way has visited `uncounted` positions more.
-    pub(super) fn save(&self, uncounted: u64) -> Result<()> {
-        let (nodes, bytes) = (self.nodes + uncounted, (WRITING_SHARE * self.bytes) as usize);
-        self.state_file
-            .as_ref()
-            .map_or(Ok(()), |path| saved::save(path, &self.rules, &self.known, nodes, bytes))
+    pub(super) fn save(&self, uncounted: u64) {
+        if let Some(file) = &self.state_file {
+            file.save(
+                &self.rules,
+                &self.known,
+                self.nodes + uncounted,
+                (WRITING_SHARE * self.bytes) as usize,
+            );
+        }
     }
 }

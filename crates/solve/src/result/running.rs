@@ -87,7 +87,7 @@ impl ResultSolver<'_> {
                     }
                 }
                 if saved.elapsed() >= SAVE_PERIOD {
-                    self.save(team.nodes()).inspect_err(|_| team.stop())?;
+                    self.save(team.nodes());
                     saved = Instant::now();
                 }
             }

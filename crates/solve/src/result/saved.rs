@@ -3,12 +3,16 @@
 //! It has a name, a version and the length of the rules; the rules as TOML; the positions searched; a key and a
 //! packed entry for each position; and a checksum of all that. Numbers are little-endian.
 
-use std::path::Path;
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
-use kboo_base::files::write_atomically;
-use kboo_base::{Error, Result};
+use kboo_base::files::{link_target, write_atomically, write_beside};
+use kboo_base::{Error, FileLock, Result};
 use kboo_input::read_bytes;
 use kboo_rules::Rules;
+use same_file::Handle;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::known::{Entry, Known};
@@ -19,8 +23,67 @@ const VERSION: u32 = 1;
 const LEAST_WORK: f32 = 16.0;
 const MOST_MEGABYTES: u64 = 1 << 20;
 
-/// Saves as many entries as fit `most_bytes`, those first that took the most work.
-pub(super) fn save(path: &Path, rules: &Rules, known: &Known, nodes: u64, most_bytes: usize) -> Result<()> {
+/// A state file that one solver alone writes.
+pub(super) struct StateFile {
+    path: RefCell<PathBuf>,
+    /// How the last save went.
+    saved: RefCell<Result<()>>,
+    /// Each save replaces the file, so the lock is on an empty one beside it.
+    lock_path: PathBuf,
+    _lock: FileLock,
+}
+
+impl StateFile {
+    /// Refuses a file that another solver has.
+    pub fn take(path: &Path) -> Result<Self> {
+        let target = link_target(path);
+        let lock_path =
+            target.with_file_name(format!(".{}.kboo-lock", target.file_name().unwrap_or_default().display()));
+        loop {
+            let file =
+                File::options().create(true).append(true).open(&lock_path).map_err(Error::writing(path))?;
+            let busy = || Error::Input(format!("another solver is at work on {}", path.display()));
+            let lock = FileLock::take(file).ok_or_else(busy)?;
+            let held = lock.file().try_clone().and_then(Handle::from_file).map_err(Error::writing(path))?;
+            // The last solver may have removed this lock's file while we waited for it.
+            if Handle::from_path(&lock_path).is_ok_and(|found| found == held) {
+                return Ok(Self {
+                    path: path.to_owned().into(),
+                    saved: Ok(()).into(),
+                    lock_path,
+                    _lock: lock,
+                });
+            }
+        }
+    }
+
+    /// Where the state was last saved, or why that failed.
+    pub fn saved(&self) -> Result<PathBuf> {
+        self.saved.borrow().clone().map(|()| self.path.borrow().clone())
+    }
+
+    /// Replaces the state. If somebody else's file has taken its name, it goes on beside that.
+    pub fn save(&self, rules: &Rules, known: &Known, nodes: u64, most_bytes: usize) {
+        let (bytes, path) = (to_bytes(rules, known, nodes, most_bytes), &mut *self.path.borrow_mut());
+        let mut start = [0; MAGIC.len()];
+        let is_state =
+            File::open(&path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *MAGIC;
+        *self.saved.borrow_mut() = match is_state {
+            true => write_atomically(path, &bytes),
+            false => write_beside(path, &bytes).map(|written| *path = written),
+        };
+    }
+}
+
+impl Drop for StateFile {
+    fn drop(&mut self) {
+        // A lock's file that stays does no harm.
+        let _ = std::fs::remove_file(&self.lock_path);
+    }
+}
+
+/// As many entries as fit `most_bytes`, those first that took the most work.
+fn to_bytes(rules: &Rules, known: &Known, nodes: u64, most_bytes: usize) -> Vec<u8> {
     let worth = |least: f32| known.packed().filter(move |&[_, data]| Entry::unpack(data).work >= least);
     let mut least = LEAST_WORK;
     while worth(least).count() * Known::ENTRY_BYTES > most_bytes {
@@ -31,7 +94,7 @@ pub(super) fn save(path: &Path, rules: &Rules, known: &Known, nodes: u64, most_b
     let mut bytes = [MAGIC, numbers.as_flattened(), text.as_bytes(), &nodes.to_le_bytes()].concat();
     bytes.extend(worth(least).flatten().flat_map(u64::to_le_bytes));
     bytes.extend(xxh3_64(&bytes).to_le_bytes());
-    write_atomically(path, &bytes)
+    bytes
 }
 
 /// Gives the positions searched so far, and the entries in a table that `table_for` makes for that number.

@@ -5,7 +5,7 @@
 //! that is proven or its costs pass limits at which another move, here or further up, is clearly cheaper.
 
 use kboo_rules::Seat;
-use kboo_search::Evaluator;
+use kboo_search::{Evaluator, NodeCounter};
 
 use super::costs::{Costs, Opinion};
 use super::known::{Entry, Knowledge, Known};
@@ -76,6 +76,9 @@ pub(super) struct Searcher<'a> {
     evaluator: &'a mut dyn Evaluator,
     children: Vec<Child>,
     nodes: u64,
+    /// How many of them the team has been told of.
+    reported: u64,
+    counter: NodeCounter,
     /// Positions this deep in the line are left, since the search is over or another thread has proven one.
     left_from: usize,
     /// The depth of the position to be proven.
@@ -89,7 +92,18 @@ impl<'a> Searcher<'a> {
         team: &'a Team<'a>,
         evaluator: &'a mut dyn Evaluator,
     ) -> Self {
-        Self { line, known, team, evaluator, children: Vec::new(), nodes: 0, left_from: usize::MAX, base: 0 }
+        Self {
+            line,
+            known,
+            team,
+            evaluator,
+            children: Vec::new(),
+            nodes: 0,
+            reported: 0,
+            counter: NodeCounter::start(),
+            left_from: usize::MAX,
+            base: 0,
+        }
     }
 
     /// Who reaches the goal from a live position at the end of the line, and if that is the mover, by which action.
@@ -240,9 +254,9 @@ impl<'a> Searcher<'a> {
 
     #[inline(always)]
     fn count_node(&mut self) {
-        self.nodes += 1;
-        if self.nodes.is_multiple_of(PERIOD) {
-            self.team.count(PERIOD);
+        self.nodes += self.counter.count();
+        if self.nodes - self.reported >= PERIOD {
+            self.team.count(self.nodes - std::mem::replace(&mut self.reported, self.nodes));
             let is_proven = |step| matches!(self.recall(step), Some(Standing::Proven { .. }));
             let proven = self.line.steps.iter().skip(self.base).position(is_proven).map(|at| at + self.base);
             self.left_from = if self.team.is_stopped() { 0 } else { proven.unwrap_or(usize::MAX) };
@@ -252,6 +266,6 @@ impl<'a> Searcher<'a> {
 
 impl Drop for Searcher<'_> {
     fn drop(&mut self) {
-        self.team.count(self.nodes % PERIOD);
+        self.team.count(self.nodes - self.reported);
     }
 }

@@ -9,10 +9,10 @@ use kboo_search::{Budget, Evaluator, Limit, bounds};
 use super::attempt::Attempt;
 use super::costs::{Counting, is_hopeful};
 use super::known::Known;
-use super::saved;
+use super::saved::{self, StateFile};
 use crate::bounds::GameResult;
 use crate::line::Goal;
-use crate::room::free_memory;
+use crate::memory::free_memory;
 use crate::tables::Tables;
 
 const DEFAULT_BYTES: f64 = 4e9;
@@ -70,7 +70,7 @@ pub struct ResultSolver<'a> {
     pub(super) bytes: f64,
     /// The positions searched in all.
     pub(super) nodes: u64,
-    pub(super) state_file: Option<PathBuf>,
+    pub(super) state_file: Option<StateFile>,
 }
 
 impl<'a> ResultSolver<'a> {
@@ -122,16 +122,31 @@ impl<'a> ResultSolver<'a> {
     /// after each search. One file serves all positions of a game.
     ///
     /// # Errors
-    /// If the file is of another kind, damaged, made for other rules, or cannot be written.
+    /// If the file is of another kind, damaged, made for other rules, in use by another solver, or cannot be written.
     pub fn saving_to(mut self, path: &Path) -> Result<Self> {
-        self.state_file = Some(path.to_owned());
+        self.state_file = Some(StateFile::take(path)?);
         if path.exists() {
             (self.nodes, self.known) =
                 saved::load(path, &self.rules, |nodes| Known::new(self.entries_for(nodes)))?;
         } else {
-            self.save(0)?;
+            self.save(0);
+            self.saved_to()?;
         }
         Ok(self)
+    }
+
+    /// The file that holds its state, if it has one. That has a number added if another file took its name meanwhile.
+    ///
+    /// # Errors
+    /// [`Error::Write`] if the last save failed.
+    pub fn saved_to(&self) -> Result<Option<PathBuf>> {
+        self.state_file.as_ref().map(StateFile::saved).transpose()
+    }
+
+    /// Saves its state. A failure is an error only for a search that is not done, since an answer is worth more.
+    fn end_search(&self, is_done: bool) -> Result<()> {
+        self.save(0);
+        if is_done { Ok(()) } else { self.saved_to().map(drop) }
     }
 
     /// The positions that it has searched in all, those of its saved state included.
@@ -148,10 +163,10 @@ impl<'a> ResultSolver<'a> {
     ///
     /// # Errors
     /// [`Error::OtherRules`] if the solver, its tables or its guide were made for another game, and
-    /// [`Error::Write`] if its state cannot be saved.
+    /// [`Error::Write`] if the result is unproven and its state cannot be saved.
     pub fn solve(&mut self, game: &Game, limit: &Limit, report: impl Fn(&Attempt)) -> Result<ResultSolution> {
         let solution = self.solve_until(game, true, &Budget::start(limit), self.end_of(limit), &report)?;
-        self.save(0).map(|()| solution)
+        self.end_search(solution.result().is_some()).map(|()| solution)
     }
 
     /// The count of positions at which a search under `limit` stops.
@@ -223,7 +238,7 @@ impl<'a> ResultSolver<'a> {
                 *result = self.solve_until(game, false, &budget, end, &|_| {})?.result();
             }
             if !results.contains(&None) || self.nodes >= end || budget.is_late(0, 1) {
-                return self.save(0).map(|()| results);
+                return self.end_search(!results.contains(&None)).map(|()| results);
             }
             turn = FIRST_TURN.max(turn.saturating_mul(2));
         }

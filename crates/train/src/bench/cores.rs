@@ -128,7 +128,7 @@ fn time_parts(config: &Config, state: &mut RunState, plan: &SelfPlay, workers: &
     let data = data?;
 
     // A step and its rehearsal take turns, so that a change in the machine's speed meets both alike.
-    let (schedule, rng) = (Schedule::new(config, metrics, data.len()), &mut derive(0, "bench", &[]));
+    let (schedule, rng) = (Schedule::new(config, metrics, 0, data.len()), &mut derive(0, "bench", &[]));
     let (mut gradients_ms, mut learner_ms) = (0.0, timed(|| workers.test(learner, &data)).1);
     let mut losses = Default::default();
     for step in 0..schedule.steps as u64 {

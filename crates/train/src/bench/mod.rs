@@ -19,7 +19,7 @@ use serde::Serialize;
 use crate::activity::{Activity, Gauge};
 use crate::algorithm;
 use crate::deadline::Deadline;
-use crate::init_from::first_learner;
+use crate::init_from::first_state;
 use crate::learner::Schedule;
 use crate::meter::Meter;
 use crate::selfplay::SelfPlay;
@@ -97,7 +97,7 @@ fn short_run(recipe: &str, rules: &Rules, seed: u64) -> Result<Config> {
 
 /// The state at the end of a run that has no folder.
 fn trained(config: &Config, workers: &Workers) -> Result<RunState> {
-    let mut state = RunState::new(first_learner(&mut config.clone(), None, &mut Vec::new())?)?;
+    let mut state = first_state(&mut config.clone(), None)?;
     let meter = &mut Meter::start(&state.metrics, Instant::now());
     match algorithm::train(config, &mut state, workers, meter, |_| Ok(ControlFlow::Continue(()))) {
         Err(Halt::Failed(error)) => Err(error),

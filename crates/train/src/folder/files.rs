@@ -30,6 +30,8 @@ pub(crate) struct Folder {
     settings: Option<Config>,
     /// What the trainer last wrote to `latest.safetensors`. Anything else there is the user's.
     latest: Option<Vec<u8>>,
+    /// Whether the run goes on from an earlier state than its newest.
+    has_fallen_back: bool,
     /// What has happened to the folder that the user should know, and has not been told.
     pub notices: Vec<String>,
 }
@@ -77,6 +79,7 @@ impl Folder {
             committed: None,
             settings: None,
             latest: None,
+            has_fallen_back: false,
             notices: Vec::new(),
         };
         let (files, mut damage) = (numbered(&states), None);
@@ -115,14 +118,14 @@ impl Folder {
         let (iteration, path) = (state.metrics.iteration, self.path.join(LATEST_FILE));
         self.committed = Some((iteration, record.spans.clone()));
         self.settings = Some(record.config.clone());
+        self.has_fallen_back = !is_newest;
         // After a kill or a fallback, the newest network is that of the folder's other state.
         let load =
             |other| Snapshot::load(&self.path.join(STATE_FOLDER).join(numbered_name(other)), own, false).ok();
         let other = iteration_of(&path).filter(|&other| other != iteration).and_then(load);
         let found = fs::read(&path).ok();
         let is_of = |state: &RunState| {
-            let bytes = state.network.checkpoint(state.metrics.iteration);
-            found.as_ref().is_some_and(|found| have_same_weights(found, &bytes))
+            found.as_ref().is_some_and(|found| have_same_weights(found, &state.checkpoint()))
         };
         let is_of_other = other.is_some_and(|other| is_of(&other.state));
         let is_own = is_of_other || is_of(state);
@@ -136,13 +139,20 @@ impl Folder {
         Ok(())
     }
 
-    /// Makes the record's settings those of the folder, and commits `state` with them.
+    /// Makes the record's settings those of the folder, and commits `state` with them. The history gets
+    /// a network that has ended a run, or that begins one.
     pub fn begin(&mut self, record: &mut Record, state: &RunState) -> Result<()> {
+        if self.settings.as_ref().is_some_and(|earlier| state.metrics.progress(earlier) >= 1.0) {
+            self.keep_in_history(state)?;
+        }
         if let Some(earlier) = &self.settings {
             settings_file::update(&self.path, earlier, record, &mut self.notices)?;
         }
         self.settings = Some(record.config.clone());
         self.commit(record, state)?;
+        if state.metrics.iteration == 0 {
+            self.keep_in_history(state)?;
+        }
         settings_file::write_if_missing(&self.path, record)
     }
 
@@ -156,10 +166,11 @@ impl Folder {
     }
 
     /// Removes the networks that a killed start kept after the last commit. It had come to `reached`, and
-    /// kept one in `every` iterations.
+    /// kept one in `every` iterations. After a damaged state, later networks may have ended a run, and so they stay.
     pub fn forget_history(&self, committed: u64, reached: u64, every: u64) -> Result<()> {
         let is_stale = |(iteration, file): &(u64, PathBuf)| {
-            (committed + 1..=reached).contains(iteration)
+            !self.has_fallen_back
+                && (committed + 1..=reached).contains(iteration)
                 && iteration.is_multiple_of(every)
                 && iteration_of(file) == Some(*iteration)
         };
@@ -174,7 +185,11 @@ impl Folder {
         if !history.is_dir() {
             fs::create_dir(&history).map_err(Error::writing(&history))?;
         }
-        self.write(&history_file(&self.path, iteration), &state.network.checkpoint(iteration), |_| false)
+        let (path, bytes) = (history_file(&self.path, iteration), state.checkpoint());
+        if fs::read(&path).is_ok_and(|found| have_same_weights(&found, &bytes)) {
+            return Ok(());
+        }
+        self.write(&path, &bytes, |_| false)
     }
 
     /// Writes the games that are not yet on disk, then the state, then the newest network.
@@ -205,7 +220,7 @@ impl Folder {
     }
 
     fn write_latest(&mut self, state: &RunState) -> Result<()> {
-        let (path, bytes) = (self.path.join(LATEST_FILE), state.network.checkpoint(state.metrics.iteration));
+        let (path, bytes) = (self.path.join(LATEST_FILE), state.checkpoint());
         let found = fs::read(&path).ok();
         if found.as_ref() != Some(&bytes) {
             let is_own = found.is_some() && found == self.latest;

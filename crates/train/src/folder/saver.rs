@@ -99,6 +99,9 @@ impl<'a> Saver<'a> {
         self.journal.sync()?;
         self.record.lines = self.journal.lines;
         self.folder.commit(self.record, state)?;
+        if state.metrics.progress(&self.record.config) >= 1.0 {
+            self.folder.keep_in_history(state)?;
+        }
         self.committed = (state.metrics.iteration, state.metrics.seconds);
         self.next_commit = began + (began.elapsed() * COMMIT_SPACING).min(LONGEST_UNSAVED);
         Ok(())

@@ -21,10 +21,11 @@ use crate::rating::{Ledger, Rater};
 use crate::records::Cursor;
 use crate::replay::Chunk;
 use crate::selfplay::{GAMES_VERSION, PlayedGame, SelfPlayData};
+use crate::sources::Digests;
 use crate::state::RunState;
 
 pub(super) const GAMES_FORMAT: &str = "kboo file of games";
-const STATE_VERSION: u32 = 4;
+const STATE_VERSION: u32 = 5;
 /// The state of the largest network, with its optimiser and the ladder's rungs, stays below this.
 const MAX_MEGABYTES: u64 = 4096;
 
@@ -44,6 +45,7 @@ pub(crate) struct Record {
     pub spans: Vec<Span>,
     /// How many iterations have a line in `metrics.jsonl`.
     pub lines: u64,
+    pub digests: Digests,
 }
 
 /// How a run stands, as far as that can be told without taking its folder.
@@ -52,6 +54,8 @@ pub struct StoredRun {
     pub config: Config,
     /// The settings changed on resuming, each as `From iteration N, key: old -> new`.
     pub changes: Vec<String>,
+    /// The digest of each file that it last read, by the key that names it.
+    pub digests: Digests,
     /// Its last line.
     pub metrics: Metrics,
 }
@@ -60,8 +64,8 @@ impl StoredRun {
     /// Reads the newest whole state of the run in `folder`, if there is one.
     pub fn read(folder: &Path) -> Option<Self> {
         let convert = |file: TensorFile| {
-            let (config, Header { changes, metrics, .. }) = read_header(&file)?;
-            Ok(Self { config, changes, metrics })
+            let (config, Header { changes, digests, metrics, .. }) = read_header(&file)?;
+            Ok(Self { config, changes, digests, metrics })
         };
         read_newest(folder, convert).ok()
     }
@@ -92,6 +96,11 @@ struct Header {
     league: usize,
     #[serde(default)]
     records: Cursor,
+    /// Versions 1 to 4 lack these two.
+    #[serde(default)]
+    digests: Digests,
+    #[serde(default)]
+    inherited: u64,
 }
 
 fn read_header(file: &TensorFile) -> Result<(Config, Header), String> {
@@ -146,7 +155,7 @@ pub fn ladder_of_run(folder: &Path) -> Result<(Rules, Ladder, Vec<Player>)> {
 
 /// The bytes of a state file.
 pub(crate) fn state_bytes(record: &Record, state: &RunState) -> Result<Vec<u8>> {
-    let RunState { learner, network, replay, league, cursor, rater, metrics, .. } = state;
+    let RunState { learner, network, replay, league, cursor, rater, metrics, inherited, .. } = state;
     let header = Header {
         changes: record.changes.clone(),
         metrics: metrics.clone(),
@@ -157,6 +166,8 @@ pub(crate) fn state_bytes(record: &Record, state: &RunState) -> Result<Vec<u8>> 
         lines: Some(record.lines),
         league: league.0.len(),
         records: *cursor,
+        digests: record.digests.clone(),
+        inherited: *inherited,
     };
     let mut file = TensorFile::new(STATE_FORMAT, STATE_VERSION);
     file.set("config", record.config.to_toml()?);
@@ -235,11 +246,21 @@ impl Snapshot {
             rater: rater_in(file, header.rating, &config.encoder(), own)?,
             league: League::read(file, header.league, &config.encoder(), own)?,
             cursor: header.records,
+            inherited: header.inherited,
             metrics: header.metrics,
             ..RunState::new(learner).map_err(|error| error.to_string())?
         };
         Ok((
-            Self { record: Record { config, changes: header.changes, spans: header.spans, lines }, state },
+            Self {
+                record: Record {
+                    config,
+                    changes: header.changes,
+                    spans: header.spans,
+                    lines,
+                    digests: header.digests,
+                },
+                state,
+            },
             header.oldest,
         ))
     }

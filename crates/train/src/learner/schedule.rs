@@ -28,12 +28,16 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    /// For the iteration after `before`, which has brought this many new positions.
-    pub fn new(config: &Config, before: &Metrics, positions: usize) -> Self {
+    /// For the iteration after `before`, which has brought this many new positions. The run has `inherited` so many iterations.
+    pub fn new(config: &Config, before: &Metrics, inherited: u64, positions: usize) -> Self {
         let settings = &config.learner;
+        // At the full rate, a few new games would undo what a network has learned from many.
+        let warmth = ((before.iteration + 1) as f64 / settings.warmup.unwrap_or(inherited) as f64)
+            .min(1.0)
+            .powf(std::env::var("POW").map_or(1.0, |p| p.parse().unwrap()));
         Self {
             steps: ((settings.reuse * positions as f64 / settings.batch as f64).round() as usize).max(1),
-            rate: settings.learning_rate * share_of_rate(settings.schedule, before.progress(config)),
+            rate: warmth * settings.learning_rate * share_of_rate(settings.schedule, before.progress(config)),
             draw_weight: config.selfplay.lambda.powi(DRAW_HORIZON).max(LEAST_DRAW_WEIGHT) as f32,
             seed: derive_seed(config.run.seed, "learner", &[before.iteration + 1]),
         }

@@ -50,21 +50,30 @@ impl<M: Model> ModelCheckpoint<M> {
     }
 }
 
-/// A model like this one with the weights of a checkpoint, and the encoder that those were trained for.
-pub(crate) fn load_into(like: &dyn AnyModel, path: &Path) -> Result<(Encoder, SharedModel)> {
-    ModelFile::load(path, |file| Ok((file.encoder, read_exactly(like, &file.tensors)?)))
+/// A model like this one with the weights of a checkpoint, the encoder that those were trained for, and all their iterations.
+pub(crate) fn load_into(like: &dyn AnyModel, path: &Path) -> Result<(SharedModel, Encoder, u64)> {
+    ModelFile::load(path, |ModelFile { encoder, iteration, tensors }| {
+        Ok((read_exactly(like, &tensors)?, encoder, tensors.inherited().saturating_add(iteration)))
+    })
 }
 
 fn read_exactly(like: &dyn AnyModel, file: &TensorFile) -> Result<SharedModel, String> {
     let model = read_model(like, file, PARAMETERS)?;
-    match (file.tensor_count(), like.parameters().len()) {
+    let is_held = |name: &&String| file.has(&format!("{PARAMETERS}.{name}"));
+    match (file.tensor_count(), like.parameters().len() + like.discrete().keys().filter(is_held).count()) {
         (held, wanted) if held == wanted => Ok(model),
         (held, wanted) => Err(format!("it has {held} parameters, and the model only {wanted}")),
     }
 }
 
-pub(crate) fn checkpoint_bytes(model: &dyn AnyModel, encoder: &Encoder, iteration: u64) -> Vec<u8> {
+pub(crate) fn checkpoint_bytes(
+    model: &dyn AnyModel,
+    encoder: &Encoder,
+    inherited: u64,
+    iteration: u64,
+) -> Vec<u8> {
     let mut file = ModelFile::new(encoder, iteration);
+    file.tensors.set_inherited(inherited);
     write_model(model, &mut file.tensors, PARAMETERS);
     file.tensors.into_bytes()
 }

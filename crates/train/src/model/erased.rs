@@ -1,11 +1,13 @@
 //! A model of any type, seen as a list of named parameters. This keeps the learner free of generics.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use burn::module::{ModuleMapper, ModuleVisitor, Param};
-use burn::tensor::{Device, Gradients, Tensor};
+use burn::tensor::{Bool, Device, Gradients, Int, Tensor, TensorData};
+use kboo_base::Error;
 use kboo_net::TensorFile;
 
 use super::interface::{Heads, Model};
@@ -13,6 +15,8 @@ use super::observations::Observations;
 use super::tensors::{floats, matrix};
 
 pub(crate) type SharedModel = Arc<dyn AnyModel>;
+/// The numbers of integer and boolean parameters, by their names.
+pub(crate) type Discrete = BTreeMap<String, Vec<i64>>;
 
 /// A tensor of a model: one that is learned, or a running statistic.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +55,12 @@ pub(crate) trait AnyModel: Any + Debug + Send + Sync {
 
     /// A model that plays, with these values.
     fn with_values(&self, values: Vec<Tensor<2>>) -> SharedModel;
+
+    /// Its integer and boolean parameters. They are stored, but never learned.
+    fn discrete(&self) -> Discrete;
+
+    /// The same model with those of these values that it has parameters for. Their sizes must be right.
+    fn with_discrete(&self, values: Discrete) -> SharedModel;
 
     /// A copy that records gradients, in a graph of its own.
     fn training(&self) -> SharedModel;
@@ -91,6 +101,16 @@ impl<M: Model> AnyModel for M {
         Arc::new(self.valid().map(&mut Assign(values.into_iter())))
     }
 
+    fn discrete(&self) -> Discrete {
+        let mut names = Names::default();
+        self.visit(&mut names);
+        names.discrete
+    }
+
+    fn with_discrete(&self, values: Discrete) -> SharedModel {
+        Arc::new(self.valid().map(&mut AssignDiscrete { path: Vec::new(), values }))
+    }
+
     fn training(&self) -> SharedModel {
         Arc::new(self.clone().train())
     }
@@ -118,7 +138,27 @@ pub(crate) fn build_seeded<M: Model>(seed: u64, build: impl FnOnce(&Device) -> M
     let device = Device::flex();
     device.seed(seed);
     let model = build(&device).valid();
-    model.with_values(model.values())
+    model.with_values(model.values()).with_discrete(model.discrete())
+}
+
+/// Refuses a model that its parameters do not restore. `other` is the same model, built with another seed.
+pub(crate) fn check_storable<T: PartialEq>(
+    model: &dyn AnyModel,
+    other: &dyn AnyModel,
+    answers: impl Fn(SharedModel) -> kboo_base::Result<T>,
+) -> kboo_base::Result<()> {
+    // A layer that starts at zero would hide what lies before it.
+    let values: Vec<Tensor<2>> = model.values().into_iter().map(|value| value.add_scalar(0.01)).collect();
+    let restored =
+        |like: &dyn AnyModel| answers(like.with_values(values.clone()).with_discrete(model.discrete()));
+    if describe(model) == describe(other) && restored(model) == restored(other) {
+        return Ok(());
+    }
+    Err(Error::Input(
+        "the model has a random part that is no `Param`, so no checkpoint could hold it; make that tensor a `Param`, \
+         with `set_require_grad(false)` if it must not learn"
+            .to_owned(),
+    ))
 }
 
 /// The names and shapes of a model's parameters, by which a file tells whether it is of that model.
@@ -132,6 +172,9 @@ pub(crate) fn write_model(model: &dyn AnyModel, file: &mut TensorFile, prefix: &
     for (parameter, value) in model.parameters().iter().zip(model.values()) {
         parameter.write(file, prefix, value);
     }
+    for (name, numbers) in model.discrete() {
+        file.set_bytes(&format!("{prefix}.{name}"), numbers.into_iter().flat_map(i64::to_le_bytes).collect());
+    }
 }
 
 /// A model like this one, which must be on the processor, with the values that [`write_model`] wrote.
@@ -142,7 +185,15 @@ pub(crate) fn read_model(
 ) -> Result<SharedModel, String> {
     let values =
         like.parameters().iter().map(|parameter| parameter.read(file, prefix)).collect::<Result<_, _>>()?;
-    Ok(like.with_values(values))
+    let mut discrete = Discrete::new();
+    for (name, own) in like.discrete() {
+        let Ok(bytes) = file.bytes(&format!("{prefix}.{name}")) else { continue };
+        if bytes.len() != size_of_val(&*own) {
+            return Err(format!("its parameter `{name}` has not the {} numbers of the model's", own.len()));
+        }
+        discrete.insert(name, bytes.as_chunks().0.iter().copied().map(i64::from_le_bytes).collect());
+    }
+    Ok(like.with_values(values).with_discrete(discrete))
 }
 
 /// A vector is one row. Any other tensor has a row for each step along its first axis.
@@ -162,6 +213,7 @@ fn as_matrix<const D: usize>(tensor: Tensor<D>) -> Tensor<2> {
 struct Names {
     path: Vec<String>,
     found: Vec<(String, Vec<usize>)>,
+    discrete: Discrete,
 }
 
 impl ModuleVisitor for Names {
@@ -175,6 +227,49 @@ impl ModuleVisitor for Names {
 
     fn visit_float<const D: usize>(&mut self, parameter: &Param<Tensor<D>>) {
         self.found.push((self.path.join("."), parameter.dims().to_vec()));
+    }
+
+    fn visit_int<const D: usize>(&mut self, parameter: &Param<Tensor<D, Int>>) {
+        self.discrete.insert(self.path.join("."), parameter.val().into_data().iter().collect());
+    }
+
+    fn visit_bool<const D: usize>(&mut self, parameter: &Param<Tensor<D, Bool>>) {
+        self.discrete.insert(self.path.join("."), parameter.val().int().into_data().iter().collect());
+    }
+}
+
+struct AssignDiscrete {
+    path: Vec<String>,
+    values: Discrete,
+}
+
+impl AssignDiscrete {
+    /// The new value of the parameter at hand, which so far is `old`.
+    fn value<const D: usize>(&mut self, old: Tensor<D, Int>) -> Tensor<D, Int> {
+        match self.values.remove(&self.path.join(".")) {
+            Some(numbers) => {
+                Tensor::from_data(TensorData::new(numbers, old.dims()), (&old.device(), old.dtype()))
+            }
+            None => old,
+        }
+    }
+}
+
+impl ModuleMapper for AssignDiscrete {
+    fn enter_module(&mut self, name: &str, _: &str) {
+        self.path.push(name.to_owned());
+    }
+
+    fn exit_module(&mut self, _: &str, _: &str) {
+        self.path.pop();
+    }
+
+    fn map_int<const D: usize>(&mut self, parameter: Param<Tensor<D, Int>>) -> Param<Tensor<D, Int>> {
+        parameter.map(|old| self.value(old))
+    }
+
+    fn map_bool<const D: usize>(&mut self, parameter: Param<Tensor<D, Bool>>) -> Param<Tensor<D, Bool>> {
+        parameter.map(|old| self.value(old.int()).bool())
     }
 }
 

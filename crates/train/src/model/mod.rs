@@ -17,7 +17,9 @@ mod thermometer;
 
 pub use checkpoint::ModelCheckpoint;
 pub(crate) use checkpoint::{checkpoint_bytes, load_into};
-pub(crate) use erased::{AnyModel, Parameter, SharedModel, build_seeded, describe, read_model, write_model};
+pub(crate) use erased::{
+    AnyModel, Parameter, SharedModel, build_seeded, check_storable, describe, read_model, write_model,
+};
 pub use evaluator::ModelEvaluator;
 pub use interface::{Heads, Model};
 pub use observations::Observations;

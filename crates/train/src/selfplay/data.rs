@@ -70,7 +70,11 @@ impl SelfPlayData {
     /// Replays the games, and says what is wrong if they are not whole games of the encoder's rules.
     pub(crate) fn new(encoder: &Encoder, games: Vec<PlayedGame>) -> Result<Self, String> {
         let replay = |(number, played)| replay(encoder, played, number as u32);
-        let replayed: Vec<Replayed> = games.par_iter().enumerate().map(replay).collect::<Result<_, _>>()?;
+        // Outside a pool, rayon would start its global one, whose threads a forked process waits for in vain.
+        let replayed: Vec<Replayed> = match rayon::current_thread_index() {
+            Some(_) => games.par_iter().enumerate().map(replay).collect::<Result<_, _>>()?,
+            None => games.iter().enumerate().map(replay).collect::<Result<_, _>>()?,
+        };
         let heads = || replayed.iter().flat_map(|game| &game.heads);
         let action_count = encoder.rules().action_count();
         let most_features = heads().map(|head| head.feature_count).max().unwrap_or_default();

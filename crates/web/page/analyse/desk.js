@@ -17,6 +17,7 @@ import { Judging } from "./judging.js";
 import { Notation } from "./notation.js";
 import { gameOptions, openDialog } from "./open.js";
 import { Steps } from "./steps.js";
+import { studies } from "./study.js";
 import { Move, lettersOf } from "./tree.js";
 import { Values } from "./values.js";
 
@@ -89,6 +90,7 @@ export class Desk {
       this.#told,
       this.#facts,
       this.#position,
+      studies.list(),
     );
     const title = html("h1", { class: "unseen" }, "Analyse");
     this.element = html("div", { class: "game analyse" }, title, stage, side, about, dialog.element);

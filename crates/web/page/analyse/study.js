@@ -1,8 +1,10 @@
 // What is being analysed: a tree of moves, and the file that it came from. The browser keeps it.
 
 import { ask } from "../api.js";
-import { download } from "../dom.js";
-import { keep, recall } from "../saved.js";
+import { counted, download } from "../dom.js";
+import { gameName } from "../rules.js";
+import { recall } from "../saved.js";
+import { Shelf } from "../shelf.js";
 import { Move } from "./tree.js";
 
 /** @import { GameEntry, ListedMove, Setup } from "../types.js" */
@@ -16,6 +18,14 @@ import { Move } from "./tree.js";
  * @property {RecordFile} [file]
  * @property {boolean} [isChanged] Whether it has changes that are not saved.
  */
+
+/** @param {Contents} contents */
+function title({ setup, nodes, file }) {
+  const comment = nodes.findLast((node) => node.comment)?.comment?.slice(0, 40);
+  return [file?.name || gameName(setup.rules), counted(nodes.length - 1, "move"), comment && `“${comment}”`].filter(Boolean).join(", ");
+}
+
+export const studies = new Shelf("study", "#/analyse", "Other analyses that are not saved", title);
 
 export class Study {
   /** @param {Contents} contents */
@@ -55,7 +65,7 @@ export class Study {
    * @param {AbortSignal} signal
    */
   static async kept(signal) {
-    const contents = recall("study");
+    const contents = studies.recall();
     if (contents) return new Study(contents);
     // The first release kept one line with its tags and comments.
     /** @type {{ setup: Setup, tags: [string, string][], comments: [number, string][] } | null} */
@@ -71,15 +81,17 @@ export class Study {
   /** @param {boolean} isChange Whether a person has just opened or changed it. */
   keep(isChange) {
     const { setup, facts, file, isChanged } = this;
-    return keep("study", { setup, facts, file, isChanged, nodes: this.start.list() }, isChange);
+    return studies.keep({ setup, facts, file, isChanged, nodes: this.start.list() }, this.#isUnsaved(), isChange);
   }
 
-  /** Asks before work is lost. A single line without comments is no such work, since its address holds it all. */
+  /** Whether it has work to lose. A single line without comments has none, since its address holds it all. */
+  #isUnsaved() {
+    return this.isChanged && (!!this.file || this.start.all().some((move) => move.comment || move.children.length > 1));
+  }
+
+  /** Asks before work is lost. */
   mayBeReplaced() {
-    const isWork = this.file || this.start.all().some((move) => move.comment || move.children.length > 1);
-    return (
-      !(this.isChanged && isWork) || confirm("The analysis on the board has changes that are not saved. Give them up?")
-    );
+    return !this.#isUnsaved() || confirm("The analysis on the board has changes that are not saved. Give them up?");
   }
 
   /**

@@ -1,8 +1,9 @@
 // The dialog that begins a game.
 
 import { formDialog } from "../dialog.js";
-import { field, html, option } from "../dom.js";
-import { RulesForm } from "../rules.js";
+import { counted, field, html, option } from "../dom.js";
+import { RulesForm, gameName } from "../rules.js";
+import { Shelf } from "../shelf.js";
 import { OpponentForm, checkOpponent } from "./opponent.js";
 
 /** @import { Games, Opponent, Setup, View } from "../types.js" */
@@ -15,6 +16,18 @@ import { OpponentForm, checkOpponent } from "./opponent.js";
  * @property {number} seed
  * @property {string[]} hinted The moves that had been made each time a hint was given.
  */
+
+export const sittings = new Shelf(
+  "game",
+  "#/play",
+  "Other games under way",
+  (/** @type {Sitting} */ { setup }) => `${gameName(setup.rules)}, ${counted(setup.moves.length, "move")}`,
+);
+
+/** @param {View} view */
+export function isUnderWay(view) {
+  return view.result === null && view.movers.length >= 2;
+}
 
 /**
  * @param {Setup} setup

@@ -8,10 +8,14 @@ import { field, fill, html, option } from "../dom.js";
 
 const RUN = "run:";
 
-/** @param {Opponent} opponent */
-export function opponentName({ player, run, title, iteration }) {
-  if (run === undefined)
-    return { person: "A second person", champion: "The champion" }[player] ?? player.replace("level=", "Level ");
+/**
+ * @param {Opponent} opponent
+ * @param {boolean} [hasChampion] Whether a network ships for the game. Otherwise random playouts stand in its place.
+ */
+export function opponentName({ player, run, title, iteration }, hasChampion = true) {
+  if (player === "person") return "A second person";
+  if (player === "champion") return hasChampion ? "The champion" : "Random playouts";
+  if (run === undefined) return player.replace("level=", hasChampion ? "Level " : "Random playouts at level ");
   if (run.endsWith(".safetensors")) return run;
   return `${title ?? run}, ${iteration === undefined ? "latest checkpoint" : `iteration ${iteration}`}`;
 }

@@ -12,7 +12,7 @@ import { scoreTable } from "../score.js";
 import { maySow, sow } from "../sowing.js";
 import { SEATS } from "../types.js";
 import { MoveList } from "./moves.js";
-import { newGameDialog } from "./newgame.js";
+import { isUnderWay, newGameDialog, sittings } from "./newgame.js";
 import { askMove, opponentName } from "./opponent.js";
 import { verdict } from "./verdict.js";
 
@@ -106,6 +106,7 @@ export class Table {
       buttons.element,
       this.#told,
       this.#moves.element,
+      sittings.list(),
     ];
     const side = buttons.serve(html("section", { class: "card stack side", "aria-label": "The game" }, ...game));
     const title = html("h1", { class: "unseen" }, "Play");
@@ -130,6 +131,10 @@ export class Table {
     this.#goTo(view, false);
   }
 
+  #keep() {
+    sittings.keep(this.sitting, isUnderWay(this.view), this.#isTouched);
+  }
+
   /** @param {number} seat */
   #isPerson(seat) {
     return seat === this.sitting.seat || this.sitting.opponent.player === "person";
@@ -140,7 +145,7 @@ export class Table {
    * @param {string} person What a person is called.
    */
   #name(seat, person) {
-    return this.#isPerson(seat) ? person : opponentName(this.sitting.opponent);
+    return this.#isPerson(seat) ? person : opponentName(this.sitting.opponent, this.view.champion);
   }
 
   /** @param {Choice} choice */
@@ -176,7 +181,7 @@ export class Table {
   async #goTo(view, isOneMore) {
     const [before, signal] = [this.view, (this.signal = this.next())];
     [this.view, this.sitting] = [view, { ...this.sitting, setup: view.setup }];
-    keep("game", this.sitting, this.#isTouched);
+    this.#keep();
     this.#notices.reply.clear();
     // The opponent's reply comes too soon to take the place of what was told of the moves before it.
     const earlier = isOneMore && before.last && !this.#isPerson(before.mover) ? `${this.#told.textContent}\n` : "";
@@ -262,10 +267,10 @@ export class Table {
     const game = this.view.setup;
     const { letter, hole } = await askMove({ player: "champion" }, { game }, this.signal);
     this.sitting = { ...this.sitting, hinted: [...new Set([...this.sitting.hinted, game.moves])] };
-    keep("game", this.sitting, this.#isTouched);
+    this.#keep();
     this.board.pin(hole, "Hint", "best");
     this.board.preview(hole);
-    this.#told.textContent = `After a short look, the champion would play ${letter}.`;
+    this.#told.textContent = `After a short look, ${this.view.champion ? "the champion" : "a search by random playouts"} would play ${letter}.`;
   }
 
   async #save() {

@@ -3,9 +3,8 @@
 import { Refusal, ask } from "../api.js";
 import { fill, html } from "../dom.js";
 import { pageNotice, sentence } from "../notice.js";
-import { recall } from "../saved.js";
 import { showGuide } from "./guide.js";
-import { sitDown } from "./newgame.js";
+import { isUnderWay, sitDown, sittings } from "./newgame.js";
 import { checkOpponent, opponentName } from "./opponent.js";
 import { Table } from "./table.js";
 
@@ -23,7 +22,7 @@ export async function showPlay(root, query, games, lifetime) {
   const start = (/** @type {string} */ rules) => ask("game", { rules }, lifetime);
   const fresh = sitDown({ rules: games.first, position: "", moves: "" }, 0, { player: "level=3" });
   /** @type {Sitting} */
-  let sitting = { ...fresh, ...recall("game") };
+  let sitting = { ...fresh, ...sittings.recall() };
   let view = await ask("game", sitting.setup, lifetime).catch((error) => {
     if (!(error instanceof Refusal)) throw error;
     pageNotice.show(new Refusal(`The game that this browser kept cannot go on: ${error.message}`));
@@ -37,7 +36,7 @@ export async function showPlay(root, query, games, lifetime) {
     try {
       const first = await start(query.get("rules") ?? games.first);
       await checkOpponent(opponent, first.setup, games, lifetime);
-      isNew = view.result !== null || view.movers.length < 2 || confirm("Give up the game under way?");
+      isNew = !isUnderWay(view) || confirm("Give up the game under way?");
       if (isNew) [sitting, view] = [sitDown(first.setup, 0, opponent), first];
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

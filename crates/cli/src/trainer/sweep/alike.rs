@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use kboo_base::{Error, Result};
 use kboo_config::{Config, changes, fit_to_cores};
-use kboo_train::{StoredRun, keep_recipe};
+use kboo_train::{Source, StoredRun, keep_recipe, sources};
 
 /// How a run will have been trained once the sweep is done.
 struct Recipe {
@@ -77,6 +77,35 @@ pub fn check_alike(configs: &[Config], swept: &[String]) -> Result<()> {
         "--sweep: its runs would not be alike apart from what is swept, so they cannot be ranked:{faults}\n\
          Go on with the settings that the sweep began with, or choose another `run.dir`"
     )))
+}
+
+/// Refuses a sweep whose runs have read, or would read, different contents under one name.
+pub fn check_same_files(configs: &[Config]) -> Result<()> {
+    let (mut first, mut present) = (BTreeMap::new(), BTreeMap::new());
+    for config in configs {
+        let stored = StoredRun::read(&config.run.dir);
+        let goes_on = stored.as_ref().is_none_or(|stored| stored.metrics.progress(config) < 1.0);
+        for source in sources(config) {
+            let reads_it = goes_on && (stored.is_none() || !source.is_read_once());
+            let now = reads_it
+                .then(|| present.entry(source.clone()).or_insert_with(|| source.digest(config)).clone());
+            let then = stored.as_ref().and_then(|stored| stored.digests.get(source.key).cloned());
+            for digest in then.into_iter().chain(now.flatten()) {
+                let (known, folder) =
+                    first.entry(source.clone()).or_insert((digest.clone(), &config.run.dir));
+                if *known != digest {
+                    let Source { key, name } = source;
+                    return Err(Error::Input(format!(
+                        "--sweep: `{key}` is {name} in every run, but what that holds differs between {} and {}, so they \
+                         cannot be ranked. Put back what the sweep began with, or choose another `run.dir`",
+                        folder.display(),
+                        config.run.dir.display()
+                    )));
+                }
+            }
+        }
+    }
+    Ok(())
 }
 
 /// What will come of the run that `asked` names. Adds to `faults` the changes that it cannot take.

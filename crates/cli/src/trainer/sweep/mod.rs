@@ -12,7 +12,7 @@ use kboo_config::{Change, Config, changes};
 use kboo_input::{combinations, excerpt, parse_choices, parse_override};
 use kboo_train::{Metrics, Outcome, StoredRun, check_files, hold_run, ladder_of_run, rated_lines};
 
-use self::alike::check_alike;
+use self::alike::{check_alike, check_same_files};
 use self::files::{Sweep, scales};
 use self::findings::{Row, Run, Setting};
 use super::start::Start;
@@ -53,16 +53,13 @@ impl Arguments {
     }
 }
 
-/// Sweeps from the config `file` with its `overrides`.
-pub fn run(
-    arguments: &Arguments,
-    file: &Path,
-    overrides: &[String],
-    json: bool,
-    start: &Start,
-) -> Result<()> {
-    let base = Config::load_with(file, overrides)?;
-    let (mut settings, configs) = plan(arguments, &base, file, overrides)?;
+/// Gives the user's config with further overrides.
+type Load<'a> = &'a dyn Fn(&[String]) -> Result<Config>;
+
+/// Trains and ranks the runs of a sweep.
+pub fn run(arguments: &Arguments, load: Load, json: bool, start: &Start) -> Result<()> {
+    let base = load(&[])?;
+    let (mut settings, configs) = plan(arguments, &base, load)?;
     let Some(ends) = train_all(&configs, arguments.seeds.into(), start)? else {
         log(format_args!("Stopped and saved. Go on: {}", start.same_command()));
         if json {
@@ -116,12 +113,7 @@ pub fn run(
 }
 
 /// Each setting without its runs, and the config of each run, setting by setting. It writes nothing.
-fn plan(
-    arguments: &Arguments,
-    base: &Config,
-    file: &Path,
-    overrides: &[String],
-) -> Result<(Vec<Setting>, Vec<Config>)> {
+fn plan(arguments: &Arguments, base: &Config, load: Load) -> Result<(Vec<Setting>, Vec<Config>)> {
     let Arguments { sweeps, seeds, think, .. } = arguments;
     let is_limit = ["nodes=", "ms="].iter().any(|key| think.starts_with(key)) && !think.contains(',');
     if !is_limit || PlayerSpec::parse(&format!("rollouts,{think}")).is_err() {
@@ -130,7 +122,7 @@ fn plan(
     let settings = all_settings(sweeps, (*seeds).into())?;
     let mut configs = Vec::new();
     for setting in &settings {
-        let mut config = Config::load_with(file, overrides.iter().chain(setting))?;
+        let mut config = load(setting)?;
         if config.rules != base.rules {
             return Err(Error::Input(format!(
                 "--sweep {}: runs of other rules cannot play each other",
@@ -190,6 +182,7 @@ fn train_all(configs: &[Config], seeds: usize, start: &Start) -> Result<Option<V
     let (mut ends, mut ladder) = (vec![Metrics::default(); configs.len()], None::<PathBuf>);
     let turns = (0..seeds).flat_map(|seed| (seed..configs.len()).step_by(seeds));
     for (at, number) in turns.zip(1..) {
+        check_same_files(configs)?;
         log(format_args!("Run {number} of {}:", configs.len()));
         let mut config = configs[at].clone();
         let (dir, is_rated) = (config.run.dir.clone(), config.rating.share > 0.0);
@@ -214,13 +207,15 @@ fn train_all(configs: &[Config], seeds: usize, start: &Start) -> Result<Option<V
         };
         ladder = ladder_of_run(&dir).is_ok().then_some(dir).or(ladder);
     }
-    Ok(Some(ends))
+    check_same_files(configs).map(|()| Some(ends))
 }
 
 /// The tournament of all runs.
 fn play_all(arguments: &Arguments, base: &Config, configs: &[Config]) -> Result<Vec<Standing>> {
+    // A bare name could be that of a kind of player, which may run a program.
+    let folder = |config: &Config| Path::new(".").join(&config.run.dir);
     let spec =
-        |config: &Config| PlayerSpec::parse(&format!("{},{}", config.run.dir.display(), arguments.think));
+        |config: &Config| PlayerSpec::parse(&format!("{},{}", folder(config).display(), arguments.think));
     let specs = configs.iter().map(spec).collect::<Result<Vec<_>>>()?;
     let (rules, games, seed) = (&base.rules, arguments.games as usize, base.run.seed);
     let openings = if arguments.balanced {

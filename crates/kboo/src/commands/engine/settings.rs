@@ -10,8 +10,6 @@ use kboo_rules::{Game, Rules};
 use kboo_search::MAX_ACTIONS;
 use kboo_solve::Tables;
 
-use crate::commands::options::for_rules;
-
 const NAMES: [&str; 8] = ["Game", "Level", "Threads", "Hash", "Tables", "MultiPV", "Ponder", "Score"];
 const DEFAULT_MEGABYTES: usize = 256;
 const MAX_MEGABYTES: usize = 1 << 16;
@@ -134,7 +132,7 @@ impl Settings {
         } else {
             self.player.clone()
         };
-        let mut player = for_rules(player, &self.rules).with_megabytes(self.megabytes);
+        let mut player = player.for_rules(&self.rules).with_megabytes(self.megabytes);
         if let Some((tables, path)) = &self.tables {
             tables.check_rules(&self.rules, path)?;
             player = player.with_tables(tables.clone());

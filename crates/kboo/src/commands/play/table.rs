@@ -6,7 +6,7 @@ use kboo_arena::{BuiltinAgent, PlayerSpec};
 use kboo_base::{Error, Result};
 use kboo_rules::{Game, Hole, Record, Seat};
 
-use crate::commands::options::{DEFAULT_PLAYER, Shared, for_rules};
+use crate::commands::options::{DEFAULT_PLAYER, Shared};
 use crate::commands::records::RecordFile;
 use kboo_arena::telling::play_and_tell;
 use kboo_cli::terminal::say;
@@ -41,7 +41,7 @@ impl Table {
         shared: &Shared,
     ) -> Result<Self> {
         let (game, seed, threads) = (first.game(), shared.seed(), shared.threads());
-        let opponent = for_rules(opponent, game.rules());
+        let opponent = opponent.for_rules(game.rules());
         let agent = (!opponent.is_human())
             .then(|| BuiltinAgent::with_threads(&opponent, &game, seed, threads))
             .transpose()?;
@@ -125,7 +125,7 @@ impl Table {
         let adviser = if self.opponent.searches() {
             self.opponent.clone()
         } else {
-            for_rules(PlayerSpec::parse(DEFAULT_PLAYER)?, self.game.rules())
+            PlayerSpec::parse(DEFAULT_PLAYER)?.for_rules(self.game.rules())
         };
         let analysis = BuiltinAgent::with_threads(&adviser, &self.game, self.seed, self.threads)?
             .think()?

@@ -4,7 +4,7 @@ use kboo_arena::{Judgement, PlayerSpec, Review};
 use kboo_base::Result;
 use kboo_rules::{Record, Seat};
 
-use crate::commands::options::{DEFAULT_PLAYER, for_rules};
+use crate::commands::options::DEFAULT_PLAYER;
 use kboo_cli::progress::progress_bar;
 use kboo_cli::terminal::say;
 
@@ -20,7 +20,7 @@ pub fn tell(record: &Record, seats: &[(Seat, usize)], hinted: &[usize]) -> Resul
     if seats.iter().all(|&(_, given)| given == moves) {
         return Ok(());
     }
-    let judge = for_rules(PlayerSpec::parse(DEFAULT_PLAYER)?, rules);
+    let judge = PlayerSpec::parse(DEFAULT_PLAYER)?.for_rules(rules);
     let bar = progress_bar(moves as u64, "going over the game");
     let wanted = |number, mover| {
         seats.iter().any(|&(seat, given)| seat == mover && number > given)
