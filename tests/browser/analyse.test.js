@@ -228,3 +228,50 @@ test(
     }
   }),
 );
+
+test(
+  "no tab replaces the unsaved work of another",
+  inBrowser(async ({ page, context, address }) => {
+    const open = async (tab) => {
+      await tab.goto(`${address}#/analyse`);
+      await status(tab, /to move/);
+      return tab;
+    };
+    const play = async (tab, letter, text) => {
+      await tab.keyboard.press(letter);
+      await tab.locator(".move", { hasText: letter }).waitFor();
+      if (text) await comment(tab).fill(text);
+      return tab;
+    };
+    const tabs = [await open(page), await open(await context.newPage()), await open(await context.newPage())];
+    await play(tabs[0], "A", "first thought");
+    await play(tabs[1], "B", "second thought");
+    await play(tabs[2], "C");
+    for (const tab of tabs) await tab.close();
+
+    const later = await open(await context.newPage());
+    await later.locator(".comment", { hasText: "second thought" }).waitFor();
+    await later.getByRole("button", { name: /first thought/ }).click();
+    await later.locator(".comment", { hasText: "first thought" }).waitFor();
+    await downloaded(later, "Save");
+    await later.locator("button.unsaved").waitFor({ state: "detached" });
+    const last = await open(await context.newPage());
+    await last.locator(".comment", { hasText: "second thought" }).waitFor();
+    assert.equal(await last.locator(".shelf:visible").count(), 0, "what was saved is no longer offered");
+  }),
+);
+
+test(
+  "a changed game without tags does not swallow the next",
+  inBrowser(async ({ page, address }) => {
+    await page.goto(`${address}#/analyse`);
+    await openRecord(page, { file: "three.ogn", text: "1. D *\n\n1. E *\n\n1. F *\n" });
+    await page.getByLabel("Which of its games").waitFor();
+    await page.getByRole("button", { name: "Open", exact: true }).click();
+    await page.locator(".move", { hasText: "D" }).waitFor();
+    await comment(page).fill("mine");
+    const { path, text } = await downloaded(page, "Save");
+    const { games } = JSON.parse(execFileSync(program("kboo"), ["replay", path, "--json"]));
+    assert.ok(games.length === 3 && text.includes("{mine} *") && text.endsWith("1. E *\n\n1. F *\n"), text);
+  }),
+);

@@ -345,3 +345,31 @@ test(
     { mayFail: true },
   ),
 );
+
+test(
+  "a game under way outlasts a new game in another tab",
+  inBrowser(async ({ page, context, address }) => {
+    const open = async (tab) => {
+      await tab.goto(address);
+      await status(tab, /move/);
+      return tab;
+    };
+    const play = async (tab, game, letters) => {
+      await newGame(tab, game, "person");
+      await status(tab, "South to move");
+      await listed(tab, 0);
+      await tab.keyboard.type(letters);
+      await listed(tab, 2);
+      return tab;
+    };
+    await play(await open(page), "kboo", "Ff");
+    const second = await play(await open(await context.newPage()), "oware", "Aa");
+    await second.getByRole("button", { name: "Kboo, 2 moves" }).waitFor();
+    await Promise.all([page.close(), second.close()]);
+    const later = await open(await context.newPage());
+    assert.equal(await moves(later), "Aa");
+    await Promise.all([later.waitForEvent("load"), later.getByRole("button", { name: "Kboo, 2 moves" }).click()]);
+    await listed(later, 2);
+    assert.equal(await moves(later), "Ff");
+  }),
+);

@@ -44,12 +44,15 @@ def test_positions_follow_the_vectors(game):
 @pytest.mark.parametrize("game", kboo.presets())
 def test_the_numpy_forward_pass_equals_ours(game):
     path = ROOT / f"checkpoints/{game}.safetensors"
-    tensors, network = load_file(path), kboo.Network(path)
+    tensors, network, errors = load_file(path), kboo.Network(path), []
     for position in random_game(game)[:100]:
         logits, value = forward(tensors, position.observation())
         ours = network.evaluate(position)
         assert ours[0] == pytest.approx(policy(logits, position.action_mask()), abs=0.02)
-        assert ours[1] == pytest.approx(value, abs=0.05 if game == "toguz" else 0.02)
+        errors.append(abs(ours[1] - value))
+    # A mistake in the layout would move every value. Rounding to 16 bits moves few, but the more the larger
+    # the sums are, and a toguz observation adds up the most rows.
+    assert np.median(errors) < 0.005 and max(errors) < (0.05 if game == "toguz" else 0.02)
 
 
 def test_a_written_checkpoint_plays_as_the_one_it_came_from(tmp_path):

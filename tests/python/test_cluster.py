@@ -16,7 +16,7 @@ import pytest
 from safetensors.numpy import load_file
 
 import kboo
-from kboo import _workers
+from kboo import _driver, _workers
 
 ROOT = Path(__file__).parents[2]
 TRAINER = [ROOT / "target/release/trainer"]
@@ -154,10 +154,33 @@ def test_a_wrong_address_is_refused(tmp_path, address, advice):
     assert not any(tmp_path.iterdir())
 
 
+def test_a_local_cluster_has_a_token_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_AUTH_MODE", "disabled")
+    run = train(CLUSTER, tmp_path)
+    wait_for_iteration(run, tmp_path, 1)
+    run.send_signal(signal.SIGSTOP)
+    (server,) = [process for process in family(run) if process.name() == "gcs_server"]
+    ports = [each.laddr.port for each in server.net_connections() if each.status == psutil.CONN_LISTEN]
+    are_open = [_driver._is_open(f"127.0.0.1:{port}") for port in ports]
+    run.send_signal(signal.SIGCONT)
+    assert run.wait() == 0
+    assert are_open and not any(are_open)
+
+
+def test_an_open_cluster_is_used_only_if_the_user_says_so(start_node, native, tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_AUTH_MODE", "disabled")
+    start_node(1)
+    status, told = refusal([*CLUSTER, "--address", ADDRESS], tmp_path)
+    assert status == 2 and "asks for no token" in told and "--allow-open-cluster" in told
+    monkeypatch.delenv("RAY_AUTH_MODE")
+    assert train([*CLUSTER, "--address", ADDRESS, "--allow-open-cluster"], tmp_path).wait() == 0
+    assert result(tmp_path) == native
+
+
 def test_a_head_that_never_answers_is_given_up(monkeypatch):
     monkeypatch.setattr(_workers, "CONNECT_SECONDS", 3)
     with socket.create_server(("127.0.0.1", 6400)), pytest.raises(ValueError, match="no Ray answers.*waited"):
-        _workers.RayWorkers("127.0.0.1:6400", 1)
+        _workers.RayWorkers("127.0.0.1:6400", False, 1)
 
 
 def test_a_cluster_that_cannot_start_says_why(tmp_path, monkeypatch):

@@ -283,7 +283,7 @@ impl Agent for BuiltinAgent {
         // The opponent did not choose the opening's moves, so they say nothing of its level.
         self.adapter.iter_mut().for_each(|adapter| adapter.restart(start.game));
         if let Method::Outside(engine) = &mut self.method {
-            engine.prepare();
+            engine.prepare(&Limit::default().flag(self.stop.flag()));
         }
         Ok(())
     }

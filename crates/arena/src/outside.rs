@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use kboo_input::excerpt;
 use kboo_rules::{Game, Hole, Seat};
 
-use kboo_search::{Analysis, Limit, MoveAnalysis, bounds};
+use kboo_search::{Analysis, Limit, MoveAnalysis, bounds, is_stopped};
 
 /// A longer line is read in pieces, and no more than this many wait to be read.
 const LONGEST_LINE: u64 = 1 << 16;
@@ -17,6 +17,9 @@ const WAITING_LINES: usize = 256;
 const GRACE: Duration = Duration::from_millis(200);
 /// By this option, oware engines are told their seat, so that they know for whom a draw is bad.
 const SEAT_OPTION: &str = "EngineTurn";
+
+/// While it waits for a program, it looks so often whether to stop.
+const POLL: Duration = Duration::from_millis(20);
 
 /// How to run an engine.
 #[derive(Clone, Debug)]
@@ -61,28 +64,35 @@ impl Outside {
     }
 
     /// Greets the program and tells it of the new game, so that this does not count as thinking. A fault is told at its first move.
-    pub fn prepare(&mut self) {
-        self.process = Some(self.take_ready());
+    pub fn prepare(&mut self, limit: &Limit) {
+        self.process = Some(self.take_ready(limit));
     }
 
-    fn take_ready(&mut self) -> Result<Process, String> {
+    fn take_ready(&mut self, limit: &Limit) -> Result<Process, String> {
         let mut process = self.process.take().unwrap_or_else(|| Process::start(&self.program))?;
         if !std::mem::replace(&mut process.is_greeted, true) {
             let mut wants_seat = false;
-            process.ask("uci", "uciok", self.program.patience, |words| {
+            process.ask("uci", "uciok", self.program.patience, limit, |words| {
                 wants_seat |= words.starts_with(&["option", "name", SEAT_OPTION]);
             })?;
             process.wants_seat = wants_seat;
         }
         if std::mem::take(&mut self.is_new_game) {
-            process.ask("ucinewgame\nisready", "readyok", self.program.patience, |_| {})?;
+            process.ask("ucinewgame\nisready", "readyok", self.program.patience, limit, |_| {})?;
         }
         Ok(process)
     }
 
-    /// Its move in a live game, or what it did instead.
+    /// Its move in a live game, or what it did instead. Once the limit's flag is set, any legal move will do.
     pub fn think(&mut self, game: &Game, limit: &Limit) -> Result<Analysis, String> {
-        let (process, patience) = (self.take_ready()?, self.program.patience);
+        self.ask_for_move(game, limit).or_else(|fault| {
+            let moves = game.state().legal().map(|action| MoveAnalysis::new(game, action, 0.0));
+            Analysis::new(moves.collect(), 0).filter(|_| is_stopped(limit)).ok_or(fault)
+        })
+    }
+
+    fn ask_for_move(&mut self, game: &Game, limit: &Limit) -> Result<Analysis, String> {
+        let (process, patience) = (self.take_ready(limit)?, self.program.patience);
         let moves = if self.moves.is_empty() { String::new() } else { format!(" moves {}", self.moves) };
         let (nodes, time) = bounds(limit);
         let mut go = String::new();
@@ -94,12 +104,17 @@ impl Outside {
         go.extend(nodes.map(|nodes| format!(" nodes {nodes}")));
         go.extend(time.map(|time| format!(" movetime {}", time.as_millis())));
         let (mut nodes, mut score) = (0.0, 0.0);
-        let answer =
-            process.ask(&go, "bestmove", patience.saturating_add(time.unwrap_or_default()), |words| {
+        let answer = process.ask(
+            &go,
+            "bestmove",
+            patience.saturating_add(time.unwrap_or_default()),
+            limit,
+            |words| {
                 let ["info", words @ ..] = words else { return };
                 let number = |name| words.windows(2).find(|pair| pair[0] == name)?[1].parse::<f64>().ok();
                 (nodes, score) = (number("nodes").unwrap_or(nodes), number("cp").unwrap_or(score));
-            })?;
+            },
+        )?;
         let hole = game.legal_moves().find(|hole| hole.to_string() == answer).ok_or_else(|| {
             let (position, legal) = (game.position_text(), game.legal_letters());
             format!("it moved `{}` in {position}, where the legal moves are {legal}", excerpt(&answer))
@@ -156,25 +171,33 @@ impl Process {
     }
 
     /// Sends commands and waits for the line that starts with `answer`. Gives that line's next word.
-    /// `heard` gets the words of each line before it.
+    /// `heard` gets the words of each line before it. The flag of `limit` tells the program to stop, and ends the wait soon.
     fn ask(
         &self,
         commands: &str,
         answer: &str,
-        patience: Duration,
+        mut patience: Duration,
+        limit: &Limit,
         mut heard: impl FnMut(&[&str]),
     ) -> Result<String, String> {
         let started = Instant::now();
         // A program that no longer reads is noticed by its silence.
         let _ = self.commands.send(commands.to_owned());
+        let mut is_told_to_stop = false;
         loop {
-            let left = patience.checked_sub(started.elapsed()).ok_or(RecvTimeoutError::Timeout);
-            let line = left.and_then(|left| self.lines.recv_timeout(left)).map_err(|fault| match fault {
-                RecvTimeoutError::Timeout => {
-                    format!("it did not say `{answer}` within {} ms", patience.as_millis())
+            if is_stopped(limit) && !std::mem::replace(&mut is_told_to_stop, true) {
+                let _ = self.commands.send("stop".to_owned());
+                patience = patience.min(started.elapsed() + GRACE);
+            }
+            let silence = || format!("it did not say `{answer}` within {} ms", patience.as_millis());
+            let left = patience.checked_sub(started.elapsed()).ok_or_else(silence)?;
+            let line = match self.lines.recv_timeout(left.min(POLL)) {
+                Ok(line) => line,
+                Err(RecvTimeoutError::Timeout) => continue,
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(format!("it ended without saying `{answer}`"));
                 }
-                RecvTimeoutError::Disconnected => format!("it ended without saying `{answer}`"),
-            })?;
+            };
             match &line.split_whitespace().collect::<Vec<_>>()[..] {
                 [first, rest @ ..] if *first == answer => {
                     return Ok(rest.first().copied().unwrap_or_default().to_owned());

@@ -49,21 +49,17 @@ pub fn balanced(
     Ok(even)
 }
 
-/// What to do about games that their seats decided.
-pub fn seat_advice(is_balanced: bool) -> &'static str {
-    if is_balanced {
-        "That hides the difference between the players, although the search found these openings even."
-    } else {
-        "That hides the difference between the players; --balanced plays even openings."
-    }
+/// What to do about games that their seats decided, if anything helps. Without relays, a few random moves leave a
+/// game open, and the seat decides only between players who are nearly the same.
+pub fn seat_advice(rules: &Rules, is_balanced: bool) -> Option<&'static str> {
+    (rules.options().laps > 1 && !is_balanced)
+        .then_some("That hides the difference between the players; --balanced plays even openings.")
 }
 
 /// What to say of a tournament in which the seats decided a good part of the matches.
-pub fn seats_in_tournament(standings: &[Standing], is_balanced: bool) -> Option<String> {
+pub fn seats_in_tournament(rules: &Rules, standings: &[Standing], is_balanced: bool) -> Option<String> {
     let decided = standings.iter().map(|standing| standing.seat_decided_matches).sum::<usize>() / 2;
     let matches = standings.len() * (standings.len() - 1) / 2;
-    (4 * decided >= matches).then(|| {
-        let advice = seat_advice(is_balanced);
-        format!("In {decided} of the {matches} matches, the seat decided many pairs of games. {advice}")
-    })
+    let advice = seat_advice(rules, is_balanced).filter(|_| 4 * decided >= matches)?;
+    Some(format!("In {decided} of the {matches} matches, the seat decided many pairs of games. {advice}"))
 }

@@ -168,3 +168,42 @@ fn copy(from: &[Vector], to: &mut [Vector]) {
     to[0] = from[0];
     to.iter_mut().zip(from).skip(1).for_each(|(to, from)| *to = *from);
 }
+
+#[cfg(test)]
+mod tests {
+    use kboo_math::random::derive;
+    use kboo_rules::Game;
+    use rand::seq::IteratorRandom;
+
+    use super::*;
+
+    /// [`LOGIT_TOLERANCE`] bounds the worst logit, which is mostly that of a move without a chance. What counts in play is
+    /// the share of the prior that goes astray.
+    #[test]
+    fn rounding_hardly_changes_the_chances_of_any_champion() {
+        for rules in Rules::preset_names().map(|name| Rules::preset(name).unwrap()) {
+            let network = Network::load(format!("../../checkpoints/{rules}-rich.safetensors")).unwrap();
+            let rng = &mut derive(1, "test", &[]);
+            let (mut evaluator, mut game, mut distances) =
+                (network.evaluator(), Game::new(&rules), Vec::new());
+            while distances.len() < 2000 {
+                let Some(action) = game.state().legal().choose(rng) else {
+                    game.restart(rules.start());
+                    continue;
+                };
+                let mut rounded = vec![0.0; rules.action_count()];
+                evaluator.evaluate(game.state(), &mut rounded);
+                let exact = network.weights().forward(&network.weights().encoder().features(game.state()));
+                let [rounded, exact] = [rounded, exact].map(|logits| {
+                    let odds: Vec<f32> = game.state().legal().map(|action| logits[action].exp()).collect();
+                    odds.iter().map(|each| each / odds.iter().sum::<f32>()).collect::<Vec<_>>()
+                });
+                distances.push(rounded.iter().zip(exact).map(|(a, b)| (a - b).abs()).sum::<f32>() / 2.0);
+                game.play_action(action).unwrap();
+            }
+            let mean = distances.iter().sum::<f32>() / distances.len() as f32;
+            println!("{rules} {mean} {}", distances.iter().copied().fold(0.0, f32::max));
+            assert!(mean < 0.01, "{rules}: a share of {mean} goes to other moves");
+        }
+    }
+}

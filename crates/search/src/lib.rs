@@ -36,7 +36,7 @@ pub use analysis::{Analysis, MoveAnalysis};
 pub use batch::{BatchItem, decide_batch};
 pub use evaluator::{BatchEvaluator, Evaluator};
 pub use gumbel::Gumbel;
-pub use limit::{Budget, Limit, MAX_NODES, NodeCounter, bounds};
+pub use limit::{Budget, Limit, MAX_NODES, NodeCounter, bounds, is_stopped};
 pub use mcts::{Search, VALUE_BOUND};
 pub use options::SearchOptions;
 pub use oracle::Oracle;

@@ -40,6 +40,11 @@ pub fn bounds(limit: &Limit) -> (Option<u64>, Option<Duration>) {
     (limit.nodes.filter(|&nodes| nodes < MAX_NODES), limit.time.filter(|&time| time < Duration::MAX))
 }
 
+/// Whether the flag of a limit is set.
+pub fn is_stopped(limit: &Limit) -> bool {
+    limit.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed))
+}
+
 thread_local! {
     /// The [`relay_work`] at which a budget was last found to have time left.
     static WORK_SEEN: Cell<u64> = const { Cell::new(0) };

@@ -173,7 +173,10 @@ fn moves_looked_up_by_sides_are_those_that_are_played() {
         let (mut known, ranking) = (Tables::new(&rules).unwrap(), Ranking::new(&rules, seeds));
         (0..seeds).for_each(|_| assert!(known.grow(&|_| true).unwrap()));
         let boards = Boards::new(&ranking);
-        let ways = [Moves::new(&rules, &boards), Moves { rules: &rules, boards: &boards, way: Way::Undone }];
+        let ways = [
+            Moves::new(&rules, &boards, &|_| true).unwrap(),
+            Moves { rules: &rules, boards: &boards, way: Way::Undone },
+        ];
         assert!(matches!(ways[0].way, Way::BySides(_)));
         for board in 0..ranking.size() {
             let [fast, plain] = ways.each_ref().map(|moves| {

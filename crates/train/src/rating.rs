@@ -232,6 +232,20 @@ mod tests {
         );
     }
 
+    /// If this fails, a change to the search has altered how rungs play, and the ladders that users have stored no
+    /// longer mean what they did. Keep the old behaviour in `SearchOptions::of_rungs`.
+    #[test]
+    fn rungs_play_as_they_always_have() {
+        let networks = ["kboo", "kboo-rich"]
+            .map(|name| Checkpoint::load(format!("../../checkpoints/{name}.safetensors")));
+        let networks = networks.map(|checkpoint| checkpoint.unwrap().weights.into()).to_vec();
+        let rater = Rater { networks, ledger: Ledger { simulations: vec![16, 300], ..Ledger::default() } };
+        let (rules, players) = (config("").rules, rater.players());
+        let games = kboo_arena::Match::new(&rules, [&players[0], &players[1]], 6).play().unwrap();
+        let moves: String = games.iter().map(|game| kboo_rules::letters(&game.moves)).collect();
+        assert_eq!(derive_seed(0, &moves, &[]) % 1_000_000, 0);
+    }
+
     #[test]
     fn a_rating_without_a_finished_game_is_none() {
         let (config, stop) = (&config(""), Stop::default());

@@ -116,9 +116,8 @@ pub fn run_match(arguments: &MatchArguments, shared: &Shared) -> Result<()> {
     let Some(summary) = Summary::of(&played) else {
         return saved.and(Err(Error::Failed("the match was stopped before one game had ended".to_owned())));
     };
-    if summary.is_decided_by_seats() {
-        let (decided, pairs, advice) =
-            (summary.seat_decided_pairs, summary.games / 2, seat_advice(schedule.balanced));
+    if let Some(advice) = seat_advice(rules, schedule.balanced).filter(|_| summary.is_decided_by_seats()) {
+        let (decided, pairs) = (summary.seat_decided_pairs, summary.games / 2);
         log(format_args!(
             "The seat decided {decided} of the {pairs} pairs of games: the same seat won both. {advice}"
         ));
@@ -127,6 +126,7 @@ pub fn run_match(arguments: &MatchArguments, shared: &Shared) -> Result<()> {
     let test = arguments.sprt.map(|sprt| tell_test(sprt, &played));
     if shared.json {
         let mut result = json!(summary);
+        result["players"] = players.iter().map(Player::to_string).collect();
         test.into_iter().for_each(|(_, test)| result["sprt"] = test);
         if tells_times {
             result["ms_per_move"] = players.iter().map(times::milliseconds).collect();
@@ -202,7 +202,7 @@ pub fn run_tournament(arguments: &TournamentArguments, shared: &Shared) -> Resul
     let bar = games_bar(tournament.total_games());
     let standings = tournament.play_with(|game| count(&bar, game))?;
     bar.finish_and_clear();
-    seats_in_tournament(&standings, schedule.balanced).into_iter().for_each(log);
+    seats_in_tournament(rules, &standings, schedule.balanced).into_iter().for_each(log);
     tells_times.then(|| times::tell(players)).into_iter().chain(times::warning(players)).for_each(log);
     let mut rows: Vec<(&Player, Standing)> = players.iter().zip(standings).collect();
     rows.sort_by(|a, b| b.1.rating.elo.total_cmp(&a.1.rating.elo));

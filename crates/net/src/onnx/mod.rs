@@ -14,6 +14,7 @@ use crate::architecture::Role;
 use crate::{Head, Layer, Weights};
 
 /// The version of the inputs, outputs and metadata that kboo gives a model.
+const FORMAT: &str = "kboo onnx";
 const VERSION: u32 = 1;
 
 /// Which outputs an ONNX model has.
@@ -29,12 +30,21 @@ pub enum OnnxOutputs {
 /// Writes a network as an ONNX model, with its rules and its encoding in the metadata.
 ///
 /// # Errors
-/// [`Error::Input`] unless the name ends in `.onnx`, so that no checkpoint is overwritten by mistake, and
+/// [`Error::Input`] unless the name ends in `.onnx`, or if a file of that name is no earlier export, and
 /// [`Error::Write`] if the file cannot be written.
 pub fn export_onnx(weights: &Weights, outputs: OnnxOutputs, path: impl AsRef<Path>) -> Result<()> {
     let path = path.as_ref();
     if !is_named_onnx(path) {
         return Err(Error::Input(format!("{} must end in `.onnx`", path.display())));
+    }
+    let is_export = |bytes: &[u8]| {
+        bytes.is_empty() || bytes.windows(FORMAT.len()).rev().any(|part| part == FORMAT.as_bytes())
+    };
+    if path.is_file() && !std::fs::read(path).is_ok_and(|bytes| is_export(&bytes)) {
+        return Err(Error::Input(format!(
+            "{} is no export of kboo's, so it is left as it is; choose another name",
+            path.display()
+        )));
     }
     let (mut graph, encoder) = (Graph::default(), weights.encoder());
     let observation = graph.input("observation", encoder.size());
@@ -42,7 +52,7 @@ pub fn export_onnx(weights: &Weights, outputs: OnnxOutputs, path: impl AsRef<Pat
     add_heads(&mut graph, weights, &trunk, outputs);
     let fields = encoder.fields().iter().map(|field| json!([field.name, field.range.start, field.range.end]));
     let metadata = [
-        ("format", "kboo onnx".to_owned()),
+        ("format", FORMAT.to_owned()),
         ("format_version", VERSION.to_string()),
         ("rules", weights.rules().to_toml()),
         ("encoding", Encoder::VERSION.to_string()),

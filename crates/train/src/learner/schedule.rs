@@ -32,9 +32,7 @@ impl Schedule {
     pub fn new(config: &Config, before: &Metrics, inherited: u64, positions: usize) -> Self {
         let settings = &config.learner;
         // At the full rate, a few new games would undo what a network has learned from many.
-        let warmth = ((before.iteration + 1) as f64 / settings.warmup.unwrap_or(inherited) as f64)
-            .min(1.0)
-            .powf(std::env::var("POW").map_or(1.0, |p| p.parse().unwrap()));
+        let warmth = ((before.iteration + 1) as f64 / settings.warmup.unwrap_or(inherited) as f64).min(1.0);
         Self {
             steps: ((settings.reuse * positions as f64 / settings.batch as f64).round() as usize).max(1),
             rate: warmth * settings.learning_rate * share_of_rate(settings.schedule, before.progress(config)),

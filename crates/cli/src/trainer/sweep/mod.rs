@@ -270,7 +270,7 @@ fn notes(
             ));
         }
     }
-    notes.extend(seats_in_tournament(standings, arguments.balanced));
+    notes.extend(seats_in_tournament(&configs[0].rules, standings, arguments.balanced));
     notes
 }
 

@@ -1,0 +1,127 @@
+//! A sweep ends in a report.
+
+use crate::support::{Sandbox, assert_has};
+use serde_json::Value;
+
+const SWEEP: &str =
+    "trainer --config c.toml --sweep network.hidden=[4],[32,16] --seeds 2 --games 20 --think nodes=4";
+
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let config = "game = { houses = 4, seeds = 3 }\nrun = { iterations = 25, dir = 'out', table_boards = 0 }\nrating.share = 0.3";
+    sandbox.write("c.toml", config);
+    sandbox
+}
+
+fn saved(sandbox: &Sandbox) -> Value {
+    serde_json::from_str(&sandbox.text("out/sweep.json")).unwrap()
+}
+
+#[test]
+fn its_runs_share_a_scale_and_its_files_hold_their_means() {
+    let sandbox = sandbox();
+    let table = sandbox.run(&format!("{SWEEP} --json")).json();
+    let saved = saved(&sandbox);
+    assert_eq!(saved["table"], table);
+    assert_eq!(saved["scales"].as_array().unwrap().len(), 1, "{}", saved["scales"]);
+
+    let setting = &saved["settings"][1];
+    let last_elo = |run: &Value| sandbox.metrics(run["dir"].as_str().unwrap())[24]["elo"].as_f64().unwrap();
+    let mean = setting["runs"].as_array().unwrap().iter().map(last_elo).sum::<f64>() / 2.0;
+    let end = setting["by_simulations"].as_array().unwrap().last().unwrap();
+    let [low, elo, high] = ["elo_low", "elo", "elo_high"].map(|key| end[key].as_f64().unwrap());
+    assert!(low < elo && elo < high && (elo - mean).abs() < 1e-6, "{end} against {mean}");
+
+    let points = sandbox.text("out/sweep.csv");
+    assert!(points.starts_with("kind,setting,seed,seconds,simulations,elo,elo_low,elo_high,scale\n"));
+    assert_has(
+        &points,
+        &[
+            "by_seconds,\"network.hidden=[32,16]\",,",
+            "run,network.hidden=[4],2,",
+            "final,",
+            &format!(",{elo:.1},"),
+        ],
+    );
+    let page = sandbox.text("out/sweep.html");
+    assert_has(
+        &page,
+        &[&sandbox.text("out/sweep-time.svg"), &sandbox.text("out/sweep-simulations.svg"), "mean of 2 seeds"],
+    );
+    assert_has(&page, &["Strength against size", &sandbox.text("out/sweep-size.svg")]);
+    assert!(saved["settings"][0]["weights"].as_u64() < setting["weights"].as_u64());
+    assert_eq!(
+        page.matches("<polygon opacity=\"0.15\"").count(),
+        5,
+        "a band for each setting in two figures, and one across the sizes"
+    );
+}
+
+#[test]
+fn an_edited_report_is_kept_and_its_own_is_replaced() {
+    let sandbox = sandbox();
+    sandbox.run(SWEEP).ok();
+    sandbox.write("out/sweep.csv", "my own sums");
+    assert_has(&sandbox.run(&format!("{SWEEP} --balanced")).ok().err, &["sweep.kept-1.csv"]);
+    assert_eq!(sandbox.text("out/sweep.kept-1.csv"), "my own sums");
+    assert!(saved(&sandbox)["balanced"] == true && !sandbox.path("out/sweep.kept-1.json").exists());
+}
+
+#[test]
+fn curves_that_cannot_be_compared_are_not_drawn_together_in_silence() {
+    let sandbox = sandbox();
+    for seed in [1, 2] {
+        let dir = format!("out/network.hidden=_4_/seed-{seed}");
+        sandbox
+            .run(&format!(
+                "trainer --config c.toml --set network.hidden=[4] --seed {seed} --set run.dir={dir}"
+            ))
+            .ok();
+    }
+    assert_has(&sandbox.run(SWEEP).ok().err, &["different scales"]);
+    assert_has(&sandbox.text("out/sweep.html"), &["different scales"]);
+
+    sandbox.run(&format!("{SWEEP} --set rating.share=0 --set run.dir=unrated")).ok();
+    assert_has(&sandbox.text("unrated/sweep.html"), &["no curves", "<table>"]);
+}
+
+#[test]
+fn a_value_that_diverges_is_ranked_with_a_warning() {
+    let sandbox = sandbox();
+    let ran = sandbox.run("trainer --config c.toml --sweep learner.learning_rate=1e20,0.003 --seeds 1 --games 20 --think nodes=4 --json");
+    assert_has(&ran.err, &["learner.learning_rate=1e20", "turned NaN"]);
+    assert_eq!(ran.json()[0]["player"], "learner.learning_rate=0.003");
+}
+
+#[test]
+fn the_settings_take_turns() {
+    let sandbox = sandbox();
+    sandbox.write(
+        "c.toml",
+        "game = { houses = 4, seeds = 3 }\nrun = { iterations = 2, dir = 'out', table_boards = 0 }\nrating.share = 0",
+    );
+    sandbox.run(SWEEP).ok();
+    let ended = |run: &str| {
+        sandbox.metrics(&format!("out/network.hidden={run}")).pop().unwrap()["wall_time"].as_f64()
+    };
+    assert!(ended("_4_/seed-1") < ended("_32_16_/seed-1") && ended("_32_16_/seed-1") < ended("_4_/seed-2"));
+    sandbox.run(&format!("{SWEEP} --sweep rating.ladder=a,b")).refuses(&["`rating.ladder` cannot be swept"]);
+}
+
+#[test]
+fn a_first_network_is_swept_against_none() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.toml", "run = { iterations = 1, table_boards = 0, dir = 'out' }\nrating.share = 0");
+    let sweep = "trainer --config c.toml --sweep run.init_from=false,champion --seeds 1 --games 20 --think nodes=1 --json";
+    sandbox.run(sweep).refuses(&["`network.", "give all of them the same"]);
+    let champion = kboo::champion(&kboo::Rules::default()).unwrap();
+    let hidden = champion.weights().hidden();
+    let sweep = format!("{sweep} --set network.inputs={}", champion.weights().architecture().inputs.name());
+    let table = sandbox
+        .run(&format!("{sweep} --set network.hidden={}", format!("{hidden:?}").replace(' ', "")))
+        .json();
+    assert!(
+        table[0]["player"] == "run.init_from=champion" && table[0]["elo"].as_f64() > Some(100.0),
+        "{table}"
+    );
+}
