@@ -74,8 +74,7 @@ fn a_champion_ships_for_every_preset_and_rollouts_stand_in_elsewhere() {
         assert!(ran.json()["score"].as_f64() > Some(0.6), "{name}");
     }
     sandbox.write("small.toml", "game.houses = 3");
-    let ran = sandbox.pipe("A\n", "kboo play --game small.toml").says(&["against champion", "North plays"]);
-    assert_has(&ran.err, &["No network ships for kboo { houses = 3 }", "rollouts"]);
+    sandbox.pipe("A\n", "kboo play --game small.toml").says(&["against rollouts", "North plays"]);
 }
 
 #[test]

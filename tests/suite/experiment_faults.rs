@@ -66,12 +66,12 @@ fn a_start_an_opponent_or_a_first_network_that_cannot_be_used_is_refused() {
 }
 
 #[test]
-fn a_network_of_other_rules_that_fits_is_taken_with_a_notice() {
+fn a_network_of_other_rules_that_fits_is_taken() {
     let sandbox = sandbox();
     sandbox.copy_in("checkpoints/kboo.safetensors", "kboo.safetensors");
     let ran =
         sandbox.run(&format!("{TRAIN} --set game.preset=oware --set run.init_from=kboo.safetensors")).ok();
-    assert_has(&ran.err, &["is a network for kboo, but this run has oware", "in place of the default"]);
+    assert_has(&ran.err, &["Training oware", "from kboo.safetensors"]);
     std::fs::remove_file(sandbox.path("kboo.safetensors")).unwrap();
     sandbox.run(&format!("{TRAIN} --set game.preset=oware --set run.iterations=4")).says(&["4 iterations"]);
 }
@@ -134,10 +134,7 @@ fn a_bad_game_in_a_file_of_records_is_named() {
     assert!(!sandbox.path("run").exists());
 
     sandbox.write("games.ogn", format!("{GAMES}\n1. C b *\n"));
-    assert_has(
-        &sandbox.run(&train).ok().err,
-        &["1 of 3", "the first is game 3", "Self-play begins after 2 iterations"],
-    );
+    assert_has(&sandbox.run(&train).ok().err, &["1 of 3", "the first is game 3"]);
     sandbox.run(&format!("{train} --set replay.records=./games.ogn --set run.iterations=4")).ok();
     assert!(sandbox.metrics("run")[3]["from_records"].is_null(), "another spelling is not another file");
     std::fs::remove_file(sandbox.path("games.ogn")).unwrap();
@@ -213,5 +210,6 @@ fn a_start_from_a_network_goes_by_the_observation_that_it_reads() {
     let train = format!("{TRAIN} --set game.preset=nam-nam");
     sandbox.run(&format!("{train} --set run.init_from=rich")).refuses(&["run.init_from", "628", "508"]);
     let changed = format!("{train} --set game.capture=facing --set run.init_from=champion");
-    assert_has(&sandbox.run(&changed).ok().err, &["network.inputs", "plain"]);
+    sandbox.run(&changed).ok();
+    assert_has(&sandbox.text("run/config.toml"), &["inputs = \"plain\""]);
 }

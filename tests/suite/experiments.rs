@@ -204,7 +204,7 @@ fn the_network_of_other_rules() {
 fn the_champion() {
     let sandbox = Sandbox::new();
     let [straight, stopped] = ["straight", "stopped"].map(|folder| {
-        let settings = ["run.init_from=Champion", "run.iterations=3", "learner.learning_rate=1e-4"];
+        let settings = ["run.init_from=Champion", "run.iterations=3"];
         let mut config = config(&sandbox, folder, &settings);
         config.network = Config::default().network;
         config
@@ -212,7 +212,7 @@ fn the_champion() {
     let trainer = Trainer::new(straight.clone()).unwrap();
     let champion = kboo::champion_checkpoint(&straight.rules).unwrap().weights;
     assert_eq!(trainer.config().network.hidden, champion.hidden());
-    assert!(trainer.notices()[0].contains("in place of the default"), "{:?}", trainer.notices());
+    assert!(trainer.notices().is_empty(), "{:?}", trainer.notices());
     drop(trainer);
     train(&straight, &[]);
     train(&stopped, &[1]);

@@ -18,7 +18,11 @@ fn higher_levels_win_and_the_highest_are_the_shipped_networks() {
         assert!(score(&sandbox, &format!("level=4 Level=1 --game {name} --games 100")) > 0.65, "{name}");
     }
     sandbox.copy_in("checkpoints/kboo.safetensors", "plain");
-    let analysis = |player| sandbox.run(&format!("kboo analyze --player {player} --moves Cf --json")).json();
+    let analysis = |player| {
+        let mut found = sandbox.run(&format!("kboo analyze --player {player} --moves Cf --json")).json();
+        assert_eq!(found["player"].take(), player);
+        found
+    };
     assert_eq!(analysis("level=10"), analysis("plain,search=plain"));
     assert_eq!(analysis("level=11"), analysis("champion"));
     assert_eq!(analysis("level=12"), analysis("champion,nodes=100000"));

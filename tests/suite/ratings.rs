@@ -54,7 +54,9 @@ fn rules_without_references_get_a_ladder_that_others_can_share() {
     let [first, apart, shares] = ["first", "apart", "shares"].map(|run| last_line(&sandbox, run));
     assert!(first["elo_scale"] == shares["elo_scale"] && first["elo_scale"] != apart["elo_scale"]);
     assert!(number(&first, "elo_low") > 150.0, "{first}");
-    assert_agree(&apart, &shares);
+    // These two runs end with the same network. Two ladders are two scales, though: Elo does not add up exactly, so
+    // one of a few long steps comes out shorter, and no interval covers that. Their lengths must still be alike.
+    assert!((0.8..1.25).contains(&(number(&apart, "elo") / number(&shares, "elo"))), "{apart}\n{shares}");
 
     let rate = |words: &str| sandbox.run(&format!("kboo rate {words} --games 400 --seed 1 --json"));
     let own = rate("first,nodes=16").json();

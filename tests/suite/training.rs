@@ -91,7 +91,9 @@ fn a_run_leaves_its_files_and_says_what_to_do_next() {
         &["capture = \"chain\"", "learning_rate = ", "games = 8"],
     );
     assert_eq!(sandbox.read(&format!("{RUN}/history/000006.safetensors")), latest(&sandbox, RUN));
-    sandbox.run(&format!("kboo analyze --player {RUN},iteration=3")).refuses(&["iteration 3", "[2, 4, 6]"]);
+    sandbox
+        .run(&format!("kboo analyze --player {RUN},iteration=3"))
+        .refuses(&["iteration 3", "[0, 2, 4, 6]"]);
 
     sandbox
         .run(&format!("trainer --config {RUN}/config.toml --set run.dir=again"))
@@ -182,7 +184,8 @@ fn a_finished_run_is_left_alone_until_its_limit_is_raised() {
             .map(|name| sandbox.read(&format!("{RUN}/{name}")))
     };
     let before = files();
-    sandbox.run(&format!("{TRAIN} --set selfplay.games=9")).ok();
+    sandbox.run(&format!("{TRAIN} --set selfplay.games=9")).refuses(&["selfplay.games: 8 -> 9"]);
+    sandbox.run(TRAIN).ok();
     sandbox
         .run(&format!("{TRAIN} --set run.iterations=9 --set game.preset=oware"))
         .refuses(&[RUN, "kboo", "oware"]);
@@ -192,7 +195,7 @@ fn a_finished_run_is_left_alone_until_its_limit_is_raised() {
     assert!(files() == before);
 
     let raised = sandbox.run(&format!("{TRAIN} --set run.iterations=8 --set selfplay.games=9")).ok();
-    assert_has(&raised.err, &["selfplay.games: 8 -> 9", "run.iterations: 6 -> 8"]);
+    assert_has(&raised.err, &["selfplay.games: 8 -> 9", "up to `run.iterations = 8`"]);
     assert_has(&sandbox.text(&format!("{RUN}/config.toml")), &["From iteration 7, selfplay.games: 8 -> 9"]);
     assert_eq!(sandbox.metrics(RUN)[7]["games"], 6 * 8 + 2 * 9);
 }

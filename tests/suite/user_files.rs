@@ -72,10 +72,7 @@ fn an_edit_that_is_not_applied_stays_in_config_toml() {
     let sandbox = sandbox();
     sandbox.run(&train(3)).ok();
     let finished = edit(&sandbox, "proj/config.toml", "games = 10", "games = 12 # more");
-    assert_has(
-        &sandbox.run("trainer --config proj/config.toml").ok().err,
-        &["no effect: selfplay.games: 10 -> 12"],
-    );
+    sandbox.run("trainer --config proj/config.toml").refuses(&["selfplay.games: 10 -> 12"]);
     assert_eq!(sandbox.text("proj/config.toml"), finished);
 
     let wrong = edit(&sandbox, "proj/config.toml", "iterations = 3", "iterations = 4\ntables = 'missing'");
@@ -169,7 +166,6 @@ fn a_network_of_another_run_is_not_taken_for_the_trainers_own() {
     sandbox.run("trainer --config c.toml --set run.dir=other --seed 2 --set run.iterations=6 --set run.history_every=1").ok();
     let [first, sixth] =
         [1, 6].map(|iteration| sandbox.read(&format!("other/history/00000{iteration}.safetensors")));
-    std::fs::create_dir(sandbox.path("run/history")).unwrap();
     sandbox.write("run/latest.safetensors", &first);
     sandbox.write("run/history/000006.safetensors", &sixth);
     let finished = sandbox.run("trainer --config c.toml --set run.dir=run").ok();

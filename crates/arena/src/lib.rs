@@ -43,7 +43,7 @@ pub use ladder::Ladder;
 pub use levels::{DEFAULT_SIMULATIONS, Estimate, HIGHEST_LEVEL, LEVELS, Levels};
 pub use match_game::{MatchEnding, MatchGame};
 pub use matches::{LONGEST_GAME, Match, too_long};
-pub use openings::{Opening, parse_openings, random_openings, read_openings};
+pub use openings::{Opening, openings_until, parse_openings, random_openings, read_openings};
 pub use player::{BATCHED_GAMES, Player, choose_in_each, player, team_of};
 pub use proving::guided_solver;
 pub use rate::rate_player;

@@ -11,7 +11,7 @@ use kboo_rules::{Game, Hole, Position, Rules, Seat};
 
 use crate::sprt::Referee;
 use crate::team::Team;
-use crate::{GameStart, MatchEnding, MatchGame, Opening, Player, Sprt, random_openings};
+use crate::{GameStart, MatchEnding, MatchGame, Opening, Player, Sprt, openings_until};
 
 /// The most moves of a game between programs. Every game ends by repetition at the latest, but under
 /// some rules not within a lifetime.
@@ -104,7 +104,8 @@ impl<'a> Match<'a> {
         let openings = match self.openings {
             Some([]) => return Err(Error::Input("a match needs at least one opening".to_owned())),
             Some(openings) => Cow::Borrowed(openings),
-            None => random_openings(self.rules, self.games.div_ceil(self.seats.len()), self.seed).into(),
+            None => openings_until(self.rules, self.games.div_ceil(self.seats.len()), self.seed, &self.stop)
+                .into(),
         };
         let at_once = self.players[0].games_at_once().max(self.players[1].games_at_once());
         let goes_on = AtomicBool::new(true);

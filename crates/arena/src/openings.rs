@@ -6,7 +6,7 @@ use std::path::Path;
 use kboo_rules::{Game, Hole, Position, Rules};
 use rand::seq::IteratorRandom;
 
-use kboo_base::{Error, Result};
+use kboo_base::{Error, Result, Stop};
 use kboo_input::read_text;
 use kboo_math::random::derive;
 
@@ -46,7 +46,13 @@ impl Opening {
 
 /// Openings of a few random moves, as far as possible each ending in a position of its own.
 pub fn random_openings(rules: &Rules, count: usize, seed: u64) -> Vec<Opening> {
-    draw_openings(rules, seed).map(|(opening, _)| opening).take(count).collect()
+    openings_until(rules, count, seed, &Stop::default())
+}
+
+/// The same, but once `stop` is requested there are fewer, and at least one.
+pub fn openings_until(rules: &Rules, count: usize, seed: u64, stop: &Stop) -> Vec<Opening> {
+    let drawn = draw_openings(rules, seed).take(count).enumerate();
+    drawn.take_while(|(at, _)| *at == 0 || !stop.is_requested()).map(|(_, (opening, _))| opening).collect()
 }
 
 /// The same openings, up to the point where the game seems to have no new ones.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kboo_base::{Error, Result, Stop};
 use kboo_math::random::derive_seed;
-use kboo_rules::Rules;
+use kboo_rules::{Rules, relay_work};
 
 use crate::openings::distinct_openings;
 use crate::rating::expected_score;
@@ -13,6 +13,8 @@ use crate::{Evidence, Match, MatchGame, Opening, Pairing, Player, PlayerSpec, Ra
 
 /// The openings of a scale, if the game has so many.
 pub const BOOK_SIZE: usize = 2000;
+/// A ladder's book is shorter where its relays would be more work than this, which takes a part of a second.
+const MOST_BOOK_WORK: u64 = 1_000_000;
 /// A second opponent is played only if it is at most this many Elo further away than the nearest.
 const SECOND_OPPONENT: f64 = 200.0;
 /// Opponents are sought at most this many Elo beyond those that have been played, since stronger ones cost more.
@@ -90,11 +92,15 @@ pub(crate) struct Series {
 impl Scale {
     /// The scale of rules that have no references. It has only `greedy`; a [`Ladder`](crate::Ladder) adds more.
     pub(crate) fn bare(rules: &Rules) -> Self {
+        let most_work = relay_work() + MOST_BOOK_WORK;
         Self {
             name: "greedy".to_owned(),
             rules: rules.clone(),
             references: vec![Reference { player: greedy(), simulations: 0.0, elo: 0.0, error: 0.0 }],
-            book: distinct_openings(rules, 0).take(BOOK_SIZE).collect(),
+            book: distinct_openings(rules, 0)
+                .take(BOOK_SIZE)
+                .take_while(|_| relay_work() < most_work)
+                .collect(),
         }
     }
 

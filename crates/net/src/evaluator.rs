@@ -202,7 +202,6 @@ mod tests {
                 game.play_action(action).unwrap();
             }
             let mean = distances.iter().sum::<f32>() / distances.len() as f32;
-            println!("{rules} {mean} {}", distances.iter().copied().fold(0.0, f32::max));
             assert!(mean < 0.01, "{rules}: a share of {mean} goes to other moves");
         }
     }

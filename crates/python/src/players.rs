@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use kboo_arena::{
-    BuiltinAgent, MatchGame, Opening, PlayerSpec, Summary, random_openings, read_openings as read_file,
+    BuiltinAgent, MatchGame, Opening, PlayerSpec, Summary, openings_until, read_openings as read_file,
 };
 use kboo_base::{Result, Stop, in_order};
 use kboo_math::random::derive_seed;
@@ -14,7 +14,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyType;
 
 use crate::arguments::{Whole, warn};
-use crate::long_call::{on_threads, raise};
+use crate::long_call::{interruptibly, on_threads, raise};
 use crate::position::Position;
 use crate::rules::{Rules, from_json};
 
@@ -106,10 +106,13 @@ impl Player {
 
 /// The positions from which `kboo match` with this seed plays its pairs of games.
 #[pyfunction]
-pub fn openings(game: Rules, count: usize, seed: u64) -> PyResult<Vec<Position>> {
+pub fn openings(py: Python, game: Rules, count: usize, seed: u64) -> PyResult<Vec<Position>> {
     let position =
         |opening: Opening| Position::at(&game, opening.start).play(&kboo_rules::letters(&opening.moves));
-    random_openings(game.get(), count, seed).into_iter().map(position).collect()
+    interruptibly(py, |stop| {
+        let openings = openings_until(game.get(), count, seed, stop);
+        openings.into_iter().take_while(|_| !stop.is_requested()).map(position).collect()
+    })?
 }
 
 /// The positions of a file such as `kboo match --openings` takes.

@@ -12,7 +12,7 @@ use kboo_env::Encoder;
 use kboo_math::random::derive_seed;
 use kboo_net::run_status::{Phase, Status};
 use kboo_net::{Network, probe_states};
-use kboo_rules::Game;
+use kboo_rules::{Game, State};
 use kboo_search::RootPolicy;
 
 use crate::deadline::Deadline;
@@ -112,14 +112,15 @@ impl Trainer {
         let (rules, encoder, seed) =
             (&config.rules, kept.encoder(), derive_seed(config.run.seed, "weights", &[]));
         let model = build_seeded(seed, |device| build(&encoder, device));
-        let answers = |model: SharedModel| {
-            let states = [vec![*Game::new(rules).state(); 2], probe_states(rules)].concat();
-            Learner::new(encoder.clone(), model).freeze()?.evaluate(&states, rules.action_count())
+        let answers = |model: SharedModel, states: &[State]| {
+            Learner::new(encoder.clone(), model).freeze()?.evaluate(states, rules.action_count())
         };
         // A model that does not fit is refused before a folder is made.
-        answers(model.clone())?;
+        answers(model.clone(), &[*Game::new(rules).state(); 2])?;
         if stored.is_none() {
-            check_storable(&*model, &*build_seeded(!seed, |device| build(&encoder, device)), answers)?;
+            check_storable(&*model, &*build_seeded(!seed, |device| build(&encoder, device)), |model| {
+                answers(model, &probe_states(rules))
+            })?;
         }
         Ok(Self { run: resume::open(config, Some(&model))?, root_policy: None, stop: Stop::default() })
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use kboo_arena::{Match, MatchGame, Player, random_openings};
 use kboo_base::{Result, Stop, in_order};
 use kboo_math::random::{derive, derive_seed};
-use kboo_rules::{Game, Rules};
+use kboo_rules::{Game, Rules, relay_work};
 use kboo_search::Limit;
 use kboo_solve::{Bounds, ResultSolver, Solver, Tables};
 use rand::seq::{IndexedRandom, IteratorRandom};
@@ -113,7 +113,8 @@ pub fn from_random_games(
     let (mut rng, mut game) = (derive(0, "truth", &[]), Game::new(rules));
     let (mut covered, mut of_game) = (Vec::new(), Vec::new());
     let (mut unsolved, mut first_beyond) = (Vec::new(), None);
-    for _ in 0..MOST_MOVES {
+    let most_work = relay_work() + MOST_MOVES as u64 / 2;
+    for _ in (0..MOST_MOVES).take_while(|_| relay_work() < most_work) {
         if let Some(action) = game.state().legal().choose(&mut rng) {
             of_game.extend(Question::look_up(tables, &game));
             let beyond = game.position().seeds_on_board().checked_sub(tables.next_seeds());

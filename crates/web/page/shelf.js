@@ -15,7 +15,10 @@ export class Shelf {
    * @param {(work: any) => string} title
    */
   constructor(key, address, heading, title) {
-    [this.key, this.address, this.heading, this.title] = [key, address, heading, title];
+    this.key = key;
+    this.address = address;
+    this.heading = heading;
+    this.title = title;
     this.#putBack();
     addEventListener("storage", () => {
       this.#putBack();

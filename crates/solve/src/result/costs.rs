@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use kboo_rules::{Game, Relative, Rules, Seat, State};
-use kboo_search::{Evaluator, Limit, MAX_ACTIONS, Search, SearchOptions};
+use kboo_search::{Budget, Evaluator, Limit, MAX_ACTIONS, NodeCounter, Search, SearchOptions};
 
 use crate::line::{Goal, Line};
 
@@ -24,6 +24,9 @@ const SURE: f32 = 2.0;
 const SHARPNESS: f32 = 0.95;
 /// A seed that anyone's catch would take towards the tables counts as this share of one that the player must catch.
 const TOWARDS_TABLES: f32 = 0.4;
+
+/// The simulations between two looks at the budget.
+const SIMULATIONS_AT_ONCE: u64 = 16;
 
 /// For each seat, an estimate of the work that it would take to prove that the seat reaches the goal. They are the
 /// proof number and the disproof number. Only their ratios matter.
@@ -101,8 +104,8 @@ fn seeds_needed(line: &Line, state: &State, seat: Seat) -> f32 {
     for_majority.min(TOWARDS_TABLES * above_tables)
 }
 
-/// Whether the mover seems to be ahead after so many simulations.
-pub(super) fn is_hopeful(game: &Game, guide: &mut dyn Evaluator, simulations: u64) -> bool {
+/// Whether the mover seems to be ahead after the simulations of `budget`.
+pub(super) fn is_hopeful(game: &Game, guide: &mut dyn Evaluator, budget: &Budget) -> bool {
     struct Borrowed<'a>(&'a mut dyn Evaluator);
 
     impl Evaluator for Borrowed<'_> {
@@ -111,8 +114,14 @@ pub(super) fn is_hopeful(game: &Game, guide: &mut dyn Evaluator, simulations: u6
         }
     }
 
-    let analysis = Search::new(game, SearchOptions::default())
-        .run(&mut Borrowed(guide), &Limit::default().nodes(simulations));
+    let (mut search, guide) = (Search::new(game, SearchOptions::default()), &mut Borrowed(guide));
+    let (mut analysis, mut counter, mut work) =
+        (search.run(guide, &Limit::default().nodes(0)), NodeCounter::start(), 0);
+    while !budget.is_spent(work, 1) {
+        let simulations = SIMULATIONS_AT_ONCE.min(budget.nodes() - work);
+        analysis = search.run(guide, &Limit::default().nodes(simulations));
+        work += simulations - 1 + counter.count();
+    }
     analysis.is_none_or(|analysis| analysis.best().value > 0.0)
 }
 

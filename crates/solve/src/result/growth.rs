@@ -17,6 +17,8 @@ pub(super) const WRITING_SHARE: f64 = 0.12;
 /// The table of known positions starts with at least this many entries, and grows by this factor.
 const LEAST_ENTRIES: usize = 1 << 14;
 const GROWTH: usize = 4;
+/// It does not grow while less than one entry in so many is taken.
+const NEARLY_EMPTY: usize = 16;
 /// A level of tables is built once the search has visited this many positions for each of its boards. So building takes a
 /// part of the time only, whether or not it helps.
 const NODES_PER_EXACT_BOARD: f64 = 0.25;
@@ -32,11 +34,20 @@ impl ResultSolver<'_> {
 
     /// Enlarges the table of known positions if that is due. Gives the count of positions at which it next is.
     pub(super) fn make_room(&mut self) -> u64 {
-        let entries = self.entries_for(self.nodes);
-        if entries > self.known.capacity() {
+        let entries = self.entries_for(self.nodes.min(self.known.capacity() as u64));
+        let capacity = self.known.capacity();
+        if entries > capacity {
+            // Long relays count as many positions, and fill no entries.
+            if capacity >= LEAST_ENTRIES && self.known.packed().nth(capacity / NEARLY_EMPTY).is_none() {
+                return self.nodes + capacity as u64;
+            }
             self.known = self.known.resized(entries);
         }
-        if entries < self.entries_for(u64::MAX) { entries as u64 } else { u64::MAX }
+        if entries < self.entries_for(u64::MAX) {
+            (entries as u64).max(self.nodes + entries as u64 / 4)
+        } else {
+            u64::MAX
+        }
     }
 
     /// Builds the levels of its own tables that are due. Gives the count of positions at which the next one is.

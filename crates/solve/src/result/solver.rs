@@ -193,7 +193,11 @@ impl<'a> ResultSolver<'a> {
             let simulations = simulations.min(end.saturating_sub(self.nodes) / NODES_PER_SIMULATION);
             let mut goals =
                 [(Goal::win_of(mover), GameResult::Win), (Goal::win_of(mover.opponent()), GameResult::Draw)];
-            goals.rotate_left(usize::from(!is_hopeful(game, &mut *self.guides[0], simulations)));
+            goals.rotate_left(usize::from(!is_hopeful(
+                game,
+                &mut *self.guides[0],
+                &budget.with_nodes(simulations),
+            )));
             for (goal, result) in goals {
                 if !(at_least < result && result <= at_most) {
                     continue;

@@ -11,7 +11,7 @@ use super::loss::LossWeights;
 use super::{Learner, Schedule};
 use crate::activity::Gauge;
 use crate::deadline::Deadline;
-use crate::init_from::first_learner;
+use crate::init_from::first_state;
 use crate::model::{AnyModel, Observations, Perceptron, SparseLinear, floats};
 use crate::replay::{Chunk, Replay};
 use crate::selfplay::{PlayedGame, SelfPlay, SelfPlayData};
@@ -31,7 +31,7 @@ fn trained_as(preset: &str, network: &str) -> (Learner, Replay) {
         "game.preset = '{preset}' \n selfplay = {{ games = 6, simulations = 8 }} \n network = {{ {network} }}"
     ))
     .unwrap();
-    let mut learner = first_learner(&mut config, None, &mut Vec::new()).unwrap();
+    let mut learner = first_state(&mut config, None).unwrap().learner;
     let data = learner.freeze().unwrap().self_play(&SelfPlay::new(&config).unwrap()).unwrap();
     let mut replay = Replay::default();
     replay.push(Arc::new(Chunk { iteration: 1, data }));
@@ -197,7 +197,7 @@ fn the_gradient_is_the_slope_of_the_reported_losses() {
 fn the_gradients_are_pinned() {
     let settings = "game = { houses = 4, seeds = 3 } \n network.hidden = [24, 8] \n run.recipe = 1";
     let mut config = Config::from_toml(settings).unwrap();
-    let learner = first_learner(&mut config, None, &mut Vec::new()).unwrap();
+    let learner = first_state(&mut config, None).unwrap().learner;
     let games =
         PlayedGame::read_all(&std::fs::read("../../tests/pinned/gradient-games").unwrap(), &config.rules, 1)
             .unwrap();

@@ -22,7 +22,9 @@ import { Move } from "./tree.js";
 /** @param {Contents} contents */
 function title({ setup, nodes, file }) {
   const comment = nodes.findLast((node) => node.comment)?.comment?.slice(0, 40);
-  return [file?.name || gameName(setup.rules), counted(nodes.length - 1, "move"), comment && `“${comment}”`].filter(Boolean).join(", ");
+  return [file?.name || gameName(setup.rules), counted(nodes.length - 1, "move"), comment && `“${comment}”`]
+    .filter(Boolean)
+    .join(", ");
 }
 
 export const studies = new Shelf("study", "#/analyse", "Other analyses that are not saved", title);
