@@ -28,7 +28,7 @@ fn higher_levels_win_and_the_highest_are_the_shipped_networks() {
     assert_eq!(analysis("level=12"), analysis("champion,nodes=100000"));
     sandbox.write("small.toml", "game.houses = 4");
     let ran = sandbox.run("kboo match level=8 level=1 --game small.toml --games 40 --seed 1 --json");
-    assert_eq!(ran.err.matches("rollouts").count(), 1);
+    assert_eq!(ran.out.matches("rollouts").count(), 2);
     assert!(ran.json()["score"].as_f64() > Some(0.65));
 }
 

@@ -67,12 +67,19 @@ fn an_export_replaces_only_an_earlier_one() {
     sandbox.run("kboo export champion --out old.onnx").ok();
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn one_solver_has_a_state_and_saves_it_at_a_hang_up() {
     let sandbox = Sandbox::new();
-    let log = std::fs::File::create(sandbox.path("log")).unwrap();
-    let mut child =
-        sandbox.command("kboo solve --result --state state --threads 1").stderr(log).spawn().unwrap();
+    // These tests may themselves run under `nohup`.
+    let words = ["--default-signal=HUP", env!("CARGO_BIN_EXE_kboo"), "solve", "--result", "--state", "state"];
+    let mut child = Command::new("env")
+        .args(words)
+        .current_dir(sandbox.path(""))
+        .stdout(std::process::Stdio::piped())
+        .stderr(std::fs::File::create(sandbox.path("log")).unwrap())
+        .spawn()
+        .unwrap();
     wait_for(&mut child, || sandbox.text("log").contains("million positions"));
     sandbox.run("kboo solve --result --state state --ms 1").refuses(&["another solver", "state"]);
     signal(&child, "HUP");
