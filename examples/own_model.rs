@@ -5,6 +5,7 @@
 use std::ops::ControlFlow;
 
 use kboo::arena::{Match, Player, Summary};
+
 use kboo::burn; // `#[derive(Module)]` looks for this name.
 use kboo::burn::module::Module;
 use kboo::burn::nn::{Linear, LinearConfig};

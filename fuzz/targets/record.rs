@@ -4,7 +4,7 @@
 use kboo_rules::{Record, Rules};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let (text, rules) = (kboo_input::decode(bytes), Rules::default());
+    let (text, rules) = (kboo_util::decode(bytes), Rules::default());
     let _ = kboo_arena::parse_openings(&rules, &text, "openings");
     for entry in Record::parse_each(&text, &rules).unwrap_or_default() {
         assert!(text.get(entry.span).is_some());

@@ -2,7 +2,6 @@
 
 use std::io::{BufRead, BufReader, Write};
 
-use crate::support::{Sandbox, assert_has};
 use kboo::rand::SeedableRng;
 use kboo::rand::rngs::StdRng;
 use kboo::rand::seq::IteratorRandom;
@@ -10,6 +9,8 @@ use kboo::search::Puct;
 use kboo::solve::{Solver, Tables};
 use kboo::{Evaluator, Game, Limit, Rules, Search, SearchOptions, State};
 use serde_json::{Value, json};
+
+use crate::support::{Sandbox, assert_has};
 
 #[test]
 fn where_no_champion_ships_results_and_records_name_rollouts() {

@@ -1,8 +1,9 @@
 //! The commands of `kboo`, run as a user runs them.
 
-use crate::support::{Ran, Sandbox, assert_has, saved_forms};
 use kboo::Rules;
 use serde_json::json;
+
+use crate::support::{Ran, Sandbox, assert_has, saved_forms};
 
 const COLLINS: &str = "4-4-4-4-5-3-4-2-1-2-4-4-4-3-S";
 

@@ -1,7 +1,8 @@
 //! Endgame tables and the solver, as their users meet them.
 
-use crate::support::{Sandbox, assert_has};
 use serde_json::json;
+
+use crate::support::{Sandbox, assert_has};
 
 const BUILD: &str = "kboo tables build --out kboo.tables --seeds";
 const ENDGAME: &str = "2-1-0-2-1-0-0-1-0-1-0-1-20-19-S";

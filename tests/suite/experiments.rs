@@ -2,11 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use crate::support::{Sandbox, in_checkout};
 use kboo::arena::{Match, Player, Summary};
 use kboo::net::Checkpoint;
 use kboo::train::{Metrics, Outcome};
 use kboo::{Config, Network, Trainer};
+
+use crate::support::{Sandbox, in_checkout};
 
 const BASE: &str = "run = { iterations = 40, table_boards = 0, history_every = 1 }
 network.hidden = [32, 16]

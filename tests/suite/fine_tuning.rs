@@ -1,7 +1,8 @@
 //! A second run: from a trained network, or on from a finished one.
 
-use crate::support::{Sandbox, wait_for};
 use kboo::net::Checkpoint;
+
+use crate::support::{Sandbox, wait_for};
 
 const SMALL: &str =
     "game = { houses = 3, seeds = 3 }\nrun.iterations = 5\nnetwork.hidden = [16, 8]\nselfplay.games = 10\n";

@@ -1,9 +1,10 @@
 //! Records and suites as other programs and people write them.
 
-use crate::support::{Sandbox, assert_has};
 use kboo::Rules;
 use kboo::rules::{MoveNode, Record, Seat, letters};
 use serde_json::json;
+
+use crate::support::{Sandbox, assert_has};
 
 /// South catches two with F, and has the majority with 26 to 19. Its own holes then hold one seed, and North's two.
 const DECIDED: &str = "[Variant \"Oware Abapa\"]\n[FEN \"0-0-0-0-1-1-1-0-2-0-0-0-24-19-S\"]\n";

@@ -1,8 +1,9 @@
 //! Levels, their estimate, and playing the opponent.
 
-use crate::support::{Sandbox, assert_has};
 use kboo_rules::{Player, Record, Rules};
 use serde_json::Value;
+
+use crate::support::{Sandbox, assert_has};
 
 fn score(sandbox: &Sandbox, arguments: &str) -> f64 {
     sandbox.run(&format!("kboo match {arguments} --seed 1 --json")).json()["score"].as_f64().unwrap()

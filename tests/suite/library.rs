@@ -2,7 +2,6 @@
 
 use std::ops::ControlFlow;
 
-use crate::support::{Sandbox, assert_has};
 use kboo::arena::{Agent, Match, MatchEnding, Player, SearchAgent, Summary, Tournament};
 use kboo::net::Checkpoint;
 use kboo::rules::Relative;
@@ -13,6 +12,8 @@ use kboo::{
     Config, Env, Error, Evaluator, Game, Limit, NetworkEvaluator, Rules, Search, SearchOptions, State, Stop,
     Trainer,
 };
+
+use crate::support::{Sandbox, assert_has};
 
 const SMALL: &str = "game = { houses = 4, seeds = 3 }\nnetwork.hidden = [16]\nselfplay = { games = 10, simulations = 8 }\n\
                      run = { iterations = 6, table_boards = 0 }\n";

@@ -119,7 +119,7 @@ fn budgets_count_the_laps_of_endless_relays() {
         ] {
             finish(sandbox.command(line).spawn().unwrap()).ok();
         }
-        let rules = kboo_config::find_rules(sandbox.path("endless.toml").to_str().unwrap(), "").unwrap();
+        let rules = kboo_run::find_rules(sandbox.path("endless.toml").to_str().unwrap(), "").unwrap();
         let (game, limit) = (kboo::Game::new(&rules), kboo::Limit::default().nodes(20_000));
         let before = kboo::rules::relay_work();
         let none = kboo::solve::Tables::new(&rules).unwrap();

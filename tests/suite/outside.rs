@@ -1,8 +1,9 @@
 //! Outside UCI engines as players.
 #![cfg(unix)]
 
-use crate::support::{Ran, Sandbox, assert_has};
 use serde_json::json;
+
+use crate::support::{Ran, Sandbox, assert_has};
 
 fn play_match(sandbox: &Sandbox, player: &str, rest: &str) -> Ran {
     let mut command = sandbox.command("kboo match --games 4 --seed 1 --json --save games.ogn");

@@ -2,8 +2,6 @@
 
 use std::ops::ControlFlow;
 
-use crate::support::{Sandbox, assert_has};
-use kboo::burn;
 use kboo::burn::module::{Module, Param, ParamId};
 use kboo::burn::nn::conv::{Conv1d, Conv1dConfig};
 use kboo::burn::nn::{BatchNorm, BatchNormConfig, Linear, LinearConfig};
@@ -11,7 +9,9 @@ use kboo::burn::tensor::activation::relu;
 use kboo::burn::tensor::{Bool, Device, Distribution, Int, Tensor};
 use kboo::env::Encoder;
 use kboo::model::{Heads, Model, ModelCheckpoint, Observations};
-use kboo::{Config, Error, Trainer};
+use kboo::{Config, Error, Trainer, burn};
+
+use crate::support::{Sandbox, assert_has};
 
 /// It has a parameter of every kind: of rank 1, 2 and 3, running statistics, and a frozen and an unused layer.
 #[derive(Module, Debug)]

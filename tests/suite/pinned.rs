@@ -4,8 +4,9 @@
 //! After a change that is meant to alter training, write the files under `pinned/` anew with
 //! `KBOO_REPIN=1 cargo test --release --test suite pinned`, and say why in the commit.
 
-use crate::support::{Sandbox, in_checkout};
 use safetensors::SafeTensors;
+
+use crate::support::{Sandbox, in_checkout};
 
 /// The tables cover the ends of the games.
 const CONFIG: &str = "game = { houses = 4, seeds = 3 }\nnetwork.hidden = [24, 8]\nlearner.batch = 600\n\

@@ -1,7 +1,8 @@
 //! What makes a network play well: the tuned search, and the tables that it builds for itself.
 
-use crate::support::Sandbox;
 use kboo::{Evaluator, Game, Limit, Rules, Search, SearchOptions, State};
+
+use crate::support::Sandbox;
 
 /// Is sure of its first action, and finds every position even.
 struct Stubborn;

@@ -1,7 +1,8 @@
 //! Proving who wins, checking proofs, and tables of bounds, as their users meet them.
 
-use crate::support::{Sandbox, assert_has, saved_forms};
 use serde_json::{Value, json};
+
+use crate::support::{Sandbox, assert_has, saved_forms};
 
 fn claim(answer: &Value) -> Value {
     json!([answer["position"], answer["result"]])

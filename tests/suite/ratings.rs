@@ -1,7 +1,8 @@
 //! Ratings can be believed: the curve, `rate`, and the statistics of matches.
 
-use crate::support::{Sandbox, assert_has};
 use serde_json::{Value, json};
+
+use crate::support::{Sandbox, assert_has};
 
 const OWN_RULES: &str = "game = { houses = 4, seeds = 3 }\nnetwork.hidden = [64, 16]\nrun.table_boards = 0";
 

@@ -1,9 +1,10 @@
 //! Editions of the defaults, and the settings that follow the number of cores.
 
-use crate::support::{Sandbox, assert_has, in_checkout};
 use kboo::env::Inputs;
 use kboo::net::Checkpoint;
 use kboo::{Config, Trainer};
+
+use crate::support::{Sandbox, assert_has, in_checkout};
 
 const SHORT: &str = "--set run.table_boards=0 --set rating.share=0 --set run.dir=run";
 

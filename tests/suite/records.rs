@@ -1,8 +1,9 @@
 //! Game records: written by `play` and `match`, read by `replay`, `analyze` and `play`.
 
-use crate::support::{Sandbox, assert_has, saved_forms};
 use kboo::Rules;
 use kboo::rules::Record;
+
+use crate::support::{Sandbox, assert_has, saved_forms};
 
 const RECORD: &str = r#"[Variant "kalah"]
 [Rules "{ houses = 3, seeds = 2 }"]

@@ -5,10 +5,11 @@ use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-use crate::support::Sandbox;
 use kboo_rules::Rules;
 use kboo_web::App;
 use serde_json::{Value, json};
+
+use crate::support::Sandbox;
 
 const KALAH: &str = "kalah { houses = 3, seeds = 2 }";
 

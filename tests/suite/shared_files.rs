@@ -3,9 +3,10 @@
 
 use std::process::{Child, Command};
 
-use crate::support::{Sandbox, assert_has, finish, wait_for};
 use kboo::solve::{ResultSolver, TableFile};
 use kboo::{Game, Limit, Rules};
+
+use crate::support::{Sandbox, assert_has, finish, wait_for};
 
 fn signal(child: &Child, name: &str) {
     assert!(

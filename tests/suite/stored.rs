@@ -1,8 +1,9 @@
 //! What earlier versions stored still opens whole. A file under `stored/` never changes: a new
 //! version of a format adds its own.
 
-use crate::support::Sandbox;
 use serde_json::Value;
+
+use crate::support::Sandbox;
 
 #[test]
 fn a_checkpoint_of_format_1_gives_the_values_it_gave() {

@@ -1,7 +1,8 @@
 //! The four studies, as their users run them.
 
-use crate::support::{Sandbox, assert_has, in_checkout};
 use serde_json::{Value, json};
+
+use crate::support::{Sandbox, assert_has, in_checkout};
 
 fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)

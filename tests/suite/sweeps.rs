@@ -1,7 +1,8 @@
 //! A sweep ends in a report.
 
-use crate::support::{Sandbox, assert_has};
 use serde_json::Value;
+
+use crate::support::{Sandbox, assert_has};
 
 const SWEEP: &str =
     "trainer --config c.toml --sweep network.hidden=[4],[32,16] --seeds 2 --games 20 --think nodes=4";

@@ -1,9 +1,10 @@
 //! Toguz kumalak and its kin: whole games from elsewhere, the players' notation, and the games of `configs/`.
 
-use crate::support::{Sandbox, in_checkout};
 use kboo::rules::{Record, Seat};
 use kboo::{Game, Rules};
 use serde_json::json;
+
+use crate::support::{Sandbox, in_checkout};
 
 /// The game playstrategy.org/FgWSk5be. The tests of github.com/Mind-Sports-Games/strategygames hold it and the next two,
 /// with their banks. Each move names the hole where its last seed falls, so that every sowing is checked.

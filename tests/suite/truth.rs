@@ -1,9 +1,10 @@
 //! Players held against exact play: suites, and the best reply.
 
-use crate::support::{Sandbox, assert_has, saved_forms};
 use kboo::arena::Suite;
 use kboo::{Game, Rules};
 use serde_json::Value;
+
+use crate::support::{Sandbox, assert_has, saved_forms};
 
 #[test]
 fn a_suite_agrees_with_the_solver_and_ranks_players() {

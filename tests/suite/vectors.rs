@@ -1,9 +1,10 @@
 //! The rules against test vectors and leaf counts from an independent implementation.
 
-use crate::support::in_checkout;
 use kboo::rules::Player;
 use kboo::{Game, Rules};
 use serde_json::{Value, json};
+
+use crate::support::in_checkout;
 
 fn read(name: &str) -> String {
     std::fs::read_to_string(in_checkout(&format!("tests/vectors/{name}"))).unwrap()

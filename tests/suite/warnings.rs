@@ -1,8 +1,9 @@
 //! No quiet nonsense: what cannot be right is either mended or told, with its cause.
 
-use crate::support::{Sandbox, assert_has};
 use kboo::net::{Checkpoint, Weights};
 use kboo::{Evaluator, Game, Network, Rules};
+
+use crate::support::{Sandbox, assert_has};
 
 const TRAIN: &str = "trainer --config small.toml --set run.dir=run";
 

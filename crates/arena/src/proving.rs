@@ -4,7 +4,7 @@ use kboo_net::Network;
 use kboo_rules::Rules;
 use kboo_solve::{ResultSolver, Tables};
 
-use crate::champions::{nearest_champion, refitted};
+use crate::players::champions::{nearest_champion, refitted};
 
 /// A solver that `network` guides. Without one it takes the champion of these rules, or of the preset that they change.
 pub fn guided_solver<'a>(

@@ -39,3 +39,12 @@ pub enum Error {
         slots: usize,
     },
 }
+
+impl From<Error> for kboo_util::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Rules(error) => error.into(),
+            other => Self::Input(other.to_string()),
+        }
+    }
+}

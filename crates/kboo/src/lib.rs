@@ -32,12 +32,9 @@
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub mod commands;
+pub mod cli;
 
 pub use kboo_arena::{champion, champion_checkpoint, plain_champion, player};
-pub use kboo_base::{Error, Result, Stop, with_threads};
-#[cfg(feature = "train")]
-pub use kboo_config::Config;
 #[doc(inline)]
 pub use kboo_env as env;
 pub use kboo_env::{Env, VecEnv};
@@ -45,12 +42,15 @@ pub use kboo_net::{Network, NetworkEvaluator};
 #[doc(inline)]
 pub use kboo_rules as rules;
 pub use kboo_rules::{Game, Rules, State};
+#[cfg(feature = "train")]
+pub use kboo_run::Config;
 pub use kboo_search::{Analysis, Evaluator, Limit, MoveAnalysis, Rollouts, Search, SearchOptions};
 #[cfg(feature = "train")]
 pub use kboo_train::Trainer;
 /// The version of `burn` in which a [`Model`](model::Model) is written.
 #[cfg(feature = "train")]
 pub use kboo_train::burn;
+pub use kboo_util::{Error, Result, Stop, with_threads};
 /// The version of `rand` whose generators the search and the environment take.
 pub use rand;
 
@@ -60,7 +60,7 @@ pub mod arena {
         Agent, GameStart, Match, MatchEnding, MatchGame, Opening, Player, Rating, Scale, SearchAgent, Sprt,
         SprtVerdict, Standing, Summary, Tournament, random_openings,
     };
-    pub use kboo_truth::{ErrorRate, Suite, SuiteScore};
+    pub use kboo_arena::{ErrorRate, Suite, SuiteScore};
 }
 
 /// Training a network of your own, written as a burn module.
@@ -93,7 +93,7 @@ pub mod solve {
 /// What goes with a [`Trainer`]: its settings, its metrics and its self-play.
 #[cfg(feature = "train")]
 pub mod train {
-    pub use kboo_config::{
+    pub use kboo_run::{
         DeviceName, FirstPlay, GameSettings, GumbelTarget, LearnerSettings, NetworkSettings, OptimizerName,
         RatingSettings, ReplaySettings, RunSettings, ScheduleName, SelfPlaySettings, ValueHead,
     };

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use kboo_base::files::write_atomically;
+use kboo_util::files::write_atomically;
+use kboo_util::{Error, Result};
 
 use crate::onnx::is_named_onnx;
 use crate::run_files::{HISTORY_FOLDER, history_file, latest_in, numbered};
 use crate::tensor_file::CHECKPOINT_FORMAT as FORMAT;
 use crate::{Architecture, Head, ModelFile, TensorFile, Weights};
-use kboo_base::{Error, Result};
 
 /// Version 2 adds `inputs`, `blocks` and `heads`. A network that needs none of them is written in version 1.
 const VERSION: u32 = 2;
@@ -163,7 +163,7 @@ fn architecture_of(file: &TensorFile, shape: &[usize]) -> Result<Architecture, S
         margin: has(Head::Margin),
     };
     if heads != head_names(&architecture) {
-        return Err(format!("no network has the heads {}", kboo_input::excerpt(&heads)));
+        return Err(format!("no network has the heads {}", kboo_util::excerpt(&heads)));
     }
     Ok(architecture)
 }

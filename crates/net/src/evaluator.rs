@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use kboo_env::{Encoder, Features};
 use kboo_rules::{Rules, State};
+use kboo_search::{Evaluator, Policy};
+use kboo_util::{Error, Result};
 
-use crate::cache::{Cache, Vector};
 use crate::heads::value_of;
 use crate::kernel::Kernel;
-use crate::quantised::Quantised;
+use crate::kernel::cache::{Cache, Vector};
+use crate::kernel::quantised::Quantised;
 use crate::{Checkpoint, Simd, Weights, probe_states};
-use kboo_base::{Error, Result};
-use kboo_search::{Evaluator, Policy};
 
 /// The most that rounding may move the value before its `tanh`. An output beyond ±1 may move by this share.
 const VALUE_TOLERANCE: f32 = 0.05;
@@ -171,8 +171,8 @@ fn copy(from: &[Vector], to: &mut [Vector]) {
 
 #[cfg(test)]
 mod tests {
-    use kboo_math::random::derive;
     use kboo_rules::Game;
+    use kboo_util::random::derive;
     use rand::seq::IteratorRandom;
 
     use super::*;

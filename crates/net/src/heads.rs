@@ -1,7 +1,7 @@
 //! The outputs of a network, by name.
 
-use kboo_math::{exp, tanh};
 use kboo_rules::Rules;
+use kboo_util::{exp, tanh};
 
 /// One of the things that a network predicts. The last layer of a checkpoint holds its heads side by side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,18 +3,13 @@
 //! This crate is internal to `kboo`: only what that crate exports is kept stable.
 
 mod architecture;
-mod balance;
-mod cache;
 mod checkpoint;
 mod evaluator;
 mod heads;
 mod kernel;
-mod lanes;
 mod model_file;
 mod onnx;
-mod order;
 mod probe;
-mod quantised;
 pub mod run_files;
 pub mod run_status;
 mod tensor_file;
@@ -24,7 +19,7 @@ pub use architecture::{Architecture, MAX_BLOCKS, MAX_HIDDEN_LAYERS, MAX_WEIGHTS,
 pub use checkpoint::Checkpoint;
 pub use evaluator::{Network, NetworkEvaluator};
 pub use heads::Head;
-pub use lanes::Simd;
+pub use kernel::lanes::Simd;
 pub use model_file::ModelFile;
 pub use onnx::{OnnxOutputs, export_onnx};
 pub use probe::probe_states;

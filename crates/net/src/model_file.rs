@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use kboo_base::Result;
 use kboo_env::Encoder;
+use kboo_util::Result;
 
 use crate::TensorFile;
 use crate::run_files::latest_in;

@@ -1,7 +1,7 @@
 //! A few fixed positions on which networks are checked.
 
-use kboo_math::random::derive;
 use kboo_rules::{Game, Rules, State};
+use kboo_util::random::derive;
 use rand::seq::IteratorRandom;
 
 const STATES: usize = 32;

@@ -48,7 +48,7 @@ impl Status {
 
     /// The status in a file, if it holds one.
     pub fn read(file: &Path) -> Option<Self> {
-        serde_json::from_str(&kboo_input::read_text(file, 1).ok()?).ok()
+        serde_json::from_str(&kboo_util::read_text(file, 1).ok()?).ok()
     }
 }
 

@@ -7,14 +7,13 @@ use std::path::Path;
 use std::str::FromStr;
 
 use kboo_env::{Encoder, Inputs};
-use kboo_input::{excerpt, read_bytes};
 use kboo_rules::Rules;
+use kboo_util::{Error, Result, excerpt, read_bytes};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensorError, SafeTensors};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::Layer;
-use kboo_base::{Error, Result};
 
 /// The `format` of a network of the built-in architecture.
 pub(crate) const CHECKPOINT_FORMAT: &str = "kboo checkpoint";

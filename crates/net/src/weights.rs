@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use kboo_base::{Error, Result};
 use kboo_env::Encoder;
 use kboo_rules::Rules;
+use kboo_util::{Error, Result};
 use rand::{Rng, RngExt};
 
 use crate::architecture::Role;

@@ -19,7 +19,7 @@ impl<'py> FromPyObject<'_, 'py> for Whole {
         given.extract().map(Self).map_err(|cause: PyErr| {
             let given = given
                 .repr()
-                .map(|text| kboo_input::excerpt(&text.to_string()))
+                .map(|text| kboo_util::excerpt(&text.to_string()))
                 .map_or("that".to_owned(), String::from);
             Python::attach(|py| match cause.is_instance_of::<PyOverflowError>(py) {
                 true => TooLargeError::new_err(format!("{given} is far out of range")),

@@ -2,9 +2,9 @@
 
 use std::ffi::OsString;
 
-use kboo_base::{Error, Result, Stop};
-use kboo_cli::trainer::main_on_cluster;
+use kboo::cli::trainer::main_on_cluster;
 use kboo_train::RemoteWorkers;
+use kboo_util::{Error, Result, Stop};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;

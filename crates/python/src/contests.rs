@@ -4,11 +4,10 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use kboo_arena::{
-    Effort, MatchEnding, MatchGame, Opening, Placing, Rating, Standing, Tournament, has_references,
-    rate_player,
+    Effort, MatchEnding, MatchGame, Opening, Placing, Rating, Standing, Tournament, find_suite,
+    has_references, rate_player, score_with,
 };
 use kboo_train::ladder_of_run;
-use kboo_truth::{find_suite, score_with};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
@@ -53,7 +52,7 @@ pub fn rate<'py>(
     let read = |run: PathBuf| {
         let (own, ladder, players) = ladder_of_run(&run)?;
         own.check_same(rules.get(), format_args!("the ladder of {}", run.display()))?;
-        kboo_base::Result::<_>::Ok((ladder, players))
+        kboo_util::Result::<_>::Ok((ladder, players))
     };
     let (call, ladder) = (LongCall::new(), ladder.map(read).transpose().map_err(raise)?);
     let player = entrant.player(&rules, &call.caller)?;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use kboo_arena::{Agent, GameStart, Player};
-use kboo_base::Result;
 use kboo_rules::Game;
 use kboo_search::MAX_NODES;
+use kboo_util::Result;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use kboo_base::Stop;
 use kboo_env::{Autoreset, EnvOptions, Error, RandomOpponent, Reset, Snapshot, VecEnv};
-use kboo_math::random::split_mix;
 use kboo_rules::{Actions, Reward, Seat};
+use kboo_util::Stop;
+use kboo_util::random::split_mix;
 use numpy::{PyArray1, PyArray2};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::intern;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use kboo_base::{Error, Result};
 use kboo_net::NetworkEvaluator;
 use kboo_rules::{Relative, State};
 use kboo_search::{BatchEvaluator, Evaluator, VALUE_BOUND};
+use kboo_util::{Error, Result};
 use numpy::PyUntypedArrayMethods;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;

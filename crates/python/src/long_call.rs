@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::ThreadId;
 use std::time::Duration;
 
-use kboo_base::{Error, MAX_THREADS, Stop, all_cores, thread_pool};
+use kboo_util::{Error, MAX_THREADS, Stop, all_cores, thread_pool};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
@@ -54,7 +54,7 @@ impl Caller {
     pub fn run<T: Send + 'static>(
         &self,
         function: impl FnOnce(Python) -> PyResult<T> + Send + 'static,
-    ) -> kboo_base::Result<T> {
+    ) -> kboo_util::Result<T> {
         let caller = self.clone();
         let guarded = move |py: Python| {
             let result =
@@ -102,7 +102,7 @@ impl LongCall {
     pub fn here<T: Send>(
         self,
         py: Python,
-        work: impl FnOnce(&Stop) -> kboo_base::Result<T> + Send,
+        work: impl FnOnce(&Stop) -> kboo_util::Result<T> + Send,
     ) -> PyResult<T> {
         let caller = self.caller;
         caller.conclude(py.detach(|| work(&caller.stop)))?.map_err(raise)
@@ -136,7 +136,7 @@ impl LongCall {
         self,
         py: Python,
         threads: Option<Whole>,
-        work: impl FnOnce(&Stop) -> kboo_base::Result<T> + Send,
+        work: impl FnOnce(&Stop) -> kboo_util::Result<T> + Send,
     ) -> PyResult<T> {
         let threads = threads.map(|threads| threads.within("threads", 1, MAX_THREADS as u64)).transpose()?;
         let pool = thread_pool(threads.map_or_else(all_cores, |threads| threads as usize)).map_err(raise)?;
@@ -153,7 +153,7 @@ pub fn interruptibly<T: Send>(py: Python, work: impl FnOnce(&Stop) -> T + Send) 
 pub fn on_threads<T: Send>(
     py: Python,
     threads: Option<Whole>,
-    work: impl FnOnce(&Stop) -> kboo_base::Result<T> + Send,
+    work: impl FnOnce(&Stop) -> kboo_util::Result<T> + Send,
 ) -> PyResult<T> {
     LongCall::new().on_threads(py, threads, work)
 }

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use kboo_base::in_order;
-use kboo_config::{NetworkSettings, from_settings};
 use kboo_env::{Encoder, Inputs};
 use kboo_net::{Architecture, Checkpoint, Layer, NetworkEvaluator, OnnxOutputs, Weights, export_onnx};
 use kboo_rules::{Relative, State};
+use kboo_run::{NetworkSettings, from_settings};
 use kboo_search::{BatchEvaluator, Limit, MAX_NODES, Search, SearchOptions};
+use kboo_util::in_order;
 use numpy::{AllowTypeChange, PyArray1, PyArrayLikeDyn, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;

@@ -2,8 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use kboo_base::Stop;
 use kboo_env::{Episode, Opponent};
+use kboo_util::Stop;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 

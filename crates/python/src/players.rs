@@ -6,9 +6,9 @@ use std::sync::{Mutex, PoisonError};
 use kboo_arena::{
     BuiltinAgent, MatchGame, Opening, PlayerSpec, Summary, openings_until, read_openings as read_file,
 };
-use kboo_base::{Result, Stop, in_order};
-use kboo_math::random::derive_seed;
 use kboo_rules::{Game, Seat};
+use kboo_util::random::derive_seed;
+use kboo_util::{Result, Stop, in_order};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyType;

@@ -3,8 +3,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
-use kboo_config::find_rules;
 use kboo_env::{Encoder, Inputs};
+use kboo_run::find_rules;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyMapping, PyTuple};

@@ -1,8 +1,8 @@
 //! Many searches in step, with one call of a Python network for all their leaves.
 
-use kboo_math::random::derive;
 use kboo_search::{BatchItem, Limit, Search, SearchOptions, SearchTargets, decide_batch};
 use kboo_train::searching::{look_up, new_search, root_policy};
+use kboo_util::random::derive;
 use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;

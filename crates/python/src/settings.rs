@@ -1,7 +1,7 @@
 //! The keys of a config, as Python gives them.
 
-use kboo_config::{Config, from_settings, idle_settings, keys};
-use kboo_input::{Setting, excerpt, parse_settings, suggestion};
+use kboo_run::{Config, from_settings, idle_settings, keys};
+use kboo_util::{Setting, excerpt, parse_settings, suggestion};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyMapping;

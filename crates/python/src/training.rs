@@ -6,10 +6,10 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use kboo_base::Error;
-use kboo_config::{is_given, load_changed, overridden};
 use kboo_net::Checkpoint;
+use kboo_run::{is_given, load_changed, overridden};
 use kboo_train::{Activity, Iteration, Metrics, Outcome, Surroundings, Trainer, train_in};
+use kboo_util::Error;
 use pyo3::prelude::*;
 use pyo3::types::PyMapping;
 
@@ -27,7 +27,7 @@ fn parts(iteration: Iteration) -> (Metrics, Network) {
 }
 
 /// Makes the first of `first`, `first-2` and so on that does not exist. No other process can get the same.
-fn new_folder(first: &Path) -> kboo_base::Result<PathBuf> {
+fn new_folder(first: &Path) -> kboo_util::Result<PathBuf> {
     first.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(Error::writing(first))?;
     let numbered = (2..).map(|number| format!("{}-{number}", first.display()).into());
     let make = |folder: PathBuf| match std::fs::create_dir(&folder) {
@@ -80,7 +80,7 @@ pub fn train<'py>(
             };
             if caller.run(ask) == Ok(true) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
-        kboo_base::Result::<_>::Ok((outcome, parts(trainer.latest())))
+        kboo_util::Result::<_>::Ok((outcome, parts(trainer.latest())))
     });
     if is_new_folder {
         // This removes only the empty folder of a run that could not start.
@@ -93,11 +93,11 @@ pub fn train<'py>(
 /// Runs `trainer` with these words, of which the first is its name, and gives its exit status.
 #[pyfunction]
 pub fn trainer_main(py: Python, words: Vec<OsString>) -> u8 {
-    py.detach(|| kboo_cli::trainer::main(words))
+    py.detach(|| kboo::cli::trainer::main(words))
 }
 
 /// The same for `kboo`.
 #[pyfunction]
 pub fn kboo_main(py: Python, words: Vec<OsString>) -> u8 {
-    py.detach(|| kboo::commands::main(words))
+    py.detach(|| kboo::cli::commands::main(words))
 }

@@ -1,6 +1,6 @@
 //! What the rules can refuse.
 
-use kboo_input::InputError;
+use kboo_util::InputError;
 
 /// Input that the rules refuse. Each message names the cause and the place.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,4 +28,13 @@ pub enum Error {
 
 pub(crate) fn bad_rules(error: InputError) -> Error {
     Error::Rules(error.0)
+}
+
+impl From<Error> for kboo_util::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::OtherRules(message) => Self::OtherRules(message),
+            other => Self::Input(other.to_string()),
+        }
+    }
 }

@@ -15,49 +15,31 @@
 //! # Ok::<(), kboo_rules::Error>(())
 //! ```
 
-mod actions;
-mod board;
-mod catch_filter;
-mod catches;
-mod describe;
-mod diagram;
 mod error;
-mod game;
-mod history;
-mod move_text;
 mod notation;
 mod options;
-mod position;
-mod position_text;
-mod presets;
-mod properties;
+mod play;
 mod record;
-pub mod retrograde;
-mod round;
+pub use play::retrograde;
 mod rules;
-mod sowing;
-mod state;
-mod transfer;
-mod turn;
 mod value;
 mod view;
-mod work;
 
 pub use error::Error;
-pub use game::Game;
 pub use notation::{Event, Lap, Turn, letters};
+pub use options::properties::CaptureProperties;
 pub use options::{Capture, End, LastSeed, Options, Repetition};
+pub use play::game::Game;
 /// Another name for [`Seat`].
-pub use position::Seat as Player;
-pub use position::{Hole, Position, Seat};
-pub use properties::CaptureProperties;
+pub use play::position::Seat as Player;
+pub use play::position::{Hole, Position, Seat};
+pub use play::state::{Actions, Ending, Score, State};
+pub use play::transfer::{Place, Transfer};
+#[doc(hidden)]
+pub use play::work::relay_work;
 #[doc(hidden)]
 pub use record::MoveNode;
 pub use record::{Record, RecordEntry};
 pub use rules::Rules;
-pub use state::{Actions, Ending, Score, State};
-pub use transfer::{Place, Transfer};
 pub use value::Reward;
 pub use view::{Absolute, Relative};
-#[doc(hidden)]
-pub use work::relay_work;

@@ -3,14 +3,14 @@
 use std::fmt;
 use std::sync::Arc;
 
-use kboo_input::{FromSettings, Setting, excerpt, parse_override, parse_settings, suggestion};
+use kboo_util::{FromSettings, Setting, excerpt, parse_override, parse_settings, suggestion};
 use toml::{Table, Value};
 
-use crate::board::Board;
-use crate::catch_filter::CatchFilter;
 use crate::error::bad_rules;
-use crate::presets::{self, PRESETS, Preset};
-use crate::sowing::SowingTable;
+use crate::options::presets::{self, PRESETS, Preset};
+use crate::play::board::Board;
+use crate::play::catch_filter::CatchFilter;
+use crate::play::sowing::SowingTable;
 use crate::{Error, Options, Position, Seat};
 
 /// The rules of one game of the family. Clones share their tables and cost next to nothing.

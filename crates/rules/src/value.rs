@@ -1,6 +1,6 @@
 //! What results and seeds are worth, on the scale from -1 to 1.
 
-use kboo_math::tanh;
+use kboo_util::tanh;
 
 use crate::{Rules, Score, Seat, State};
 

@@ -3,14 +3,12 @@
 use std::sync::Arc;
 
 use kboo_rules::{Error, Game, Hole, Rules, State};
+use kboo_util::simd::with_wide_vectors;
 use rand::Rng;
 
 use crate::oracle::SharedOracle;
 use crate::tree::{Edge, Tree};
-use crate::{
-    Analysis, Budget, Evaluator, Limit, MoveAnalysis, Oracle, Root, SearchOptions, Simulations,
-    with_wide_vectors,
-};
+use crate::{Analysis, Budget, Evaluator, Limit, MoveAnalysis, Oracle, Root, SearchOptions, Simulations};
 
 /// The simulations between two looks at the clock.
 pub(crate) const CLOCK_PERIOD: u64 = 16;

@@ -2,7 +2,7 @@
 
 use kboo_rules::Reward;
 
-use crate::edges::Priors;
+use crate::tree::edges::Priors;
 
 /// The constants of a [`Search`](crate::Search).
 ///

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use kboo_math::random::derive;
 use kboo_rules::{Absolute, Error, Game, Position, Relative, Rules, Seat, State};
+use kboo_util::random::derive;
 
 use super::*;
 
@@ -361,7 +361,7 @@ fn the_signature_of_gumbel_search_is_pinned() {
         found.extend(targets.policy.map(|share| (share * 100.0) as u64));
         search.advance(targets.action).unwrap();
     }
-    assert_eq!(kboo_math::random::derive_seed(0, "signature", &found) as u32, 781_932_467);
+    assert_eq!(kboo_util::random::derive_seed(0, "signature", &found) as u32, 781_932_467);
 }
 
 #[test]

@@ -1,14 +1,13 @@
+use kboo_rules::retrograde::Retrograde;
 use kboo_rules::{Game, Position, Rules, Seat};
+use kboo_search::Limit;
+use kboo_util::random::{Generator, derive};
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 
-use kboo_rules::retrograde::Retrograde;
-
-use super::moves::{Moves, Way};
-use super::ranking::{Boards, Ranking};
 use super::*;
-use kboo_math::random::{Generator, derive};
-use kboo_search::Limit;
+use crate::tables::moves::{Moves, Way};
+use crate::tables::ranking::{Boards, Ranking};
 
 /// Small games that have tables, between them with every capture, laps, passes, feeding and banks.
 const EXACT: [&str; 14] = [

@@ -3,12 +3,12 @@
 use kboo_arena::{
     Estimate, Judgement, LEVELS, Levels, Match, MatchEnding, Opening, Player, PlayerSpec, Review,
 };
-use kboo_base::{Error, Result};
 use kboo_rules::{Game, Hole, Record, Relative, Rules, Seat};
+use kboo_util::{Error, Result};
 use serde::Serialize;
 
+use crate::report::{Moment, Report, Table, plot_values};
 use crate::{Findings, Progress};
-use kboo_report::{Moment, Report, Table, plot_values};
 
 /// The most moves of a game that is annotated.
 const MAX_MOVES: usize = 10_000;

@@ -6,11 +6,12 @@
 pub mod game;
 pub mod openings;
 mod proofs;
+pub mod report;
 pub mod rules;
 mod sample;
 pub mod style;
 
-pub use kboo_report::{Report, is_edited, is_report, sealed};
+pub use report::{Report, is_edited, is_report, sealed};
 
 /// Is told how a study is getting on.
 pub trait Progress: Sync {

@@ -4,18 +4,18 @@ use std::time::Duration;
 
 use kboo_arena::telling::result_text;
 use kboo_arena::{BuiltinAgent, Opening, PlayerSpec, guided_solver};
-use kboo_base::Result;
-use kboo_math::random::derive_seed;
 use kboo_rules::{Game, Hole, Record, Seat, letters};
 use kboo_search::Limit;
 use kboo_solve::{GameResult, Tables};
+use kboo_util::Result;
+use kboo_util::random::derive_seed;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::proofs::Proofs;
+use crate::report::{Report, Series, Table, interval_text, margin_text, plot_intervals};
 use crate::sample::{SouthResults, VARIED_SKILL, points, self_play};
 use crate::{Findings, Progress};
-use kboo_report::{Report, Series, Table, interval_text, margin_text, plot_intervals};
 
 /// The moves of a main line.
 const LINE: usize = 12;

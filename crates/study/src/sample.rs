@@ -1,8 +1,8 @@
 //! Games of a player against itself, and what they say of South's chances.
 
 use kboo_arena::{Match, MatchGame, Opening, PlayerSpec, Summary};
-use kboo_base::Result;
 use kboo_rules::{Rules, Seat};
+use kboo_util::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::Progress;

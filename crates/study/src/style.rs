@@ -1,14 +1,14 @@
 //! How games are won at each strength: by catches, or by the seeds held at the end.
 
 use kboo_arena::{MatchEnding, MatchGame, PlayerSpec, mean_and_interval, random_openings};
-use kboo_base::Result;
 use kboo_rules::retrograde::Retrograde;
 use kboo_rules::{Game, Rules, Seat};
+use kboo_util::Result;
 use serde::Serialize;
 
+use crate::report::{Report, Series, Table, interval_text, plot_intervals};
 use crate::sample::self_play;
 use crate::{Findings, Progress};
-use kboo_report::{Report, Series, Table, interval_text, plot_intervals};
 
 /// What to study, and how hard.
 pub struct Plan<'a> {

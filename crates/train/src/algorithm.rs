@@ -5,8 +5,8 @@
 
 use std::ops::ControlFlow;
 
-use kboo_base::Error;
-use kboo_config::Config;
+use kboo_run::Config;
+use kboo_util::Error;
 
 use crate::learner::Schedule;
 use crate::meter::Meter;

@@ -3,8 +3,8 @@
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
-use kboo_base::Stop;
-use kboo_config::Config;
+use kboo_run::Config;
+use kboo_util::Stop;
 
 use crate::Metrics;
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use kboo_base::{Error, Result, Stop};
-use kboo_config::Config;
+use kboo_run::Config;
 use kboo_solve::{Tables, check_room, needs_bounds, seeds_within};
+use kboo_util::{Error, Result, Stop};
 
 use crate::activity::Gauge;
 

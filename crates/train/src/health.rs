@@ -1,9 +1,9 @@
 //! Noticing a network that has stopped telling positions apart, although its loss is still a number.
 
-use kboo_base::Result;
-use kboo_config::Config;
 use kboo_net::probe_states;
 use kboo_rules::State;
+use kboo_run::Config;
+use kboo_util::Result;
 
 use crate::learner::Losses;
 use crate::network::Frozen;

@@ -4,12 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use kboo_arena::nearest_champion;
-use kboo_base::{Error, Result};
-use kboo_config::{Change, Config, NetworkSettings, changes, is_chosen};
 use kboo_env::Encoder;
-use kboo_math::random::derive;
 use kboo_net::{Checkpoint, Weights};
 use kboo_rules::{Game, Rules, relay_work};
+use kboo_run::{Change, Config, NetworkSettings, changes, is_chosen};
+use kboo_util::random::derive;
+use kboo_util::{Error, Result};
 use rand::seq::IteratorRandom;
 
 use crate::learner::Learner;

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use kboo_base::{Error, Result};
-use kboo_config::{Change, Config, changes, fit_to_cores, is_chosen, is_given, is_overridden, undo};
+use kboo_run::{Change, Config, changes, fit_to_cores, is_chosen, is_given, is_overridden, undo};
+use kboo_util::{Error, Result};
 
 /// The tables whose keys make up a recipe.
 const RECIPE_TABLES: [&str; 4] = ["network.", "selfplay.", "replay.", "learner."];

@@ -1,8 +1,8 @@
 //! The league: a run's own past networks, as its opponents.
 
-use kboo_config::SelfPlaySettings;
 use kboo_env::Encoder;
 use kboo_net::TensorFile;
+use kboo_run::SelfPlaySettings;
 
 use crate::model::SharedModel;
 use crate::network::Frozen;

@@ -1,6 +1,6 @@
 //! What is measured in each iteration.
 
-use kboo_config::Config;
+use kboo_run::Config;
 use serde::{Deserialize, Serialize};
 
 /// The version of a line of `metrics.jsonl`.

@@ -4,11 +4,11 @@ use std::any::Any;
 
 use burn::tensor::Device;
 use kboo_arena::{Player, PlayerSpec};
-use kboo_base::{Error, Result};
 use kboo_env::Encoder;
 use kboo_net::{Checkpoint, Network, TensorFile, Weights};
 use kboo_rules::{Relative, State};
 use kboo_search::{BatchEvaluator, Evaluator, SearchOptions};
+use kboo_util::{Error, Result};
 
 use crate::model::{
     ModelEvaluator, Perceptron, SharedModel, checkpoint_bytes, floats, read_model, write_model,

@@ -1,10 +1,9 @@
 //! The player that `selfplay.opponent` names.
 
 use kboo_arena::{BuiltinAgent, PlayerSpec};
-use kboo_base::{Error, Result};
-use kboo_config::{Config, unconfirmed_opponent};
-use kboo_input::excerpt;
 use kboo_rules::Game;
+use kboo_run::{Config, unconfirmed_opponent};
+use kboo_util::{Error, Result, excerpt};
 
 /// That player, if the setting names one.
 pub(crate) fn fixed_opponent(config: &Config) -> Result<Option<PlayerSpec>> {

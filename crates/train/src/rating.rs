@@ -4,9 +4,9 @@
 //! Ratings are paid for in simulations and not in seconds, so that a seed repeats them.
 
 use kboo_arena::{Effort, Ladder, Placing, Player, Scale, has_references, place};
-use kboo_base::Result;
-use kboo_config::Config;
-use kboo_math::random::derive_seed;
+use kboo_run::Config;
+use kboo_util::Result;
+use kboo_util::random::derive_seed;
 use serde::{Deserialize, Serialize};
 
 use crate::Metrics;
@@ -151,9 +151,9 @@ impl Ledger {
 #[cfg(test)]
 mod tests {
     use kboo_arena::scale_or_bare;
-    use kboo_base::Stop;
-    use kboo_math::random::derive;
     use kboo_net::{Checkpoint, Weights};
+    use kboo_util::Stop;
+    use kboo_util::random::derive;
 
     use super::*;
 

@@ -3,12 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use kboo_base::{Error, Result};
-use kboo_config::Config;
 use kboo_env::Encoder;
-use kboo_input::read_text;
-use kboo_math::random::derive;
 use kboo_rules::{Record, Reward, Rules};
+use kboo_run::Config;
+use kboo_util::random::derive;
+use kboo_util::{Error, Result, read_text};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use kboo_arena::PlayerSpec;
-use kboo_base::{Error, Result, Stop};
-use kboo_config::Config;
 use kboo_net::{Checkpoint, Network, TensorFile};
 use kboo_rules::Rules;
+use kboo_run::Config;
 use kboo_solve::Tables;
+use kboo_util::{Error, Result, Stop};
 
 use crate::activity::Gauge;
 use crate::endgames::build_tables;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use kboo_config::ReplaySettings;
+use kboo_run::ReplaySettings;
 use rand::{Rng, RngExt};
 
 use crate::selfplay::{Sample, SelfPlayData};
@@ -72,9 +72,9 @@ impl Replay {
 
 #[cfg(test)]
 mod tests {
-    use kboo_config::Config;
-    use kboo_math::random::derive;
+    use kboo_run::Config;
     use kboo_search::Rollouts;
+    use kboo_util::random::derive;
 
     use super::*;
     use crate::SelfPlay;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use kboo_arena::has_references;
-use kboo_base::{Error, Result, with_threads};
-use kboo_config::{Change, Config, LIMIT_KEYS, changes, fit_to_cores, idle_changes, idle_settings, why_idle};
+use kboo_run::{Change, Config, LIMIT_KEYS, changes, fit_to_cores, idle_changes, idle_settings, why_idle};
 use kboo_solve::Tables;
+use kboo_util::{Error, Result, with_threads};
 
 use crate::endgames::given_tables;
 use crate::folder::{Folder, Journal, Lock, Record, Snapshot, read_rater};

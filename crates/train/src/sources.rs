@@ -6,9 +6,9 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use kboo_arena::{PlayerSpec, nearest_champion};
-use kboo_config::Config;
 use kboo_net::Checkpoint;
 use kboo_net::run_files::latest_in;
+use kboo_run::Config;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::init_from::is_champion;

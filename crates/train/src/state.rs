@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use kboo_base::Result;
+use kboo_util::Result;
 
 use crate::Metrics;
 use crate::league::League;

@@ -6,14 +6,14 @@ use std::time::Instant;
 
 use burn::tensor::Device;
 use kboo_arena::Player;
-use kboo_base::{Error, Result, Stop, with_threads};
-use kboo_config::Config;
 use kboo_env::Encoder;
-use kboo_math::random::derive_seed;
 use kboo_net::run_status::{Phase, Status};
 use kboo_net::{Network, probe_states};
 use kboo_rules::{Game, State};
+use kboo_run::Config;
 use kboo_search::RootPolicy;
+use kboo_util::random::derive_seed;
+use kboo_util::{Error, Result, Stop, with_threads};
 
 use crate::deadline::Deadline;
 use crate::endgames::own_tables;
@@ -44,7 +44,7 @@ pub enum Outcome {
 /// already holds a run, it is resumed.
 ///
 /// ```
-/// # use {kboo_config::Config, kboo_train::{Outcome, Trainer}};
+/// # use {kboo_run::Config, kboo_train::{Outcome, Trainer}};
 /// use std::ops::ControlFlow;
 ///
 /// let mut config = Config::from_toml("game.houses = 3 \n run.iterations = 4")?;
@@ -57,7 +57,7 @@ pub enum Outcome {
 /// })?;
 /// assert_eq!(outcome, Outcome::Stopped);
 /// assert_eq!(trainer.train()?, Outcome::Finished);
-/// # Ok::<(), kboo_base::Error>(())
+/// # Ok::<(), kboo_util::Error>(())
 /// ```
 pub struct Trainer {
     run: Opened,

@@ -1,9 +1,9 @@
 //! How close a run's network comes to exact play.
 
-use kboo_base::Result;
+use kboo_arena::{Question, Suite, from_random_games, questions};
 use kboo_rules::{Reward, Rules, State};
 use kboo_solve::{Bounds, Tables};
-use kboo_truth::{Question, Suite, from_random_games, questions};
+use kboo_util::Result;
 
 use crate::network::Frozen;
 

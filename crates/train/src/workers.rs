@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use kboo_arena::{Scale, scale_or_bare};
-use kboo_base::{Error, Result, thread_pool};
-use kboo_config::{Config, DeviceName};
+use kboo_run::{Config, DeviceName};
 use kboo_solve::Tables;
+use kboo_util::{Error, Result, thread_pool};
 use rayon::ThreadPool;
 
 use crate::deadline::Deadline;

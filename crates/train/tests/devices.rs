@@ -3,13 +3,13 @@
 
 use std::path::Path;
 
-use kboo_config::Config;
 use kboo_net::Checkpoint;
+use kboo_run::Config;
 use kboo_train::Trainer;
 
 const GPU: &str = if cfg!(feature = "cuda") { "cuda" } else { "wgpu" };
 
-fn open(folder: &Path, device: &str, iterations: u64) -> kboo_base::Result<Trainer> {
+fn open(folder: &Path, device: &str, iterations: u64) -> kboo_util::Result<Trainer> {
     let mut config = Config::from_toml(&format!(
         "game = {{ houses = 3, seeds = 3 }}\nnetwork.hidden = [32, 16]\nrating.share = 0
         run = {{ device = '{device}', iterations = {iterations} }}\nselfplay = {{ games = 20, simulations = 8 }}

@@ -2,9 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use kboo_base::{Result, Stop};
-use kboo_config::Config;
+use kboo_run::Config;
 use kboo_train::{Activity, RemoteWorkers, Surroundings, Trainer, play_job, train_in};
+use kboo_util::{Result, Stop};
 
 /// Plays each job in parts of three games.
 struct Here;

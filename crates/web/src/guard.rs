@@ -9,7 +9,7 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use kboo_input::excerpt;
+use kboo_util::excerpt;
 
 use crate::refusal::Refusal;
 

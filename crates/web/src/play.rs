@@ -3,9 +3,9 @@
 use std::time::Instant;
 
 use kboo_arena::{BuiltinAgent, DEFAULT_SIMULATIONS, HIGHEST_LEVEL, Judge, PlayerSpec, Review};
-use kboo_input::excerpt;
-use kboo_math::random::derive_seed;
 use kboo_rules::{Relative, Rules, Seat};
+use kboo_util::excerpt;
+use kboo_util::random::derive_seed;
 use serde::Deserialize;
 use serde_json::{Value, json};
 

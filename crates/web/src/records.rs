@@ -15,7 +15,7 @@ const MOST_TAGS: usize = 1_000;
 /// Their texts together are the whole file. A game that cannot be read has an `error`.
 pub fn open(body: &[u8]) -> Result<Value, Refusal> {
     let (rules, bytes) = body.split_at(body.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1));
-    let (rules, text) = (&parse_rules(&String::from_utf8_lossy(rules))?, kboo_input::decode(bytes));
+    let (rules, text) = (&parse_rules(&String::from_utf8_lossy(rules))?, kboo_util::decode(bytes));
     let entries = Record::parse_each(&text, rules)?;
     if entries.iter().all(|entry| entry.record.is_err()) {
         let first = entries.into_iter().find_map(|entry| entry.record.err());

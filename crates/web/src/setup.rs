@@ -1,7 +1,7 @@
 //! A game as a request names it.
 
-use kboo_input::{FromSettings, parse_settings};
 use kboo_rules::{Game, Record, Rules};
+use kboo_util::{FromSettings, parse_settings};
 use serde::{Deserialize, Serialize};
 
 use crate::limits;

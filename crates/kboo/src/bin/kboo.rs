@@ -3,5 +3,5 @@
 mod allocator;
 
 fn main() -> std::process::ExitCode {
-    kboo::commands::main(std::env::args_os().collect()).into()
+    kboo::cli::commands::main(std::env::args_os().collect()).into()
 }

@@ -3,5 +3,5 @@
 mod allocator;
 
 fn main() -> std::process::ExitCode {
-    kboo_cli::trainer::main(std::env::args_os().collect()).into()
+    kboo::cli::trainer::main(std::env::args_os().collect()).into()
 }

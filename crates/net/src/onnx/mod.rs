@@ -4,9 +4,9 @@ mod messages;
 
 use std::path::Path;
 
-use kboo_base::files::write_atomically;
-use kboo_base::{Error, Result};
 use kboo_env::Encoder;
+use kboo_util::files::write_atomically;
+use kboo_util::{Error, Result};
 use serde_json::json;
 
 use self::messages::Graph;

@@ -87,7 +87,7 @@ def _knock(address: str) -> None:
 
 
 def _is_open(address: str) -> bool:
-    """Whether a cluster lets in a process that shows no token. Ray reads its mode once, so another one tries."""
+    """Whether a cluster lets in a process without a token. Ray reads its mode once, so a child tries."""
     attempt = "import sys, ray; ray.init(sys.argv[1])"
     environment = os.environ | {"RAY_AUTH_MODE": "disabled", "RAY_NUM_REDIS_GET_RETRIES": "1"}
     try:
@@ -104,7 +104,7 @@ def _is_open(address: str) -> bool:
 
 
 def _settings(address: str | None, may_be_open: bool) -> dict[str, str]:
-    """The variables that Ray needs for this cluster. It refuses one that anybody can use, unless that is wanted."""
+    """The variables that Ray needs for this cluster. One that is open is refused, unless it may be."""
     if address is None:
         # Despite its name, on every system the last one keeps a new cluster on loopback.
         token = secrets.token_hex(32)

@@ -85,7 +85,7 @@ class Searcher:
     """A player that searches with your network. In a match, all its games share each call of `evaluate`.
 
     With 0 `nodes` it plays the bare policy. `game` is what a function was trained for. It is then the
-    default game of this player's matches, and any other is refused. Without it, each match must name its game.
+    default game of this player's matches, and any other is refused. Without it, the match must name one.
     """
 
     evaluate: Evaluate | Network

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use kboo_input::{FromSettings, Setting, excerpt, parse_settings};
+use kboo_util::{FromSettings, Setting, excerpt, parse_settings};
 
 use super::draft::{Draft, Drafts, Item};
 use super::{FORMAT, Record, is_derived, result, start};
-use crate::move_text::WrittenMove;
+use crate::notation::move_text::WrittenMove;
 use crate::{Ending, Error, Game, Rules};
 
 const MAX_GAMES: usize = 500_000;

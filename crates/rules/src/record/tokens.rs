@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use kboo_input::excerpt;
+use kboo_util::excerpt;
 
-use crate::position_text::is_separator;
+use crate::notation::position_text::is_separator;
 
 /// A position has at least this many dashes, and a result has fewer.
 const LEAST_DASHES_OF_POSITION: usize = 4;

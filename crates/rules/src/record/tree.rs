@@ -4,7 +4,7 @@ use super::Record;
 use super::annotation::Annotation;
 use super::tokens::{Token, Tokens};
 use super::write::{annotated, move_words, wrapped};
-use crate::move_text::WrittenMove;
+use crate::notation::move_text::WrittenMove;
 use crate::{Error, Game, Hole, Seat};
 
 /// Variations lie within variations so deep at most. Deeper ones are read as asides.

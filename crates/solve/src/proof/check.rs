@@ -5,9 +5,8 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use kboo_base::{Error, Result};
-use kboo_input::excerpt;
 use kboo_rules::{Actions, Hole, Position, Seat, letters};
+use kboo_util::{Error, Result, excerpt};
 
 use super::{EVERY_MOVE, KNOWN, Proof, REMEMBER, TABLES, claims};
 use crate::line::{Line, Reuse, Scope, Step};

@@ -3,9 +3,8 @@
 use std::fmt;
 use std::path::Path;
 
-use kboo_base::{Error, Result};
-use kboo_input::read_text;
 use kboo_rules::{Game, Record, Rules, letters};
+use kboo_util::{Error, Result, read_text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use xxhash_rust::xxh3::Xxh3;

@@ -5,9 +5,9 @@ use kboo_search::Budget;
 
 use super::known::Known;
 use super::solver::ResultSolver;
-use crate::effort::level_cost;
-use crate::ranking::ways;
-use crate::room::{memory_needed, needs_bounds};
+use crate::tables::effort::level_cost;
+use crate::tables::ranking::ways;
+use crate::tables::room::{memory_needed, needs_bounds};
 
 /// The shares of the memory for known positions, for tables, and for what is being saved or written.
 /// What is left over is needed while the known positions move to a larger table.

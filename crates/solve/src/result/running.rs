@@ -4,9 +4,9 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::thread::{Builder, Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
-use kboo_base::{Error, Result};
 use kboo_rules::{Game, Seat};
 use kboo_search::Budget;
+use kboo_util::{Error, Result};
 
 use super::attempt::{Attempt, attempt};
 use super::search::{STACK_BYTES, Searcher};

@@ -8,10 +8,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use kboo_base::files::{link_target, write_atomically, write_beside};
-use kboo_base::{Error, FileLock, Result};
-use kboo_input::read_bytes;
 use kboo_rules::Rules;
+use kboo_util::files::{link_target, write_atomically, write_beside};
+use kboo_util::{Error, FileLock, Result, read_bytes};
 use same_file::Handle;
 use xxhash_rust::xxh3::xxh3_64;
 

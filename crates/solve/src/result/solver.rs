@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use kboo_base::{Error, Result};
 use kboo_rules::{Game, Hole, Rules};
 use kboo_search::{Budget, Evaluator, Limit, bounds};
+use kboo_util::{Error, Result};
 
 use super::attempt::Attempt;
 use super::costs::{Counting, is_hopeful};

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use kboo_base::{Error, Result};
 use kboo_rules::{Record, Seat};
 use kboo_search::{Budget, Limit};
+use kboo_util::{Error, Result};
 
 use super::growth::WRITING_SHARE;
 use super::running::spawn;

@@ -1,9 +1,9 @@
 use std::collections::HashMap;
 
-use kboo_base::with_threads;
-use kboo_math::random::{Generator, derive};
 use kboo_rules::{Game, Position, Record, Rules, Seat, State};
 use kboo_search::{Evaluator, Limit};
+use kboo_util::random::{Generator, derive};
+use kboo_util::with_threads;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 

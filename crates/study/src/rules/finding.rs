@@ -4,14 +4,14 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use kboo_arena::{Opening, PlayerSpec, guided_solver};
-use kboo_base::files::{set_aside, write_atomically};
-use kboo_base::{Error, Result};
-use kboo_config::Config;
 use kboo_net::Network;
 use kboo_rules::{Game, Rules, Seat};
+use kboo_run::Config;
 use kboo_search::Limit;
 use kboo_solve::GameResult;
 use kboo_train::{Trainer, remove_run};
+use kboo_util::files::{set_aside, write_atomically};
+use kboo_util::{Error, Result};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 

@@ -1,8 +1,9 @@
 //! Every combination of the options that are varied.
 
-use kboo_base::{Error, Result};
-use kboo_input::{FromSettings, Setting, combinations, parse_choices, parse_override, parse_settings};
 use kboo_rules::{Rules, Seat};
+use kboo_util::{
+    Error, FromSettings, Result, Setting, combinations, parse_choices, parse_override, parse_settings,
+};
 
 const MAX_TABLES: usize = 1000;
 const FLAG: &str = "--vary";

@@ -4,16 +4,17 @@ mod finding;
 mod grid;
 mod plan;
 
-use kboo_base::{Error, Result};
 use kboo_rules::{Rules, Seat};
+use kboo_util::{Error, Result};
 use serde::Serialize;
 
 use self::finding::{Answer, Finding};
 use self::grid::Grid;
+
 pub use self::plan::Plan;
+use crate::report::{Report, Series, Table, interval_text, margin_text, plot_intervals};
 use crate::sample::points;
 use crate::{Findings, Progress};
-use kboo_report::{Report, Series, Table, interval_text, margin_text, plot_intervals};
 
 /// The findings. Margins and scores are South's, who moves first.
 #[derive(Serialize)]

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use kboo_base::{Result, Stop, with_threads};
-use kboo_config::{Config, fit_to_cores};
-use kboo_math::random::derive;
 use kboo_rules::Rules;
+use kboo_run::{Config, fit_to_cores};
+use kboo_util::random::derive;
+use kboo_util::{Result, Stop, with_threads};
 use serde::Serialize;
 
 use super::{TRAINING_ITERATIONS, short_run, trained};

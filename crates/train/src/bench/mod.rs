@@ -7,13 +7,13 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use kboo_arena::random_openings;
-use kboo_base::{Result, Stop};
-use kboo_config::Config;
 use kboo_env::Env;
-use kboo_math::random::{derive, derive_seed};
 use kboo_net::{Network, Simd, Weights};
 use kboo_rules::{Game, Rules};
+use kboo_run::Config;
 use kboo_search::{Limit, Search, SearchOptions};
+use kboo_util::random::{derive, derive_seed};
+use kboo_util::{Result, Stop};
 use serde::Serialize;
 
 use crate::activity::{Activity, Gauge};

@@ -16,7 +16,7 @@ use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use kboo_base::{Error, Result};
+use kboo_util::{Error, Result};
 use protobuf::Message;
 use tensorboard_proto::event::{Event, SessionLog_SessionStatus};
 use tensorboard_rs::record_writer::RecordWriter;

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kboo_base::files::{set_aside, write_atomically};
-use kboo_base::{Error, Result};
-use kboo_config::Config;
 use kboo_net::run_files::{
     CONFIG_FILE, HISTORY_FOLDER, LATEST_FILE, METRICS_FILE, STATE_FOLDER, history_file, numbered,
     numbered_name,
 };
 use kboo_net::run_status::{STATUS_FILE, Status};
+use kboo_run::Config;
+use kboo_util::files::{set_aside, write_atomically};
+use kboo_util::{Error, Result};
 
 use super::lock::Lock;
 use super::ownership::{entries, have_same_weights, is_leftover, is_state_or_games, iteration_of, remove};

@@ -5,9 +5,9 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use kboo_base::files::{sync, write_atomically};
-use kboo_base::{Error, Result};
 use kboo_net::run_files::METRICS_FILE;
+use kboo_util::files::{sync, write_atomically};
+use kboo_util::{Error, Result};
 
 use super::curves::Curves;
 use crate::Metrics;

@@ -3,9 +3,9 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use kboo_base::{Error, FileLock, Result};
 use kboo_net::run_files::CONFIG_FILE;
 use kboo_net::run_status::LOCK_FILE;
+use kboo_util::{Error, FileLock, Result};
 use same_file::Handle;
 
 /// Holds a run folder until it is dropped.

@@ -6,14 +6,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kboo_base::files::is_partial;
-use kboo_base::{Error, Result};
 use kboo_net::TensorFile;
 use kboo_net::run_files::{
     CONFIG_FILE, HISTORY_FOLDER, LATEST_FILE, METRICS_FILE, STATE_FOLDER, STATE_FORMAT, is_run, numbered,
     numbered_name,
 };
 use kboo_net::run_status::{STATUS_FILE, Status};
+use kboo_util::files::is_partial;
+use kboo_util::{Error, Result};
 
 use super::curves;
 use super::lock::lock_file;

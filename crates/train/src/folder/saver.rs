@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use kboo_base::Result;
+use kboo_util::Result;
 
 use super::files::Folder;
 use super::journal::Journal;

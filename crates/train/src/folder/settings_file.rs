@@ -5,11 +5,10 @@
 
 use std::path::Path;
 
-use kboo_base::Result;
-use kboo_base::files::write_atomically;
-use kboo_config::{Config, unapplied_edits, with_settings};
-use kboo_input::read_text;
 use kboo_net::run_files::{CONFIG_FILE, IN_FORCE_FILE};
+use kboo_run::{Config, unapplied_edits, with_settings};
+use kboo_util::files::write_atomically;
+use kboo_util::{Result, read_text};
 
 use super::snapshot::Record;
 

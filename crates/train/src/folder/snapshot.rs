@@ -4,12 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use kboo_arena::{Ladder, Player, has_references};
-use kboo_base::{Error, Result};
-use kboo_config::Config;
 use kboo_env::Encoder;
 use kboo_net::TensorFile;
 use kboo_net::run_files::{STATE_FOLDER, STATE_FORMAT, numbered};
 use kboo_rules::Rules;
+use kboo_run::Config;
+use kboo_util::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::Metrics;

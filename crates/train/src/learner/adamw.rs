@@ -2,7 +2,7 @@
 
 use burn::optim::{AdamWConfig, AdamWState, AdaptiveMomentumState, Optimizer};
 use burn::tensor::{Device, Tensor};
-use kboo_search::with_widest_vectors;
+use kboo_util::simd::with_widest_vectors;
 use rayon::prelude::*;
 
 use super::step_rule::{GRADIENT_FLOOR, StepRule, gradient};
@@ -118,8 +118,8 @@ impl Factors {
 
 #[cfg(test)]
 mod tests {
-    use kboo_config::OptimizerName;
-    use kboo_math::random::derive;
+    use kboo_run::OptimizerName;
+    use kboo_util::random::derive;
     use rand::RngExt;
 
     use super::*;

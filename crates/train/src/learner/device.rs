@@ -3,8 +3,8 @@
 use std::panic::catch_unwind;
 
 use burn::tensor::{Device, Tensor};
-use kboo_base::{Error, Result};
-use kboo_config::DeviceName;
+use kboo_run::DeviceName;
+use kboo_util::{Error, Result};
 
 /// A warning if the device is no graphics card, but a program that imitates one on the processor.
 pub(crate) fn software_warning(name: DeviceName) -> Option<String> {

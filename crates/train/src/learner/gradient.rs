@@ -4,8 +4,8 @@
 //! batch's size alone and sums keep their order, so any number of threads gives the same bits.
 
 use burn::tensor::{Device, Tensor};
-use kboo_base::Stop;
 use kboo_env::Encoder;
+use kboo_util::Stop;
 use rayon::prelude::*;
 
 use super::loss::{LossWeights, Losses, loss};

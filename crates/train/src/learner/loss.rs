@@ -4,10 +4,11 @@
 //! burn's autodiff takes them from there.
 
 use burn::tensor::Tensor;
-use kboo_config::LearnerSettings;
-use kboo_math::exp;
 use kboo_rules::Rules;
-use kboo_search::{Policy, with_wide_vectors};
+use kboo_run::LearnerSettings;
+use kboo_search::Policy;
+use kboo_util::exp;
+use kboo_util::simd::with_wide_vectors;
 
 use crate::model::{Heads, floats, matrix};
 use crate::selfplay::Sample;

@@ -90,8 +90,8 @@ fn orthogonalised(mut tall: Vec<f32>, columns: usize) -> Vec<f32> {
 
 #[cfg(test)]
 mod tests {
-    use kboo_config::OptimizerName;
-    use kboo_math::random::derive;
+    use kboo_run::OptimizerName;
+    use kboo_util::random::derive;
     use rand::RngExt;
 
     use super::*;

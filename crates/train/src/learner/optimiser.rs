@@ -5,8 +5,8 @@ use burn::optim::decay::WeightDecayConfig;
 use burn::optim::momentum::{MomentumConfig, MomentumState};
 use burn::optim::{Optimizer, RecordState, SgdConfig, SgdState, StateSink};
 use burn::tensor::{Device, Tensor};
-use kboo_config::OptimizerName;
 use kboo_net::TensorFile;
+use kboo_run::OptimizerName;
 
 use super::adamw::Moments;
 use super::muon;

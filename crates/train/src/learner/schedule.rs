@@ -2,8 +2,8 @@
 
 use std::f64::consts::PI;
 
-use kboo_config::{Config, ScheduleName};
-use kboo_math::random::derive_seed;
+use kboo_run::{Config, ScheduleName};
+use kboo_util::random::derive_seed;
 
 use crate::Metrics;
 

@@ -1,7 +1,7 @@
 //! What the steps of all optimisers have in common.
 
 use burn::tensor::Tensor;
-use kboo_config::OptimizerName;
+use kboo_run::OptimizerName;
 
 /// Added to every gradient. It moves no weight, but keeps the moments of unused ones from decaying
 /// into subnormal numbers, on which processors are many times slower.

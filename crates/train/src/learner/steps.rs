@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use burn::tensor::Device;
-use kboo_base::{Result, Stop};
-use kboo_config::{DeviceName, LearnerSettings};
 use kboo_env::Encoder;
-use kboo_math::random::Generator;
+use kboo_run::{DeviceName, LearnerSettings};
+use kboo_util::random::Generator;
+use kboo_util::{Result, Stop};
 use rand::SeedableRng;
 use rayon::prelude::*;
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use kboo_config::Config;
 use kboo_net::TensorFile;
+use kboo_run::Config;
 
 use super::optimiser::OptimiserState;
 use super::steps::Learner;

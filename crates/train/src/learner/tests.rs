@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
 use burn::tensor::{Device, Tensor};
-use kboo_base::Stop;
-use kboo_config::Config;
 use kboo_net::{Simd, TensorFile};
 use kboo_rules::{Game, Rules, State};
+use kboo_run::Config;
 use kboo_search::Evaluator;
+use kboo_util::Stop;
 
 use super::loss::LossWeights;
 use super::{Learner, Schedule};
@@ -169,7 +169,7 @@ fn the_gradient_is_the_slope_of_the_reported_losses() {
     let settings = Config::from_toml("run.recipe = 1").unwrap().learner;
     for network in ["hidden = [64, 32], margin = true", "hidden = [32], blocks = 1, value = 'wdl'"] {
         let (learner, replay) = trained_as("kalah", network);
-        let places = replay.draw(200, &mut kboo_math::random::derive(1, "test", &[]));
+        let places = replay.draw(200, &mut kboo_util::random::derive(1, "test", &[]));
         let backward =
             |learner: &Learner| learner.backward(&replay, &places, weights(), &Stop::default()).unwrap();
         for (at, terms) in backward(&learner).gradients.into_iter().enumerate() {
@@ -236,16 +236,16 @@ fn relative_error(found: &[f32], expected: &[f32]) -> f32 {
 /// Tensor cores multiply in TF32, which has 10 bits of mantissa, so each product may be off by a thousandth.
 /// Single small numbers may then differ by much of their size, and only whole vectors are compared.
 #[cfg(any(feature = "wgpu", feature = "cuda"))]
-fn check_against_the_processor(device: kboo_config::DeviceName) {
+fn check_against_the_processor(device: kboo_run::DeviceName) {
     check_network_on(device, "hidden = [96, 16]");
     check_network_on(device, "hidden = [96, 16], blocks = 2, value = 'wdl', margin = true");
 }
 
 #[cfg(any(feature = "wgpu", feature = "cuda"))]
-fn check_network_on(device: kboo_config::DeviceName, network: &str) {
+fn check_network_on(device: kboo_run::DeviceName, network: &str) {
     let (mut here, replay) = trained_as("gabata-houses", network);
     let mut there = here.moved_to(device).unwrap();
-    let places = replay.draw(600, &mut kboo_math::random::derive(2, "test", &[]));
+    let places = replay.draw(600, &mut kboo_util::random::derive(2, "test", &[]));
     let of_gradients =
         relative_error(&gradients(&there, &replay, &places), &gradients(&here, &replay, &places));
 
@@ -264,19 +264,19 @@ fn check_network_on(device: kboo_config::DeviceName, network: &str) {
 #[test]
 #[cfg(feature = "wgpu")]
 fn wgpu_learns_as_the_cpu() {
-    check_against_the_processor(kboo_config::DeviceName::Wgpu);
+    check_against_the_processor(kboo_run::DeviceName::Wgpu);
 }
 
 #[test]
 #[cfg(feature = "cuda")]
 fn cuda_learns_as_the_cpu() {
-    check_against_the_processor(kboo_config::DeviceName::Cuda);
+    check_against_the_processor(kboo_run::DeviceName::Cuda);
 }
 
 #[test]
 fn any_number_of_threads_learns_the_same_bits() {
     let on = |threads| {
-        kboo_base::thread_pool(threads)
+        kboo_util::thread_pool(threads)
             .unwrap()
             .install(|| flat(trained("kboo", &[192, 32]).0.model.values()))
     };

@@ -4,10 +4,10 @@ use std::any::Any;
 use std::path::Path;
 
 use burn::tensor::Device;
-use kboo_base::Result;
 use kboo_env::Encoder;
 use kboo_net::{ModelFile, TensorFile};
 use kboo_rules::Rules;
+use kboo_util::Result;
 
 use super::erased::{AnyModel, SharedModel, build_seeded, read_model, write_model};
 use super::evaluator::ModelEvaluator;
@@ -34,7 +34,7 @@ impl<M: Model> ModelCheckpoint<M> {
     /// architecture, as it does for [`Trainer::with_model`](crate::Trainer::with_model).
     ///
     /// # Errors
-    /// [`Error::Input`](kboo_base::Error::Input) if the file cannot be read, or lacks one of the model's parameters.
+    /// [`Error::Input`](kboo_util::Error::Input) if the file cannot be read, or lacks one of the model's parameters.
     pub fn load(path: impl AsRef<Path>, build: impl FnOnce(&Encoder, &Device) -> M) -> Result<Self> {
         ModelFile::load(path.as_ref(), |ModelFile { encoder, iteration, tensors }| {
             let like = build_seeded(0, |device| build(&encoder, device));

@@ -8,7 +8,7 @@ use burn::backend::tensor::FloatTensor;
 use burn::backend::{Autodiff, Backend, Dispatch, Flex, TensorMetadata, backend_extension};
 use burn::nn::Linear;
 use burn::tensor::Tensor;
-use kboo_search::with_wide_vectors;
+use kboo_util::simd::with_wide_vectors;
 
 use super::activation::Activation;
 use super::nonzeros::Nonzeros;

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use burn::module::{ModuleMapper, ModuleVisitor, Param};
 use burn::tensor::{Bool, Device, Gradients, Int, Tensor, TensorData};
-use kboo_base::Error;
 use kboo_net::TensorFile;
+use kboo_util::Error;
 
 use super::interface::{Heads, Model};
 use super::observations::Observations;
@@ -145,8 +145,8 @@ pub(crate) fn build_seeded<M: Model>(seed: u64, build: impl FnOnce(&Device) -> M
 pub(crate) fn check_storable<T: PartialEq>(
     model: &dyn AnyModel,
     other: &dyn AnyModel,
-    answers: impl Fn(SharedModel) -> kboo_base::Result<T>,
-) -> kboo_base::Result<()> {
+    answers: impl Fn(SharedModel) -> kboo_util::Result<T>,
+) -> kboo_util::Result<()> {
     // A layer that starts at zero would hide what lies before it.
     let values: Vec<Tensor<2>> = model.values().into_iter().map(|value| value.add_scalar(0.01)).collect();
     let restored =

@@ -1,10 +1,10 @@
 //! A model as the search asks it.
 
 use burn::tensor::Device;
-use kboo_base::{Error, Result};
 use kboo_env::Encoder;
 use kboo_rules::{Relative, Rules, State};
 use kboo_search::BatchEvaluator;
+use kboo_util::{Error, Result};
 
 use super::erased::{AnyModel, SharedModel};
 use super::interface::Model;

@@ -2,7 +2,7 @@
 
 use burn::backend::tensor::FloatTensor;
 use burn::backend::{Flex, TensorMetadata};
-use kboo_search::{has_wide_vectors, with_wide_vectors};
+use kboo_util::simd::{has_wide_vectors, with_wide_vectors};
 use pulp::{Arch, Simd, WithSimd};
 use wide::f32x8;
 

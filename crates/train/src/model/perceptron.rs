@@ -4,11 +4,11 @@ use burn::module::{Module, Param};
 use burn::nn::Linear;
 use burn::tensor::activation::relu;
 use burn::tensor::{Device, Tensor};
-use kboo_base::Result;
 use kboo_env::Encoder;
-use kboo_math::random::derive;
 use kboo_net::{Architecture, Layer, Weights};
 use kboo_rules::Rules;
+use kboo_util::Result;
+use kboo_util::random::derive;
 
 use super::activation::Activation;
 use super::dense::dense;

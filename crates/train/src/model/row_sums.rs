@@ -12,7 +12,7 @@ use burn::backend::autodiff::ops::{Backward, Ops, OpsKind};
 use burn::backend::tensor::FloatTensor;
 use burn::backend::{Autodiff, Backend, Dispatch, Flex, TensorMetadata, backend_extension};
 use burn::tensor::Tensor;
-use kboo_search::with_widest_vectors;
+use kboo_util::simd::with_widest_vectors;
 
 use super::activation::Activation;
 use super::nonzeros::Aligned;

@@ -1,13 +1,13 @@
 //! One game of self-play while it is under way.
 
 use kboo_arena::{LONGEST_GAME, too_long};
-use kboo_base::{Error, Result};
 use kboo_env::{Env, EnvOptions};
-use kboo_math::random::{Generator, derive};
 use kboo_rules::{Absolute, Relative, Seat};
 use kboo_search::{
     BatchItem, Evaluator, Limit, Policy, RootPolicy, Search, SearchOptions, SearchTargets, VALUE_BOUND,
 };
+use kboo_util::random::{Generator, derive};
+use kboo_util::{Error, Result};
 
 use super::opposition::{Opposition, Place};
 use super::played::PlayedGame;

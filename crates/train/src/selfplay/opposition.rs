@@ -1,9 +1,9 @@
 //! The other seat of self-play games, when the evaluator does not take both.
 
 use kboo_arena::{GameStart, Opening, Player, Team, team_of};
-use kboo_base::{Error, Result, Stop};
 use kboo_env::Episode;
 use kboo_rules::Game;
+use kboo_util::{Error, Result, Stop};
 use rand::{Rng, RngExt};
 
 /// The opponents of all games under way on one thread. Each of them is asked about all its games at once.

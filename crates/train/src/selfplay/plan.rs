@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use kboo_arena::{BATCHED_GAMES, Player};
-use kboo_base::{Error, Reserved, Result, Stop, in_order, in_order_beside};
-use kboo_config::Config;
 use kboo_env::Encoder;
+use kboo_run::Config;
 use kboo_search::{BatchEvaluator, Evaluator, Limit, RootPolicy, decide_batch};
 use kboo_solve::Tables;
+use kboo_util::{Error, Reserved, Result, Stop, in_order, in_order_beside};
 
 use super::board::{Board, Turn};
 use super::data::SelfPlayData;

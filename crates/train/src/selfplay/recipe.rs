@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use kboo_arena::Player;
-use kboo_base::Stop;
-use kboo_config::SelfPlaySettings;
 use kboo_rules::{Position, Rules};
+use kboo_run::SelfPlaySettings;
 use kboo_solve::Tables;
+use kboo_util::Stop;
 
 use super::searching::MakePolicy;
 

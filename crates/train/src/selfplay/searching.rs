@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use kboo_config::{FirstPlay, GumbelTarget, SelfPlaySettings};
 use kboo_rules::{Game, Relative, Reward};
+use kboo_run::{FirstPlay, GumbelTarget, SelfPlaySettings};
 use kboo_search::{Gumbel, Oracle, Policy, Puct, RootPolicy, Search, SearchOptions, SearchTargets};
 use kboo_solve::Tables;
 

@@ -5,12 +5,12 @@ use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
 use axum::http::StatusCode;
-use kboo_input::{FromSettings, Setting, excerpt, parse_settings, read_text};
 use kboo_net::run_files::{
     CONFIG_FILE, HISTORY_FOLDER, IN_FORCE_FILE, LATEST_FILE, METRICS_FILE, STATE_FOLDER,
 };
 use kboo_net::{Checkpoint, ModelFile};
 use kboo_rules::Rules;
+use kboo_util::{FromSettings, Setting, excerpt, parse_settings, read_text};
 
 use super::file_cache::FileCache;
 use crate::refusal::Refusal;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use kboo_input::read_text;
+use kboo_util::read_text;
 use serde::{Deserialize, Serialize};
 
 use super::file_cache::FileCache;

@@ -1,0 +1,101 @@
+//! How often a player's move loses the result, in the positions of a suite.
+
+use std::collections::{BTreeMap, HashSet};
+
+use kboo_util::{Error, Result, Stop};
+use serde::Serialize;
+
+use crate::exact::{Question, Suite};
+use crate::{Evidence, Player, choose_in_each, score_interval};
+
+/// A player's errors in some positions. An error is a move that loses a win or a draw.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ErrorRate {
+    /// The positions asked.
+    pub positions: usize,
+    /// The errors made.
+    pub errors: usize,
+    /// Their share of the positions.
+    pub error_rate: f64,
+    /// The lower end of its 95% interval.
+    pub error_rate_low: f64,
+    /// The upper end.
+    pub error_rate_high: f64,
+    /// The error rate of random moves in the same positions.
+    pub chance_rate: f64,
+}
+
+/// A player's errors in a suite.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SuiteScore {
+    /// In all its positions.
+    pub total: ErrorRate,
+    /// In those with each number of seeds on the board.
+    pub by_seeds: BTreeMap<usize, ErrorRate>,
+}
+
+impl ErrorRate {
+    fn of(answers: &[(&Question, usize)]) -> Option<Self> {
+        if answers.is_empty() {
+            return None;
+        }
+        let errors = answers.iter().filter(|(question, action)| !question.is_kept_by(*action)).count();
+        let error_rate = errors as f64 / answers.len() as f64;
+        // A position that is asked again makes the rate no more certain.
+        let distinct: HashSet<_> = answers.iter().map(|(question, _)| question.state.position()).collect();
+        let flips = distinct.len() as f64;
+        let evidence =
+            Evidence { pairs: flips, score: error_rate, squares: flips * error_rate * (1.0 - error_rate) };
+        let (error_rate_low, error_rate_high) = score_interval(evidence);
+        let chances: f64 = answers.iter().map(|(question, _)| question.chance_of_error()).sum();
+        Some(Self {
+            positions: answers.len(),
+            errors,
+            error_rate,
+            error_rate_low,
+            error_rate_high,
+            chance_rate: chances / answers.len() as f64,
+        })
+    }
+}
+
+impl Suite {
+    /// Asks a player for its move in each position, on all threads.
+    ///
+    /// # Errors
+    /// If the player cannot play these rules, fails, or gives an illegal action.
+    pub fn score(&self, player: &Player, seed: u64) -> Result<SuiteScore> {
+        score_with(self, player, seed, &Stop::default(), || ())
+    }
+}
+
+/// [`Suite::score`], with a call of `on_move` after each position. If `stop` is requested, the score is that
+/// of the positions so far.
+pub fn score_with(
+    suite: &Suite,
+    player: &Player,
+    seed: u64,
+    stop: &Stop,
+    on_move: impl Fn() + Sync,
+) -> Result<SuiteScore> {
+    let positions: Vec<_> = suite.questions.iter().map(|question| *question.state.position()).collect();
+    let actions = choose_in_each(player, &suite.rules, &positions, seed, stop, on_move)?;
+    let answers: Vec<(&Question, usize)> = suite.questions.iter().zip(actions).collect();
+    let mut groups = BTreeMap::<usize, Vec<_>>::new();
+    for &(question, action) in &answers {
+        let position = question.state.position();
+        if !question.state.legal().contains(action) {
+            let position = suite.rules.position_text(position);
+            return Err(Error::Failed(format!("`{player}` gave the illegal action {action} in {position}")));
+        }
+        groups.entry(position.seeds_on_board()).or_default().push((question, action));
+    }
+    let total = ErrorRate::of(&answers);
+    Ok(SuiteScore {
+        total: total
+            .ok_or_else(|| Error::Failed("it was stopped before one position was answered".to_owned()))?,
+        by_seeds: groups.iter().filter_map(|(&seeds, group)| Some((seeds, ErrorRate::of(group)?))).collect(),
+    })
+}

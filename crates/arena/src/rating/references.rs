@@ -1,0 +1,199 @@
+//! The frozen reference players of the presets.
+//!
+//! For each preset, `references/` has a folder. It holds one strong network, six novices, and `scale.toml`
+//! with the references' ratings and the book of openings. The example `calibrate` writes that file. The
+//! networks never change, so the scale stays when a champion is replaced.
+//!
+//! The weak references are novices, which are networks that have trained for less than a minute. Cheaper
+//! kinds, such as a strong policy that sometimes moves greedily, go wrong in other ways than a young network
+//! does. Against them, young networks seem a third closer to each other than they are in their own games.
+
+use kboo_net::{Checkpoint, Network};
+use kboo_rules::{Game, Rules};
+use serde::{Deserialize, Serialize};
+
+use crate::rating::scale::{Reference, greedy};
+use crate::{Opening, Player, PlayerSpec, Scale};
+
+/// The novices of each preset.
+pub const NOVICES: usize = 6;
+/// The simulations that a novice takes for a move, which are those of a training curve.
+pub(crate) const NOVICE_NODES: u64 = 16;
+
+/// The files of one preset.
+struct Shipped {
+    preset: &'static str,
+    /// A [`ScaleFile`].
+    scale: &'static str,
+    strong: &'static [u8],
+    novices: [&'static [u8]; NOVICES],
+}
+
+macro_rules! shipped {
+    ($($name:literal),*) => {
+        [$(Shipped {
+            preset: $name,
+            scale: include_str!(concat!("../../references/", $name, "/scale.toml")),
+            strong: include_bytes!(concat!("../../references/", $name, "/strong.safetensors")),
+            novices: shipped!(novices of $name: 1, 2, 3, 4, 5, 6),
+        }),*]
+    };
+    (novices of $name:literal: $($number:literal),*) => {
+        [$(include_bytes!(concat!("../../references/", $name, "/novice-", $number, ".safetensors"))),*]
+    };
+}
+
+static SHIPPED: [Shipped; 9] =
+    shipped!("kboo", "oware", "kalah", "nam-nam", "ayo", "gabata", "gabata-houses", "sora", "toguz");
+
+#[derive(Deserialize)]
+struct ScaleFile {
+    name: String,
+    references: Vec<Calibrated>,
+    /// The moves of each opening, as words.
+    openings: String,
+}
+
+#[derive(Deserialize)]
+struct Calibrated {
+    #[serde(flatten)]
+    recipe: Recipe,
+    elo: f64,
+    error: f64,
+}
+
+/// How a reference plays.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(tag = "player", rename_all = "lowercase")]
+pub enum Recipe {
+    /// As the player `random`.
+    Random,
+    /// As the player `greedy`.
+    Greedy,
+    /// By one of the novices.
+    Novice {
+        /// Which one, from 1 to [`NOVICES`].
+        number: usize,
+    },
+    /// By the strong network.
+    Strong {
+        /// The simulations for a move.
+        nodes: u64,
+    },
+}
+
+impl Recipe {
+    /// The simulations that it takes for a move.
+    pub fn simulations(self) -> f64 {
+        match self {
+            Self::Random | Self::Greedy => 0.0,
+            Self::Novice { .. } => NOVICE_NODES as f64,
+            Self::Strong { nodes } => nodes as f64,
+        }
+    }
+}
+
+fn find(rules: &Rules) -> Option<&'static Shipped> {
+    SHIPPED.iter().find(|shipped| Rules::preset(shipped.preset).is_ok_and(|preset| preset == *rules))
+}
+
+fn network(file: &[u8]) -> Network {
+    Network::new(&Checkpoint::from_bytes(file).expect("the references' networks are whole").weights)
+}
+
+/// The strong network of these rules' references, if they have any.
+pub fn reference_network(rules: &Rules) -> Option<Network> {
+    Some(network(find(rules)?.strong))
+}
+
+/// The player of each recipe, if these rules have references.
+pub fn reference_players(rules: &Rules, recipes: &[Recipe]) -> Option<Vec<Player>> {
+    let (novices, strong) = (find(rules)?.novices, reference_network(rules)?);
+    let searching = |network, nodes| PlayerSpec::with_network("reference", network, nodes).plain().into();
+    let player = |recipe: &Recipe| match *recipe {
+        Recipe::Random => PlayerSpec::parse("random").expect("it is a kind of player").into(),
+        Recipe::Greedy => greedy(),
+        Recipe::Novice { number } => searching(network(novices[number - 1]), NOVICE_NODES),
+        Recipe::Strong { nodes } => searching(strong.clone(), nodes),
+    };
+    Some(recipes.iter().map(player).collect())
+}
+
+/// The scale of these rules, or where they have none, the one from which a [`Ladder`](crate::Ladder) rises.
+pub fn scale_or_bare(rules: &Rules) -> Scale {
+    Scale::of(rules).unwrap_or_else(|| Scale::bare(rules))
+}
+
+/// Whether [`Scale::of`] gives a scale for these rules.
+pub fn has_references(rules: &Rules) -> bool {
+    find(rules).is_some()
+}
+
+impl Scale {
+    /// The scale that ships for these rules. Every preset has one.
+    pub fn of(rules: &Rules) -> Option<Self> {
+        let file: ScaleFile = toml::from_str(find(rules)?.scale).expect("the scale's file is whole");
+        let recipes: Vec<Recipe> = file.references.iter().map(|reference| reference.recipe).collect();
+        let players = reference_players(rules, &recipes)?;
+        let reference = |(&Calibrated { recipe, elo, error }, player): (&Calibrated, Player)| Reference {
+            player,
+            simulations: recipe.simulations(),
+            elo,
+            error,
+        };
+        let opening = |letters| {
+            Opening::new(
+                rules.start(),
+                Game::new(rules).play_moves(letters).expect("the book's moves are legal"),
+            )
+        };
+        Some(Self {
+            name: file.name,
+            rules: rules.clone(),
+            references: file.references.iter().zip(players).map(reference).collect(),
+            book: file.openings.split_whitespace().map(opening).collect(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kboo_util::random::derive_seed;
+
+    use super::*;
+    use crate::Match;
+
+    /// If this fails, a change to the search, the kernel or `greedy` has altered how the references play, and
+    /// their ratings no longer hold. Keep the old behaviour for them, or calibrate them anew under another name.
+    #[test]
+    fn the_references_play_as_they_did_when_they_were_calibrated() {
+        let signature = |name| {
+            let scale = Scale::of(&Rules::preset(name).unwrap()).unwrap();
+            let cheap: Vec<_> =
+                scale.references.iter().filter(|reference| reference.simulations <= 1024.0).collect();
+            let play = |pair: &[&Reference]| {
+                let players = [&pair[0].player, &pair[1].player];
+                Match::new(&scale.rules, players, 2).openings(&scale.book).play().unwrap()
+            };
+            let moves = cheap.windows(2).flat_map(play).flat_map(|game| game.moves);
+            derive_seed(0, &moves.map(|hole| hole.letter()).collect::<String>(), &[]) % 1_000_000
+        };
+        let found: Vec<u64> = SHIPPED.iter().map(|shipped| signature(shipped.preset)).collect();
+        assert_eq!(format!("{found:?}"), std::fs::read_to_string("references/signatures").unwrap().trim());
+    }
+
+    #[test]
+    fn every_preset_has_a_scale_on_which_its_own_references_are_placed_rightly() {
+        for name in Rules::preset_names() {
+            let scale = Scale::of(&Rules::preset(name).unwrap()).unwrap();
+            let known = scale.references.iter().rfind(|reference| reference.simulations == 16.0).unwrap();
+            for (player, elo) in [(&greedy(), 0.0), (&known.player, known.elo)] {
+                let rating = scale.rate(player, 400, 1).unwrap();
+                assert!(
+                    (rating.elo - elo).abs() < 1.5 * rating.error && rating.error < 70.0,
+                    "{name}, {elo}: {rating:?}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! `kboo analyze`: what a player thinks of a position, or of each turn of a record.
+
+use std::path::PathBuf;
+
+use kboo_arena::telling::{result_text, standing};
+use kboo_arena::{BuiltinAgent, MAX_MILLISECONDS, PlayerSpec};
+use kboo_rules::{Game, Record, Seat, letters};
+use kboo_search::{Analysis, MoveAnalysis};
+use kboo_solve::GameResult;
+use kboo_util::{Error, Result};
+use serde_json::{Value, json};
+
+use super::options::{DEFAULT_PLAYER, Shared, Start};
+use super::records::Games;
+use super::results::{Results, prove};
+use crate::cli::progress::{progress_bar, spinner};
+use crate::cli::terminal::{say, say_json};
+
+/// Shows a player's value of each move in a position, or its verdict on each turn of a record
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  kboo analyze --player checkpoints/kboo,ms=500 --moves Cf\n  kboo analyze games.ogn --at 20"
+)]
+pub struct Arguments {
+    /// A file of records (.ogn)
+    #[arg(conflicts_with_all = Start::IDS)]
+    file: Option<PathBuf>,
+    /// Which game of the file, counting from 1
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "file")]
+    number: usize,
+    /// Only the position after this many of its moves
+    #[arg(long, value_name = "N", requires = "file")]
+    at: Option<usize>,
+    /// Who analyses
+    #[arg(long, default_value = DEFAULT_PLAYER)]
+    player: String,
+    /// The solver's milliseconds to prove who wins; 0 searches nothing [default: a short search that never varies]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(0..=MAX_MILLISECONDS))]
+    solver_ms: Option<u64>,
+    #[command(flatten)]
+    start: Start,
+}
+
+pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
+    let players = [PlayerSpec::parse(&arguments.player)?];
+    let record = match &arguments.file {
+        Some(path) => Games::read(path, shared, &players)?.pick_and_tell(arguments.number)?,
+        None => arguments.start.record(&shared.rules(&players)?)?,
+    };
+    let moves = record.moves().len();
+    if let Some(at) = arguments.at.filter(|&at| at > moves) {
+        return Err(Error::Input(format!("--at {at}: the game has {moves} moves")));
+    }
+    let game = record.game_after(arguments.at.unwrap_or(moves));
+    let [player] = players.map(|player| player.for_rules(record.rules()));
+    let mut agent = BuiltinAgent::with_threads(&player, &game, shared.fixed_seed(), shared.threads())?;
+    let bar = spinner(&format!("{player} is thinking"));
+    let analysis = agent.think().inspect_err(|_| bar.finish_and_clear())?;
+    bar.finish_and_clear();
+    let turns = if arguments.file.is_some() && arguments.at.is_none() {
+        Some(review(&record, &mut agent, shared.fixed_seed())?)
+    } else if analysis.is_none() {
+        return Err(Error::Input(format!(
+            "there is no move to analyse in {}. {}",
+            game.position_text(),
+            standing(&game)
+        )));
+    } else {
+        None
+    };
+    let (results, of_turns) = &prove(&game, turns.as_ref().map(|_| &record), &player, arguments.solver_ms)?;
+    let best = analysis.as_ref().map(|analysis| *results.best(&analysis.moves));
+    let line = match analysis.as_ref().zip(best) {
+        Some((analysis, best)) if best.action == analysis.best().action => letters(&analysis.line),
+        found => found.map(|(_, best)| best.hole.to_string()).unwrap_or_default(),
+    };
+    if shared.json {
+        let mut report = report(&game, analysis.as_ref(), results);
+        (report["player"], report["line"]) = (json!(player.to_string()), json!(line));
+        if let Some(turns) = &turns {
+            report["turns"] =
+                turns.iter().zip(of_turns).map(|(turn, results)| turn.report(results)).collect();
+        }
+        say_json(report);
+    } else {
+        turns.iter().for_each(|turns| show_turns(turns, of_turns));
+        say(format_args!("{game}\n\n{}\n{}", game.position_text(), standing(&game)));
+        if let Some((analysis, best)) = analysis.as_ref().zip(best) {
+            say(format_args!("\nAs {player} sees it:"));
+            show_moves(analysis, results);
+            say(format_args!("\nBest: {}\nLine: {line}", best.hole));
+            show_result(&game, analysis, results);
+        }
+    }
+    Ok(())
+}
+
+/// The move that was played in a turn, and what the player finds of all moves.
+struct ReviewedTurn {
+    mover: Seat,
+    played: MoveAnalysis,
+    moves: Vec<MoveAnalysis>,
+}
+
+impl ReviewedTurn {
+    fn report(&self, results: &Results) -> Value {
+        let of_move = |found| describe(found, &self.moves[0], results);
+        json!({
+            "mover": self.mover.to_string(), "played": of_move(&self.played), "best": of_move(results.best(&self.moves)),
+            "choice": of_move(&self.moves[0]), "result": results.of_position,
+        })
+    }
+}
+
+fn review(record: &Record, agent: &mut BuiltinAgent, seed: u64) -> Result<Vec<ReviewedTurn>> {
+    agent.restart(&record.game_after(0), seed);
+    let (bar, mut turns) =
+        (progress_bar(record.moves().len() as u64, "{pos}/{len} moves, {eta} left"), Vec::new());
+    for &hole in record.moves() {
+        let (mover, moves) = (agent.game().mover(), agent.think()?.expect("a move follows").moves);
+        let played = *moves.iter().find(|found| found.hole == hole).expect("the move is legal");
+        agent.advance(played.action)?;
+        turns.push(ReviewedTurn { mover, played, moves });
+        bar.inc(1);
+    }
+    bar.finish_and_clear();
+    Ok(turns)
+}
+
+/// A move's value, if it has one. Without any search, the player's `choice` carries the network's value of the position.
+fn value_of(found: &MoveAnalysis, choice: &MoveAnalysis) -> Option<f32> {
+    found.searched_value().or((found.hole == choice.hole).then_some(found.value))
+}
+
+fn describe(found: &MoveAnalysis, choice: &MoveAnalysis, results: &Results) -> Value {
+    let MoveAnalysis { hole, action, visits, prior, proven, .. } = *found;
+    json!({
+        "move": hole.letter(), "visits": visits, "prior": prior, "value": value_of(found, choice), "proven": proven,
+        "result": results.of_move(action),
+    })
+}
+
+fn report(game: &Game, analysis: Option<&Analysis>, results: &Results) -> Value {
+    let moves = analysis
+        .iter()
+        .flat_map(|analysis| analysis.moves.iter().map(|found| describe(found, analysis.best(), results)));
+    json!({
+        "position": game.position_text(),
+        "best": analysis.map(|analysis| results.best(&analysis.moves).hole.letter()),
+        "choice": analysis.map(|analysis| analysis.best().hole.letter()),
+        "result": results.of_position,
+        "moves": moves.collect::<Vec<_>>(),
+        "nodes": analysis.map_or(0, |analysis| analysis.nodes),
+    })
+}
+
+fn show_turns(turns: &[ReviewedTurn], results: &[Results]) {
+    say("move  mover  played    preferred  (values are the mover's)");
+    for ((ReviewedTurn { mover, played, moves }, results), number) in turns.iter().zip(results).zip(1..) {
+        let value =
+            |found| value_of(found, &moves[0]).map_or("    ?".to_owned(), |value| format!("{value:+.2}"));
+        let best = results.best(moves);
+        let other = if best.hole == played.hole {
+            String::new()
+        } else {
+            format!("   {} {}", best.hole, value(best))
+        };
+        let proven = match [results.of_position, results.of_move(played.action)] {
+            [Some(before), Some(after)] if after < before => format!("   turns a {before} into a {after}"),
+            [_, Some(after)] => format!("   proven {after}"),
+            _ => String::new(),
+        };
+        say(format_args!("{number:>4}  {mover}  {} {}{other}{proven}", played.hole, value(played)));
+    }
+    say("");
+}
+
+fn show_moves(analysis: &Analysis, results: &Results) {
+    say("move      visits  prior   value");
+    for found in &analysis.moves {
+        let MoveAnalysis { hole, visits, prior, proven, .. } = found;
+        let value = found.searched_value().map_or("-".to_owned(), |value| format!("{value:+.3}"));
+        let proven = match results.of_move(found.action) {
+            Some(result) => format!("  proven {result}"),
+            None => if *proven { "  proven" } else { "" }.to_owned(),
+        };
+        say(format_args!("{hole:>4}  {visits:>10}  {prior:.3}  {value:>6}{proven}"));
+    }
+    if analysis.best().visits == 0 {
+        say(format_args!(
+            "\nNo move was searched. The position's own value is {:+.3}.",
+            analysis.best().value
+        ));
+    }
+}
+
+/// Tells what is proven of the position, and warns if that shows the player's choice to be wrong.
+fn show_result(game: &Game, analysis: &Analysis, results: &Results) {
+    let Some(result) = results.of_position else { return };
+    let keeps =
+        |found: &&MoveAnalysis| result > GameResult::Loss && results.of_move(found.action) == Some(result);
+    let keeping = letters(&analysis.moves.iter().filter(keeps).map(|found| found.hole).collect::<Vec<_>>());
+    let by =
+        if keeping.is_empty() { String::new() } else { format!(" Moves proven to keep that: {keeping}") };
+    say(format_args!("Proven: {}.{by}", result_text(result, game.mover())));
+    if let Some(worse) = results.of_move(analysis.best().action).filter(|&own| own < result) {
+        say(format_args!(
+            "The player's choice of {} is wrong: it turns a {result} into a {worse}.",
+            analysis.best().hole
+        ));
+    }
+}

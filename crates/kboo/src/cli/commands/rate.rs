@@ -1,0 +1,108 @@
+//! `kboo rate`: a player's Elo on its game's scale.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use kboo_arena::{
+    Effort, Ladder, MatchEnding, MatchGame, Placing, Player, PlayerSpec, Rating, has_references, rate_player,
+};
+use kboo_rules::Rules;
+use kboo_util::Result;
+use serde_json::json;
+
+use super::contest::count;
+use super::options::Shared;
+use super::times;
+use crate::cli::progress::games_bar;
+use crate::cli::terminal::{log, say, say_json, stop_on_ctrl_c};
+
+/// Gives a player's Elo on the scale of the training curves, where greedy stands at 0
+///
+/// A curve rates its network at 16 simulations a move, so RUN,nodes=16 rates the same player as its last point.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  kboo rate champion,nodes=16\n  kboo rate alphabeta,depth=6 --game oware"
+)]
+pub struct Arguments {
+    /// The player to rate
+    player: String,
+    /// The games to play, against the reference players nearest to it
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(2..=1_000_000))]
+    games: u32,
+    /// For rules without reference players: the run whose ladder is the scale [default: the player's own run]
+    #[arg(long, value_name = "RUN")]
+    ladder: Option<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
+    let spec = PlayerSpec::parse(&arguments.player)?;
+    let of_ladder = arguments.ladder.as_deref().map(read_ladder).transpose()?;
+    let rules = &match (&of_ladder, shared.given_rules()?, spec.rules()) {
+        (Some((rules, ..)), None, None) => rules.clone(),
+        _ => shared.rules(std::slice::from_ref(&spec))?,
+    };
+    if let Some(((own, ..), path)) = of_ladder.as_ref().zip(arguments.ladder.as_ref()) {
+        own.check_same(rules, format_args!("the ladder of {}", path.display()))?;
+    }
+    let player = Player::from(spec.clone().for_rules(rules));
+    let (bar, stop, seed) = (games_bar(arguments.games as usize), &stop_on_ctrl_c()?, shared.seed());
+    let forfeits = AtomicUsize::new(0);
+    let on_game = &|game: &MatchGame| {
+        forfeits.fetch_add(matches!(game.ending, MatchEnding::Forfeit(..)).into(), Ordering::Relaxed);
+        count(&bar, game);
+    };
+    let effort = Effort { on_game, ..Effort::games(arguments.games as usize, seed, stop) };
+    let ladder = of_ladder.or_else(|| own_ladder(&spec).filter(|(own, ..)| own == rules));
+    if ladder.is_none() && !has_references(rules) {
+        bar.suspend(|| {
+            log(format_args!(
+                "{rules} has no reference players, so the player gets a ladder of its own. \
+                 To compare it with a run's curve, name that run with --ladder."
+            ));
+        });
+    }
+    let placing = rate_player(rules, &player, ladder.map(|(_, ladder, players)| (ladder, players)), effort);
+    let (played, forfeits) = (bar.position(), forfeits.into_inner());
+    bar.finish_and_clear();
+    let Placing { rating: Rating { elo, low, high, .. }, scale, games, is_off_scale } = placing?;
+    if played < u64::from(arguments.games) * 3 / 4 && arguments.games >= 20 {
+        let cause = if stop.is_requested() { "it was stopped" } else { "the scale's openings ran out" };
+        log(format_args!("Only {played} of the {} games were played, since {cause}.", arguments.games));
+    }
+    if forfeits > 0 {
+        log(format_args!("The player lost {forfeits} games by forfeit, which lowers its rating."));
+    }
+    if times::matter(std::slice::from_ref(&spec)) {
+        log(times::tell(std::slice::from_ref(&player)));
+    }
+    if is_off_scale {
+        log(
+            "The player is far stronger than the strongest reference, so only the interval's lower end is sure.",
+        );
+    }
+    if shared.json {
+        say_json(json!({
+            "player": player.to_string(), "elo": elo, "elo_low": low, "elo_high": high, "scale": scale, "games": games,
+            "forfeits": forfeits,
+        }));
+    } else {
+        say(format_args!("{player} at {rules}: {games} games on the scale {scale}, where greedy is 0"));
+        say(format_args!("Elo {elo:.0} (95% interval {low:.0} to {high:.0})"));
+    }
+    Ok(())
+}
+
+/// The ladder of the run that a player's checkpoint lies in, if there is one.
+fn own_ladder(player: &PlayerSpec) -> Option<(Rules, Ladder, Vec<Player>)> {
+    player.path()?.ancestors().take(3).find_map(|folder| read_ladder(folder).ok())
+}
+
+#[cfg(feature = "train")]
+fn read_ladder(run: &Path) -> Result<(Rules, Ladder, Vec<Player>)> {
+    kboo_train::ladder_of_run(run)
+}
+
+#[cfg(not(feature = "train"))]
+fn read_ladder(_run: &Path) -> Result<(Rules, Ladder, Vec<Player>)> {
+    Err(kboo_util::Error::Input("--ladder needs a build with the feature `train`".to_owned()))
+}

@@ -1,0 +1,194 @@
+//! The operations of the kernel that each instruction set spells its own way.
+
+use std::fmt;
+
+use crate::kernel::quantised::{BLOCK, Block, Floats, SUMS, round};
+
+/// A variant of the kernel that this processor can run. All give exactly the same numbers.
+#[derive(Clone, Copy, Debug)]
+pub struct Simd(pub(crate) Variant);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Variant {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(pulp::x86::V3),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(pulp::x86::V4),
+}
+
+impl Simd {
+    /// Every variant that this processor can run, the fastest last.
+    pub fn available() -> Vec<Self> {
+        let variants = [
+            Some(Variant::Portable),
+            #[cfg(target_arch = "x86_64")]
+            pulp::x86::V3::try_new().map(Variant::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            pulp::x86::V4::try_new().map(Variant::Avx512),
+        ];
+        variants.into_iter().flatten().map(Self).collect()
+    }
+
+    /// The fastest variant for this processor.
+    pub fn best() -> Self {
+        Self::available().pop().unwrap_or(Self(Variant::Portable))
+    }
+}
+
+impl fmt::Display for Simd {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self.0 {
+            Variant::Portable => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Variant::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Variant::Avx512(_) => "avx512",
+        })
+    }
+}
+
+pub(crate) trait Lanes: Copy {
+    /// Sixteen 32-bit sums.
+    type Sums: bytemuck::Pod;
+
+    /// Adds to each sum its two weights times the two inputs packed in `pair`.
+    fn multiply_add(self, sums: Self::Sums, pair: i32, weights: &Block) -> Self::Sums;
+
+    /// A bit for each pair of inputs, none of them negative, that is not all zero.
+    fn live_pairs(self, inputs: &Block) -> u16;
+
+    /// The bits of the largest number, or of 0. As integers, positive floats keep their order.
+    #[inline(always)]
+    fn largest_bits(self, floats: &[Floats]) -> u32 {
+        bytemuck::cast_slice(floats).iter().copied().fold(0, i32::max) as u32
+    }
+
+    /// The numbers times `scale`, rounded, with 0 for negative ones. The results must fit 15 bits.
+    #[inline(always)]
+    fn rectify(self, floats: &[Floats; 2], scale: f32) -> Block {
+        let (bits, mut block) = (bytemuck::cast_ref::<_, [i32; BLOCK]>(floats), [0; BLOCK]);
+        for lane in 0..BLOCK {
+            block[lane] = round(f32::from_bits(bits[lane].max(0) as u32) * scale);
+        }
+        Block(block)
+    }
+}
+
+/// Plain Rust, which the compiler vectorises with what every processor of the target has.
+#[derive(Clone, Copy)]
+pub(crate) struct Portable;
+
+impl Lanes for Portable {
+    type Sums = [i32; SUMS];
+
+    #[inline(always)]
+    fn multiply_add(self, mut sums: Self::Sums, pair: i32, weights: &Block) -> Self::Sums {
+        let [first, second] = bytemuck::cast::<i32, [i16; 2]>(pair).map(i32::from);
+        for (at, sum) in sums.iter_mut().enumerate() {
+            *sum += first * i32::from(weights.0[2 * at]) + second * i32::from(weights.0[2 * at + 1]);
+        }
+        sums
+    }
+
+    #[inline(always)]
+    fn live_pairs(self, inputs: &Block) -> u16 {
+        let pairs: &[i32; SUMS] = bytemuck::cast_ref(inputs);
+        (0..SUMS).fold(0, |live, at| live | u16::from(pairs[at] != 0) << at)
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::{__m256, __m256i, __m512i};
+
+    use bytemuck::cast;
+    use pulp::x86::{V3, V4};
+
+    use super::{Block, Floats, Lanes};
+
+    impl Lanes for V3 {
+        type Sums = [__m256i; 2];
+
+        #[inline(always)]
+        fn multiply_add(self, sums: Self::Sums, pair: i32, weights: &Block) -> Self::Sums {
+            let (pair, weights): (_, [__m256i; 2]) = (self.avx._mm256_set1_epi32(pair), cast(*weights));
+            [
+                self.avx2._mm256_add_epi32(sums[0], self.avx2._mm256_madd_epi16(pair, weights[0])),
+                self.avx2._mm256_add_epi32(sums[1], self.avx2._mm256_madd_epi16(pair, weights[1])),
+            ]
+        }
+
+        #[inline(always)]
+        fn live_pairs(self, inputs: &Block) -> u16 {
+            let (zero, [low, high]): (_, [__m256i; 2]) = (self.avx._mm256_setzero_si256(), cast(*inputs));
+            let low = self.avx._mm256_movemask_ps(cast(self.avx2._mm256_cmpgt_epi32(low, zero)));
+            let high = self.avx._mm256_movemask_ps(cast(self.avx2._mm256_cmpgt_epi32(high, zero)));
+            (low | high << 8) as u16
+        }
+
+        #[inline(always)]
+        fn largest_bits(self, floats: &[Floats]) -> u32 {
+            let mut largest = self.avx._mm256_setzero_si256();
+            for &floats in floats {
+                let [low, high]: [__m256i; 2] = cast(floats);
+                largest = self.avx2._mm256_max_epi32(largest, self.avx2._mm256_max_epi32(low, high));
+            }
+            let [low, high] = cast(largest);
+            let four = self.sse4_1._mm_max_epi32(low, high);
+            let two = self.sse4_1._mm_max_epi32(four, self.sse2._mm_shuffle_epi32::<0b1110>(four));
+            self.sse2._mm_cvtsi128_si32(self.sse4_1._mm_max_epi32(two, self.sse2._mm_shuffle_epi32::<1>(two)))
+                as u32
+        }
+
+        #[inline(always)]
+        fn rectify(self, floats: &[Floats; 2], scale: f32) -> Block {
+            let (scale, mut block) = (self.avx._mm256_set1_ps(scale), [self.avx._mm256_setzero_si256(); 2]);
+            for (integers, &floats) in block.iter_mut().zip(floats) {
+                let [low, high]: [__m256; 2] = cast(floats);
+                let low = self.avx._mm256_cvtps_epi32(self.avx._mm256_mul_ps(low, scale));
+                let high = self.avx._mm256_cvtps_epi32(self.avx._mm256_mul_ps(high, scale));
+                // Packing turns negative numbers into 0, and interleaves the halves of its two inputs.
+                *integers = self
+                    .avx2
+                    ._mm256_permute4x64_epi64::<0b1101_1000>(self.avx2._mm256_packus_epi32(low, high));
+            }
+            cast(block)
+        }
+    }
+
+    impl Lanes for V4 {
+        type Sums = __m512i;
+
+        #[inline(always)]
+        fn multiply_add(self, sums: Self::Sums, pair: i32, weights: &Block) -> Self::Sums {
+            let pair = self.avx512f._mm512_set1_epi32(pair);
+            self.avx512f._mm512_add_epi32(sums, self.avx512bw._mm512_madd_epi16(pair, cast(*weights)))
+        }
+
+        #[inline(always)]
+        fn live_pairs(self, inputs: &Block) -> u16 {
+            self.avx512f._mm512_test_epi32_mask(cast(*inputs), cast(*inputs))
+        }
+
+        #[inline(always)]
+        fn largest_bits(self, floats: &[Floats]) -> u32 {
+            let mut largest = self.avx512f._mm512_setzero_si512();
+            for &floats in floats {
+                largest = self.avx512f._mm512_max_epi32(largest, cast(floats));
+            }
+            self.avx512f._mm512_reduce_max_epi32(largest) as u32
+        }
+
+        #[inline(always)]
+        fn rectify(self, &[low, high]: &[Floats; 2], scale: f32) -> Block {
+            let scale = self.avx512f._mm512_set1_ps(scale);
+            let low = self.avx512f._mm512_cvtps_epi32(self.avx512f._mm512_mul_ps(cast(low), scale));
+            let high = self.avx512f._mm512_cvtps_epi32(self.avx512f._mm512_mul_ps(cast(high), scale));
+            // As above, with four parts of each input to put back in order.
+            let (order, packed) =
+                (cast([0i64, 2, 4, 6, 1, 3, 5, 7]), self.avx512bw._mm512_packus_epi32(low, high));
+            cast(self.avx512f._mm512_permutexvar_epi64(order, packed))
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! The weights as the kernel reads them: 16-bit integers, scaled so that no sum can overflow.
+
+use bytemuck::{Pod, Zeroable};
+use kboo_env::Encoder;
+
+use crate::architecture::Role;
+use crate::kernel::balance::balanced;
+use crate::kernel::order::{orders, pick, reordered};
+use crate::{Layer, Weights};
+
+/// 16-bit numbers in a block.
+pub(crate) const BLOCK: usize = 32;
+/// 32-bit sums in a block.
+pub(crate) const SUMS: usize = 16;
+
+/// The pairs of inputs whose bits share a word, which tells those that are not zero.
+pub(crate) const GROUP: usize = 64;
+
+/// One cache line, and one AVX-512 register.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Block(pub [i16; BLOCK]);
+
+/// One cache line of floats.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Floats(pub [f32; SUMS]);
+
+#[derive(Debug)]
+pub(crate) struct Quantised {
+    pub first: FirstLayer,
+    /// All later layers. The last is that of the heads.
+    pub dense: Vec<DenseLayer>,
+}
+
+/// The inputs are all 0 or 1, so this layer is a sum of a few rows.
+#[derive(Debug)]
+pub(crate) struct FirstLayer {
+    /// In each strip, a row for each input.
+    pub strips: Vec<Strip>,
+    pub bias: Vec<Block>,
+    /// What one integer step is worth.
+    pub step: f32,
+}
+
+#[derive(Debug)]
+pub(crate) struct DenseLayer {
+    /// In each strip, a row for each pair of inputs, in which each output has its two weights side by side.
+    /// The rows are padded to whole groups.
+    pub strips: Vec<Strip>,
+    pub bias: Vec<Floats>,
+    /// What one integer step of each output's weights is worth.
+    pub steps: Vec<Floats>,
+    pub role: Role,
+}
+
+/// The weights of as many outputs as can be summed in registers at once.
+#[derive(Debug)]
+pub(crate) struct Strip {
+    /// The block of outputs at which it starts.
+    pub first: usize,
+    /// The blocks in each row.
+    pub width: usize,
+    pub rows: Vec<Block>,
+}
+
+/// Cuts a matrix whose rows have `width` blocks into the widest strips that are `allowed`.
+fn strips(matrix: &[Block], width: usize, allowed: &[usize]) -> Vec<Strip> {
+    let (mut strips, mut first) = (Vec::new(), 0);
+    while let Some(&part) = allowed.iter().find(|&&part| first + part <= width) {
+        let rows = matrix.chunks_exact(width).flat_map(|row| &row[first..first + part]).copied().collect();
+        strips.push(Strip { first, width: part, rows });
+        first += part;
+    }
+    strips
+}
+
+impl Quantised {
+    /// `activity` says how often each unit of each layer is above zero.
+    pub fn new(weights: &Weights, encoder: &Encoder, activity: &[Vec<u32>]) -> Self {
+        let (layers, roles) = (balanced(weights), weights.architecture().roles());
+        let orders = orders(&layers, &roles, activity);
+        let dense = (1..layers.len()).map(|at| {
+            // The steps come from sums of floats, which must not depend on the order of the units.
+            let steps = pick(&DenseLayer::steps(&layers[at]), &orders[at]);
+            DenseLayer::new(&reordered(&layers[at], &orders[at - 1], &orders[at]), &steps, roles[at])
+        });
+        let inputs: Vec<usize> = (0..layers[0].inputs()).collect();
+        Self {
+            first: FirstLayer::new(&reordered(&layers[0], &inputs, &orders[0]), encoder),
+            dense: dense.collect(),
+        }
+    }
+}
+
+impl FirstLayer {
+    fn new(layer: &Layer, encoder: &Encoder) -> Self {
+        // At most one row of each field is added, which bounds every unit's sum.
+        let mut bounds: Vec<f32> = layer.bias.iter().map(|bias| bias.abs()).collect();
+        for field in encoder.fields() {
+            let mut largest = vec![0f32; layer.outputs()];
+            for input in field.range.clone() {
+                largest
+                    .iter_mut()
+                    .zip(layer.row(input))
+                    .for_each(|(most, weight)| *most = most.max(weight.abs()));
+            }
+            bounds.iter_mut().zip(largest).for_each(|(bound, largest)| *bound += largest);
+        }
+        let room_for_rounding = encoder.fields().len() as f32 + 1.0;
+        let step =
+            bounds.into_iter().fold(f32::EPSILON, f32::max) / (f32::from(i16::MAX) - room_for_rounding);
+        let blocks = |row: &[f32]| -> Vec<Block> {
+            let mut blocks = vec![Block::zeroed(); row.len().div_ceil(BLOCK)];
+            let numbers: &mut [i16] = bytemuck::cast_slice_mut(&mut blocks);
+            numbers.iter_mut().zip(row).for_each(|(number, weight)| *number = round(weight / step));
+            blocks
+        };
+        let (rows, bias): (Vec<Block>, _) =
+            ((0..layer.inputs()).flat_map(|input| blocks(layer.row(input))).collect(), blocks(&layer.bias));
+        Self { strips: strips(&rows, bias.len(), &[6, 4, 2, 1]), bias, step }
+    }
+}
+
+impl DenseLayer {
+    /// What one integer step of each output's weights is to be worth.
+    fn steps(layer: &Layer) -> Vec<f32> {
+        // Inputs are below 2^15, so weights whose sizes add up to under 2^16 keep a sum within 31 bits.
+        let room = f32::from(u16::MAX) - layer.inputs().next_multiple_of(BLOCK) as f32;
+        let step = |output: usize| {
+            let sizes = layer.weight[output..].iter().step_by(layer.outputs()).map(|weight| weight.abs());
+            let by_largest = sizes.clone().fold(0.0, f32::max) / f32::from(i16::MAX - 1);
+            by_largest.max(sizes.sum::<f32>() / room).max(f32::MIN_POSITIVE.sqrt())
+        };
+        (0..layer.outputs()).map(step).collect()
+    }
+
+    /// The inputs and outputs are padded with zeros to whole blocks.
+    fn new(layer: &Layer, steps: &[f32], role: Role) -> Self {
+        let multiple = if role == Role::Heads { SUMS } else { BLOCK };
+        let (inputs, outputs) =
+            (layer.inputs().next_multiple_of(BLOCK), layer.outputs().next_multiple_of(multiple));
+        let floats = vec![Floats::zeroed(); outputs / SUMS];
+        let mut dense = Self { strips: Vec::new(), bias: floats.clone(), steps: floats, role };
+        let mut pairs = vec![Block::zeroed(); inputs.next_multiple_of(2 * GROUP) * outputs / BLOCK];
+        let numbers: &mut [i16] = bytemuck::cast_slice_mut(&mut pairs);
+        for output in 0..layer.outputs() {
+            let column = || layer.weight[output..].iter().step_by(layer.outputs()).copied();
+            let step = steps[output];
+            for (input, weight) in column().enumerate() {
+                numbers[(input / 2 * outputs + output) * 2 + input % 2] = round(weight / step);
+            }
+            dense.steps[output / SUMS].0[output % SUMS] = step;
+            dense.bias[output / SUMS].0[output % SUMS] = layer.bias[output];
+        }
+        Self { strips: strips(&pairs, outputs / SUMS, &[4, 2, 1]), ..dense }
+    }
+}
+
+/// The nearest integer to a number within 16 bits: adding 1.5 × 2^23 leaves it in the low bits.
+/// Unlike a cast, this vectorises everywhere.
+#[inline(always)]
+pub(crate) fn round(number: f32) -> i16 {
+    (number + 12_582_912.0).to_bits() as i16
+}
