@@ -1,6 +1,6 @@
 //! An evaluator of one's own in the search: `cargo run --release --example own_evaluator`.
 
-use kboo::rules::Player;
+use kboo::rules::Seat;
 use kboo::{Env, Evaluator, Limit, Rules, Search, SearchOptions, State};
 
 /// Values a position by the banks, and has no opinion on the moves.
@@ -19,8 +19,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         env.reset(Some(seed));
         let mut search = Search::new(env.game(), SearchOptions::default());
         while let Some(mut action) = env.sample_action() {
-            if env.mover() == Player::South
-                && let Some(analysis) = search.run(&mut BankLead, &Limit::default().nodes(500))
+            if env.mover() == Seat::South
+                && let Some(analysis) = search.try_run(&mut BankLead, &Limit::default().nodes(500))?
             {
                 action = analysis.best().action;
             }
@@ -28,7 +28,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             // The search follows both players' moves, and keeps its tree.
             search.advance(action)?;
         }
-        wins += u32::from(env.game().score().and_then(|score| score.winner()) == Some(Player::South));
+        wins += u32::from(env.game().score().and_then(|score| score.winner()) == Some(Seat::South));
     }
     println!("The search won {wins} of {games} games against random moves.");
     Ok(())

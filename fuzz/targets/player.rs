@@ -1,7 +1,7 @@
 //! A player's name. It is only read, so no program that it names is started.
 #![no_main]
 
-use kboo_arena::{Levels, PlayerSpec};
+use kboo_arena::PlayerSpec;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     // Paths stay inside the folder in which the fuzzer runs.
@@ -9,6 +9,6 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         return;
     }
     if let Ok(player) = PlayerSpec::parse(text) {
-        assert_eq!(player.with_networks(|| Levels::unmeasured(None), || None).to_string(), text.trim());
+        assert_eq!(player.to_string(), text.trim());
     }
 });

@@ -90,7 +90,7 @@ test(
     const varied = "1. F! {good} f (1... b 2. A {worth a try}) (1... a {:)} 2. B (2. C)) 2. B (too slow) (2. B c) 0-1";
     const flat = (text) => text.replace(/\s+/g, " ");
     assert.ok(flat(saved.text).startsWith(flat(BAD + OWN.replace(/1\. F.*/, varied))), saved.text);
-    assert.match(saved.text, /\n\n\{last\}\n.*\[Event "three"\].*\{a short one\} 1\. B\n/s);
+    assert.match(saved.text, /\n\n\{last\}\n.*\[Event "three"\].*\{a short one\} 1\. B \*\n/s);
     const { games } = JSON.parse(
       execFileSync(program("kboo"), ["replay", saved.path, "--number", "2", "--json"], { stdio: "pipe" }),
     );
@@ -265,7 +265,7 @@ test(
   "a changed game without tags does not swallow the next",
   inBrowser(async ({ page, address }) => {
     await page.goto(`${address}#/analyse`);
-    await openRecord(page, { file: "three.ogn", text: "1. D *\n\n1. E *\n\n1. F *\n" });
+    await openRecord(page, { text: "1. D *\n\n1. E *\n\n1. F *\n" });
     await page.getByLabel("Which of its games").waitFor();
     await page.getByRole("button", { name: "Open", exact: true }).click();
     await page.locator(".move", { hasText: "D" }).waitFor();

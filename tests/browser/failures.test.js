@@ -235,7 +235,8 @@ test(
       await once(train("mine", "run.iterations=2", "run.history_every=1"), "exit");
       await once(train("bare", "run.iterations=1"), "exit");
       writeFileSync(join(runs, "mine/history/000001.safetensors"), "cut short");
-      writeFileSync(join(runs, "bare/latest.safetensors"), "cut short");
+      for (const name of ["latest", "history/000000", "history/000001"])
+        writeFileSync(join(runs, `bare/${name}.safetensors`), "cut short");
       await page.goto(address);
       await page.locator(LEGAL).first().click();
       await listed(page, 2);

@@ -15,7 +15,7 @@ import kboo
 from numpy_forward import forward, policy
 
 ROOT = Path(__file__).parents[2]
-CHAMPION = ROOT / "checkpoints/kboo.safetensors"
+CHAMPION = ROOT / "crates/arena/references/kboo/strong.safetensors"
 
 
 def random_game(game, seed=0):
@@ -43,7 +43,7 @@ def test_positions_follow_the_vectors(game):
 
 @pytest.mark.parametrize("game", kboo.presets())
 def test_the_numpy_forward_pass_equals_ours(game):
-    path = ROOT / f"checkpoints/{game}.safetensors"
+    path = ROOT / f"crates/arena/references/{game}/strong.safetensors"
     tensors, network, errors = load_file(path), kboo.Network(path), []
     for position in random_game(game)[:100]:
         logits, value = forward(tensors, position.observation())
@@ -141,7 +141,7 @@ def test_without_a_seed_each_call_differs():
 
 def test_a_network_plays_its_own_game_and_rollouts_are_announced():
     assert kboo.match(kboo.Network.champion("oware"), "random", games=4, seed=1).wins == 4
-    assert kboo.match("random", ROOT / "checkpoints/oware.safetensors", games=2, seed=1).losses == 2
+    assert kboo.match("random", ROOT / "crates/arena/references/oware/strong.safetensors", games=2, seed=1).losses == 2
     with pytest.warns(UserWarning, match="plays by rollouts"):
         kboo.KbooEnv({"houses": 3}, "level=2")
 

@@ -15,7 +15,7 @@ import kboo
 CHAMPION = kboo.Network.champion("kboo")
 LAYERS = CHAMPION.layers
 # The same network as a player of the command.
-PLAYER = Path(__file__).parents[2] / "checkpoints/kboo.safetensors"
+PLAYER = Path(__file__).parents[2] / "crates/arena/references/kboo/strong.safetensors"
 ENDING = "0-1-0-0-1-1-1-0-0-0-1-0-21-22-S"
 
 

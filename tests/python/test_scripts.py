@@ -56,7 +56,7 @@ def test_lost_positions_stay_lost_against_tables(tmp_path):
 def test_proofs_are_counted(tmp_path):
     tables = tmp_path / "tables"
     run(ROOT / "target/release/kboo", "tables", "build", "--game", "oware", "--seeds", 7, "--out", tables)
-    player = f"{ROOT}/checkpoints/oware.safetensors,nodes=20"
+    player = f"{ROOT}/crates/arena/references/oware/strong.safetensors,nodes=20"
     games = tables, "--game", "oware", "--player", player, "--games", 20
     decided, covered = map(int, re.findall(r"\d+", script("measure_proofs", *games)))
     assert decided > 0.9 * covered > 0

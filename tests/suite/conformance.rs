@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use kboo::env::Encoder;
-use kboo::rules::{Capture, Player, Record};
+use kboo::rules::{Capture, Record, Seat};
 use kboo::{Env, Game, Rules, State};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -55,7 +55,7 @@ fn conforms(rules: &Rules, seed: u64) {
 
 fn check_position(rules: &Rules, state: &State) {
     let position = state.position();
-    let banks = Player::BOTH.map(|player| position.bank(player));
+    let banks = Seat::BOTH.map(|player| position.bank(player));
     let seeds: usize = position.seeds().iter().chain(&banks).map(|&seeds| usize::from(seeds)).sum();
     assert_eq!(seeds, rules.total_seeds(), "seeds are conserved");
     assert_eq!(rules.parse_position(&rules.position_text(position)).as_ref(), Ok(position));
@@ -91,8 +91,8 @@ fn check_observation(env: &Env, meanings: &mut HashMap<Vec<u16>, u32>) {
     }
     let shows = |name: &str, number: usize| assert_eq!(decode(encoder, &observation, name), number, "{name}");
     for hole in rules.holes() {
-        let from_mover = (hole.index() + rules.hole_count() / 2 * usize::from(mover == Player::North))
-            % rules.hole_count();
+        let from_mover =
+            (hole.index() + rules.hole_count() / 2 * usize::from(mover == Seat::North)) % rules.hole_count();
         shows(&format!("hole {from_mover}"), position.seeds()[hole.index()].into());
         shows(&format!("{} {from_mover}", options.capture.captured_hole()), position.is_weg(hole).into());
         assert!(rules.action_of(mover, hole).is_none_or(|action| action == from_mover));

@@ -1,7 +1,7 @@
 //! `Env` and `VecEnv`, as a learner uses them.
 
 use kboo::env::{EnvOptions, Error};
-use kboo::rules::Player;
+use kboo::rules::Seat;
 use kboo::{Env, Rules, VecEnv};
 
 fn random_game(env: &mut Env, seed: Option<u64>) -> String {
@@ -46,7 +46,7 @@ fn the_reward_is_that_of_the_player_who_moved() {
 fn a_player_may_move_twice_running() {
     let mut env = Env::new(&Rules::preset("kalah").unwrap());
     env.step(2).unwrap();
-    assert_eq!(env.mover(), Player::South);
+    assert_eq!(env.mover(), Seat::South);
     assert!(env.render().contains("South: bank 1   <- to move"));
 }
 

@@ -44,7 +44,7 @@ fn settings_that_do_not_go_together_are_refused_with_both_keys() {
 #[test]
 fn a_start_an_opponent_or_a_first_network_that_cannot_be_used_is_refused() {
     let sandbox = sandbox();
-    sandbox.copy_in("checkpoints/kalah.safetensors", "kalah.safetensors");
+    sandbox.copy_in("crates/arena/references/kalah/strong.safetensors", "kalah.safetensors");
     for (setting, cause) in [
         ("game.start=4-4-S", "cannot start a game of kboo"),
         ("game.start=0-0-0-0-0-0-0-0-0-0-0-0-24-24-S", "already over"),
@@ -68,7 +68,7 @@ fn a_start_an_opponent_or_a_first_network_that_cannot_be_used_is_refused() {
 #[test]
 fn a_network_of_other_rules_that_fits_is_taken() {
     let sandbox = sandbox();
-    sandbox.copy_in("checkpoints/kboo.safetensors", "kboo.safetensors");
+    sandbox.copy_in("crates/arena/references/kboo/strong.safetensors", "kboo.safetensors");
     let ran =
         sandbox.run(&format!("{TRAIN} --set game.preset=oware --set run.init_from=kboo.safetensors")).ok();
     assert_has(&ran.err, &["Training oware", "from kboo.safetensors"]);
@@ -95,29 +95,6 @@ fn an_architecture_that_is_asked_for_is_never_replaced() {
         .refuses(&["`network.blocks = 0`", "run.init_from"]);
     sandbox.run(&train).ok();
     sandbox.run(&format!("{train} --set network.blocks=0")).refuses(&["holds a run of `network.blocks = 2`"]);
-}
-
-#[test]
-fn a_plain_run_of_the_first_release_keeps_its_recipe_under_todays_config() {
-    let sandbox = sandbox();
-    sandbox.copy_in("tests/released/configs/plain-alphazero.toml", "old.toml");
-    sandbox.copy_in("configs/plain-alphazero.toml", "new.toml");
-    let train = |config: &str, run: &str, iterations: u32| {
-        let small = "--set selfplay.games=2 --set selfplay.simulations=8 --set rating.share=0";
-        // The first release gave this file the defaults of its time.
-        let recipe = if iterations == 1 { "--set run.recipe=1" } else { "" };
-        sandbox
-            .run(&format!(
-                "trainer --config {config} {small} {recipe} --set run.dir={run} --set run.iterations={iterations}"
-            ))
-            .ok()
-    };
-    for iterations in [1, 2, 3] {
-        train("old.toml", "kept", iterations);
-        let ran = train(if iterations == 1 { "old.toml" } else { "new.toml" }, "run", iterations);
-        assert_eq!(ran.err.contains("began with recipe 1"), iterations > 1, "{}", ran.err);
-    }
-    assert!(sandbox.read("run/latest.safetensors") == sandbox.read("kept/latest.safetensors"));
 }
 
 #[test]
@@ -191,7 +168,7 @@ fn an_outside_opponent_that_hangs_dies_or_cheats_stops_the_run_with_its_state_sa
 #[test]
 fn export_refuses_what_has_no_network_and_never_overwrites_a_checkpoint() {
     let sandbox = sandbox();
-    sandbox.copy_in("checkpoints/kalah.safetensors", "net.safetensors");
+    sandbox.copy_in("crates/arena/references/kalah/strong.safetensors", "net.safetensors");
     let before = sandbox.read("net.safetensors");
     sandbox.write("small-board.toml", "game.houses = 3");
     sandbox.run("kboo export greedy --out a.onnx").refuses(&["`greedy` has no network"]);
@@ -205,7 +182,7 @@ fn export_refuses_what_has_no_network_and_never_overwrites_a_checkpoint() {
 #[test]
 fn a_start_from_a_network_goes_by_the_observation_that_it_reads() {
     let sandbox = sandbox();
-    sandbox.copy_in("checkpoints/kboo-rich.safetensors", "rich");
+    sandbox.copy_in("checkpoints/kboo.safetensors", "rich");
     // The plain observations of these two games are alike, and their rich ones are not.
     let train = format!("{TRAIN} --set game.preset=nam-nam");
     sandbox.run(&format!("{train} --set run.init_from=rich")).refuses(&["run.init_from", "628", "508"]);

@@ -1,6 +1,6 @@
 //! Levels, their estimate, and playing the opponent.
 
-use kboo_rules::{Player, Record, Rules};
+use kboo_rules::{Record, Rules, Seat};
 use serde_json::Value;
 
 use crate::support::{Sandbox, assert_has};
@@ -18,7 +18,7 @@ fn higher_levels_win_and_the_highest_are_the_shipped_networks() {
         assert!(skills.is_sorted() && (skills[0], skills[9]) == (0.0, 1.0), "{name}");
         assert!(score(&sandbox, &format!("level=4 Level=1 --game {name} --games 100")) > 0.65, "{name}");
     }
-    sandbox.copy_in("checkpoints/kboo.safetensors", "plain");
+    sandbox.copy_in("crates/arena/references/kboo/strong.safetensors", "plain");
     let analysis = |player| {
         let mut found = sandbox.run(&format!("kboo analyze --player {player} --moves Cf --json")).json();
         assert_eq!(found["player"].take(), player);
@@ -97,7 +97,7 @@ fn margins(sandbox: &Sandbox, player: &str, opponent: &str) -> Vec<i32> {
     sandbox.write("games.ogn", "");
     score(sandbox, &format!("{player} {opponent} --openings openings --games 300 --save games.ogn"));
     let records = Record::parse_all(&sandbox.text("games.ogn"), &Rules::default()).unwrap();
-    records.iter().step_by(2).map(|record| record.game().score().unwrap().margin(Player::South)).collect()
+    records.iter().step_by(2).map(|record| record.game().score().unwrap().margin(Seat::South)).collect()
 }
 
 #[test]
@@ -172,7 +172,7 @@ fn settings_that_a_level_cannot_take_are_refused() {
 fn the_rich_champions_beat_the_networks_of_the_levels() {
     for game in Rules::preset_names() {
         let sandbox = Sandbox::new();
-        sandbox.copy_in(&format!("checkpoints/{game}.safetensors"), "plain");
+        sandbox.copy_in(&format!("crates/arena/references/{game}/strong.safetensors"), "plain");
         let players = "champion,nodes=16 plain,nodes=16";
         let result =
             sandbox.run(&format!("kboo match {players} --game {game} --games 1000 --seed 1 --json")).json();

@@ -119,9 +119,7 @@ fn a_program_that_only_a_file_names_needs_leave_to_run() {
     assert!(!sandbox.path("ran").exists() && !sandbox.path("run").exists());
 
     sandbox.run("trainer --config theirs.toml --allow-programs --set run.dir=allowed").ok();
-    sandbox
-        .run("trainer --config plain.toml --set selfplay.opponent=uci,command=./x,ms=1 --set run.recipe=1")
-        .ok();
+    sandbox.run("trainer --config plain.toml --set selfplay.opponent=uci,command=./x,ms=1").ok();
     std::fs::remove_file(sandbox.path("ran")).unwrap();
     for file in ["run/config.toml", "plain.toml"] {
         sandbox.run(&format!("trainer --config {file} --set run.iterations=2")).refuses(&refusal);

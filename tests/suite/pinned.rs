@@ -1,4 +1,4 @@
-//! The weights of a short seeded run, under each root search of recipe 1 and under the default recipe.
+//! The weights of a short seeded run, under each root search on the plain observation, and under the defaults.
 //! A refactoring leaves them as they are.
 //!
 //! After a change that is meant to alter training, write the files under `pinned/` anew with
@@ -12,6 +12,9 @@ use crate::support::{Sandbox, in_checkout};
 const CONFIG: &str = "game = { houses = 4, seeds = 3 }\nnetwork.hidden = [24, 8]\nlearner.batch = 600\n\
                       run = { iterations = 8, history_every = 2, table_boards = 5000, seed = 7 }\n\
                       selfplay = { games = 30, simulations = 12 }\n";
+
+const PLAIN: &str = "--set network.inputs=plain --set selfplay.opening_moves=6 --set selfplay.opening_tries=1 \
+                     --set learner.learning_rate=0.003 --set learner.value_weight=3";
 
 /// Every number of a checkpoint, in the order of its tensors' names.
 fn weights(checkpoint: &[u8]) -> Vec<f32> {
@@ -69,16 +72,16 @@ fn check(name: &str, settings: &str) {
 
 #[test]
 fn the_weights_under_gumbel_search_are_pinned() {
-    check("gumbel", "--set run.recipe=1");
+    check("gumbel", PLAIN);
 }
 
 #[test]
 fn the_weights_under_puct_are_pinned() {
-    check("puct", "--set run.recipe=1 --set selfplay.gumbel=false");
+    check("puct", &format!("{PLAIN} --set selfplay.gumbel=false"));
 }
 
 /// Its batches are learned in two shards.
 #[test]
-fn the_weights_under_the_default_recipe_are_pinned() {
+fn the_weights_under_the_defaults_are_pinned() {
     check("default", "--set learner.batch=1100");
 }

@@ -18,7 +18,7 @@ impl Evaluator for Stubborn {
 fn no_move_stays_unvisited_however_small_its_prior() {
     let least_visits = |options| {
         let mut search = Search::new(&Game::new(&Rules::default()), options);
-        let analysis = search.run(&mut Stubborn, &Limit::default().nodes(20_000)).unwrap();
+        let analysis = search.try_run(&mut Stubborn, &Limit::default().nodes(20_000)).unwrap().unwrap();
         analysis.moves.iter().map(|found| found.visits).min().unwrap()
     };
     assert!(least_visits(SearchOptions::default()) > 0);

@@ -198,16 +198,12 @@ fn oware_has_tables_of_bounds_that_the_solvers_never_contradict() {
 }
 
 #[test]
-fn a_run_of_oware_has_a_truth_curve_unless_it_keeps_the_first_recipe() {
+fn a_run_of_oware_has_a_truth_curve_unless_its_file_names_the_first_recipe() {
     let sandbox = Sandbox::new();
-    sandbox.write(
-        "o.toml",
-        "game.preset = 'oware'\nrun = { iterations = 1, table_boards = 700_000 }\nrating.share = 0",
-    );
     for (recipe, has_truth) in [(1, false), (2, true)] {
-        sandbox
-            .run(&format!("trainer --config o.toml --set run.recipe={recipe} --set run.dir=run{recipe}"))
-            .ok();
+        let run = format!("run = {{ iterations = 1, table_boards = 700_000, recipe = {recipe} }}");
+        sandbox.write("o.toml", format!("game.preset = 'oware'\n{run}\nrating.share = 0"));
+        sandbox.run(&format!("trainer --config o.toml --set run.dir=run{recipe}")).ok();
         assert_eq!(sandbox.metrics(&format!("run{recipe}"))[0]["truth_policy"].is_number(), has_truth);
     }
 }

@@ -1,6 +1,6 @@
 //! The rules against test vectors and leaf counts from an independent implementation.
 
-use kboo::rules::Player;
+use kboo::rules::Seat;
 use kboo::{Game, Rules};
 use serde_json::{Value, json};
 
@@ -18,7 +18,7 @@ fn check(rules: &Rules, vector: &Value) {
         by_seed.play_turn(hole).unwrap();
     }
     for game in [by_table, by_seed] {
-        let score = game.score().map(|score| Player::BOTH.map(|player| score.points(player)));
+        let score = game.score().map(|score| Seat::BOTH.map(|player| score.points(player)));
         let found = json!([game.position_text(), game.legal_letters(), game.is_over(), score]);
         assert_eq!(found, json!(["position", "legal", "over", "score"].map(|key| &vector[key])), "{vector}");
     }

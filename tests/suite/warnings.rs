@@ -115,7 +115,7 @@ fn a_move_that_was_not_searched_has_no_value() {
 #[test]
 fn a_checkpoint_that_was_edited_points_to_write_checkpoint() {
     let sandbox = Sandbox::new();
-    sandbox.copy_in("checkpoints/kboo.safetensors", "net");
+    sandbox.copy_in("crates/arena/references/kboo/strong.safetensors", "net");
     let mut bytes = sandbox.read("net");
     *bytes.last_mut().unwrap() ^= 1;
     sandbox.write("net", bytes);
@@ -138,7 +138,9 @@ fn distance(one: &Network, other: &Network) -> f32 {
 #[test]
 fn a_unit_of_another_scale_changes_neither_the_values_nor_the_kernel() {
     let weights =
-        Checkpoint::load(crate::support::in_checkout("checkpoints/kboo.safetensors")).unwrap().weights;
+        Checkpoint::load(crate::support::in_checkout("crates/arena/references/kboo/strong.safetensors"))
+            .unwrap()
+            .weights;
     for (at, factor) in [(0, 100.0), (0, 1e-4), (0, 1e6), (1, 1e4), (1, 1e-4)] {
         let mut layers = weights.layers().to_vec();
         let [layer, next] = layers.get_disjoint_mut([at, at + 1]).unwrap();
@@ -156,7 +158,9 @@ fn a_unit_of_another_scale_changes_neither_the_values_nor_the_kernel() {
 #[test]
 fn weights_that_integers_cannot_represent_play_in_floats() {
     let weights =
-        Checkpoint::load(crate::support::in_checkout("checkpoints/kboo.safetensors")).unwrap().weights;
+        Checkpoint::load(crate::support::in_checkout("crates/arena/references/kboo/strong.safetensors"))
+            .unwrap()
+            .weights;
     // One field always has a one, so adding to all its rows and taking from the bias changes nothing.
     let mut layers = weights.layers().to_vec();
     let (width, field) =

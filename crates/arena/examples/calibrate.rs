@@ -14,8 +14,8 @@
 //! They read the plain observation. Those of toguz were trained by recipe 2, and the others by recipe 1.
 
 use kboo_arena::{
-    BOOK_SIZE, Evidence, Match, NOVICES, Pairing, PlayerSpec, Recipe, Tournament, Zero, balanced_openings,
-    fit_ratings, random_openings, reference_network, reference_players,
+    BOOK_SIZE, Builtin, Match, NOVICES, PairStatistics, Pairing, ReferenceSpec, Tournament, Zero,
+    balanced_openings, fit_ratings, random_openings, reference_network, reference_players,
 };
 use kboo_rules::{Rules, letters};
 
@@ -38,26 +38,23 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let book = if RANDOM_BOOKS.contains(&name.as_str()) {
         random_openings(&rules, BOOK_SIZE, 0)
     } else {
-        balanced_openings(
-            &rules,
-            &PlayerSpec::with_network("judge", network.clone(), 0),
-            BOOK_SIZE,
-            0,
-            |_| (),
-        )?
+        balanced_openings(&rules, &Builtin::with_network("judge", network.clone(), 0), BOOK_SIZE, 0, |_| ())?
     };
 
-    let players = |recipes: &[Recipe]| reference_players(&rules, recipes).expect("the network was found");
-    let strong = |nodes| Recipe::Strong { nodes };
+    let players =
+        |recipes: &[ReferenceSpec]| reference_players(&rules, recipes).expect("the network was found");
+    let strong = |nodes| ReferenceSpec::Strong { nodes };
 
     // A short tournament tells which of the weak references are neighbours.
-    let weak: Vec<Recipe> =
-        (1..=NOVICES).map(|number| Recipe::Novice { number }).chain(SHORT_SEARCHES.map(strong)).collect();
+    let weak: Vec<ReferenceSpec> = (1..=NOVICES)
+        .map(|number| ReferenceSpec::Novice { number })
+        .chain(SHORT_SEARCHES.map(strong))
+        .collect();
     let standings = Tournament::new(&rules, &players(&weak), 100).openings(&book).play()?;
     let mut weak: Vec<_> = weak.into_iter().zip(standings).collect();
     weak.sort_by(|a, b| a.1.rating.elo.total_cmp(&b.1.rating.elo));
 
-    let recipes: Vec<Recipe> = [Recipe::Greedy, Recipe::Random]
+    let recipes: Vec<ReferenceSpec> = [ReferenceSpec::Greedy, ReferenceSpec::Random]
         .into_iter()
         .chain(weak.into_iter().map(|(recipe, _)| recipe))
         .chain(LONG_SEARCHES.into_iter().filter(|nodes| 2 * nodes < most).chain([most]).map(strong))
@@ -66,14 +63,16 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut pairings, mut games) = (Vec::new(), vec![0; recipes.len()]);
     for (upper, recipe) in recipes.iter().enumerate() {
         let below = if recipe.simulations() <= CHEAP { 2 } else { 1 };
-        for lower in (0..upper).rev().filter(|&lower| !matches!(recipes[lower], Recipe::Random)).take(below) {
+        for lower in
+            (0..upper).rev().filter(|&lower| !matches!(recipes[lower], ReferenceSpec::Random)).take(below)
+        {
             let simulations = recipe.simulations() + recipes[lower].simulations();
             let pairs = if simulations <= WHOLE_BOOK { f64::MAX } else { effort / simulations.sqrt() };
             let pairs = (pairs as usize).min(book.len());
             let mut openings = book.clone();
             openings.rotate_left((upper * 389 + lower * 97) % book.len());
             let plan = Match::new(&rules, [&players[upper], &players[lower]], 2 * pairs).openings(&openings);
-            let evidence = Evidence::of(&plan.seed(pairings.len() as u64).play()?);
+            let evidence = PairStatistics::of(&plan.seed(pairings.len() as u64).play()?);
             eprintln!("{recipe:?} against {:?}: {:.3} in {pairs} pairs", recipes[lower], evidence.score);
             pairings.push(Pairing::new([upper, lower], evidence));
             games[upper] += 2 * pairs;

@@ -174,6 +174,12 @@ impl Env {
         self.setup.show(&self.episode, &mut self.features, &mut self.observation, &mut self.mask);
     }
 
+    /// The same environment with an observation of no entries, for a caller that reads the game itself.
+    #[doc(hidden)]
+    pub fn without_observation(self) -> Self {
+        Self { observation: Vec::new(), ..self }
+    }
+
     /// The observation in its sparse form: the places of its ones.
     #[inline]
     pub fn features(&self) -> &Features {

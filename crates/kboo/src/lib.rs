@@ -22,7 +22,7 @@
 //! let mut env = Env::new(&rules);
 //! let mut search = Search::new(env.game(), Rollouts::search_options());
 //! let mut evaluator = Rollouts::new(&rules, 1);
-//! while let Some(analysis) = search.run(&mut evaluator, &Limit::default().nodes(20)) {
+//! while let Some(analysis) = search.try_run(&mut evaluator, &Limit::default().nodes(20))? {
 //!     env.step(analysis.best().action)?;
 //!     search.advance(analysis.best().action)?;
 //! }
@@ -94,10 +94,11 @@ pub mod solve {
 #[cfg(feature = "train")]
 pub mod train {
     pub use kboo_run::{
-        DeviceName, FirstPlay, GameSettings, GumbelTarget, LearnerSettings, NetworkSettings, OptimizerName,
-        RatingSettings, ReplaySettings, RunSettings, ScheduleName, SelfPlaySettings, ValueHead,
+        DeviceName, FirstPlay, GameSettings, GumbelTarget, LearnerSettings, Metrics, NetworkSettings,
+        OptimizerName, RatingSettings, ReplaySettings, RunSettings, ScheduleName, SelfPlaySettings,
+        ValueHead,
     };
-    pub use kboo_train::{Iteration, Metrics, Outcome, Sample, SelfPlay, SelfPlayData};
+    pub use kboo_train::{Iteration, Outcome, Sample, SelfPlay, SelfPlayData};
 }
 
 /// The examples of the manual run as tests.
@@ -105,17 +106,3 @@ pub mod train {
 #[doc = include_str!("../../../docs/environment.md")]
 #[doc = include_str!("../../../docs/library.md")]
 struct Manual;
-
-/// So do the programs of the first release.
-#[cfg(doctest)]
-#[doc = concat!("```\n", include_str!("../../../tests/released/examples/own_evaluator.rs"), "```")]
-#[doc = concat!("```\n", include_str!("../../../tests/released/examples/random_agent.rs"), "```")]
-#[doc = concat!("```\n", include_str!("../../../tests/released/manual/environment_1.rs"), "```")]
-/// ```
-/// let folder = tempfile::tempdir().unwrap();
-/// std::fs::create_dir(folder.path().join("checkpoints")).unwrap();
-/// std::fs::copy("checkpoints/kboo.safetensors", folder.path().join("checkpoints/kboo")).unwrap();
-/// std::env::set_current_dir(&folder).unwrap();
-#[doc = include_str!("../../../tests/released/manual/library_1.rs")]
-/// ```
-struct Released;

@@ -5,12 +5,12 @@ use std::path::Path;
 use kboo_util::files::write_atomically;
 use kboo_util::{Error, Result};
 
+use crate::history::{HISTORY_FOLDER, history_file, latest_in, numbered};
 use crate::onnx::is_named_onnx;
-use crate::run_files::{HISTORY_FOLDER, history_file, latest_in, numbered};
 use crate::tensor_file::CHECKPOINT_FORMAT as FORMAT;
 use crate::{Architecture, Head, ModelFile, TensorFile, Weights};
 
-/// Version 2 adds `inputs`, `blocks` and `heads`. A network that needs none of them is written in version 1.
+/// Version 2 adds `inputs`, `blocks` and `heads`.
 const VERSION: u32 = 2;
 /// The largest network fits into this.
 const MAX_MEGABYTES: u64 = 256;
@@ -49,13 +49,10 @@ impl Checkpoint {
     /// The file's bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
         let (rules, architecture) = (self.weights.rules(), self.weights.architecture());
-        let is_plain = *architecture == Architecture::new(&architecture.hidden);
-        let mut file = TensorFile::new(FORMAT, if is_plain { 1 } else { VERSION });
-        if !is_plain {
-            file.set_inputs(architecture.inputs);
-            file.set("blocks", architecture.blocks);
-            file.set("heads", head_names(architecture));
-        }
+        let mut file = TensorFile::new(FORMAT, VERSION);
+        file.set_inputs(architecture.inputs);
+        file.set("blocks", architecture.blocks);
+        file.set("heads", head_names(architecture));
         file.set_rules(rules);
         file.set("shape", format!("{:?}", architecture.widths(rules)));
         file.set("iteration", self.iteration);

@@ -182,7 +182,7 @@ mod tests {
     #[test]
     fn rounding_hardly_changes_the_chances_of_any_champion() {
         for rules in Rules::preset_names().map(|name| Rules::preset(name).unwrap()) {
-            let network = Network::load(format!("../../checkpoints/{rules}-rich.safetensors")).unwrap();
+            let network = Network::load(format!("../../checkpoints/{rules}.safetensors")).unwrap();
             let rng = &mut derive(1, "test", &[]);
             let (mut evaluator, mut game, mut distances) =
                 (network.evaluator(), Game::new(&rules), Vec::new());

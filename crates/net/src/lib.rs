@@ -6,12 +6,11 @@ mod architecture;
 mod checkpoint;
 mod evaluator;
 mod heads;
+pub mod history;
 mod kernel;
 mod model_file;
 mod onnx;
 mod probe;
-pub mod run_files;
-pub mod run_status;
 mod tensor_file;
 mod weights;
 

@@ -6,7 +6,7 @@ use kboo_env::Encoder;
 use kboo_util::Result;
 
 use crate::TensorFile;
-use crate::run_files::latest_in;
+use crate::history::latest_in;
 
 const FORMAT: &str = "kboo model checkpoint";
 const VERSION: u32 = 1;

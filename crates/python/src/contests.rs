@@ -1,13 +1,14 @@
-//! Tournaments, ratings and suites, for any players.
+//! Matches, tournaments, ratings and suites, for any players.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use kboo_arena::{
-    Effort, MatchEnding, MatchGame, Opening, Placing, Rating, Standing, Tournament, find_suite,
-    has_references, rate_player, score_with,
+    Match, MatchBudget, MatchEnding, MatchGame, Opening, Rating, RatingEstimate, Standing, Summary,
+    Tournament, find_suite, has_references, rate_player, score_with,
 };
-use kboo_train::ladder_of_run;
+use kboo_train::{ladder_around, ladder_of_run};
+use kboo_util::all_cores;
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
@@ -16,6 +17,45 @@ use crate::entrants::Entrant;
 use crate::long_call::{LongCall, raise};
 use crate::position::Position;
 use crate::rules::{Rules, from_json};
+
+/// The games that a function is asked about at once, at most.
+const MOST_AT_ONCE: usize = 1024;
+
+fn as_openings(positions: Vec<Position>) -> Vec<Opening> {
+    positions.into_iter().map(|each| Opening::new(each.start, each.moves)).collect()
+}
+
+/// The fields of a `MatchResult`.
+#[pyfunction]
+pub fn play_match<'py>(
+    py: Python<'py>,
+    entrants: [Entrant; 2],
+    rules: Rules,
+    games: usize,
+    openings: Vec<Position>,
+    seed: u64,
+    threads: Option<usize>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let (call, openings) = (LongCall::new(), as_openings(openings));
+    let mut players = Entrant::players(&entrants, &rules, &call.caller)?;
+    // Each game under way needs a process of an outside engine.
+    if entrants.iter().any(Entrant::is_batched) && !players.iter().any(kboo_arena::Player::is_outside) {
+        let of_thread = games.div_ceil(threads.unwrap_or_else(all_cores));
+        let is_all_python = entrants.iter().all(Entrant::is_batched);
+        let at_once = if is_all_python { games } else { of_thread.max(kboo_arena::BATCHED_GAMES) };
+        players[0] = players[0].clone().with_games_at_once(at_once.min(MOST_AT_ONCE));
+    }
+    let plan = Match::new(rules.get(), [&players[0], &players[1]], games).openings(&openings).seed(seed);
+    let played =
+        call.on_threads(py, threads.map(|threads| Whole(threads as _)), |stop| plan.stop_on(stop).play())?;
+    if let Some(fault) = played.iter().find_map(|game| match &game.ending {
+        MatchEnding::Forfeit(_, fault) => Some(fault),
+        _ => None,
+    }) {
+        warn(py, &format!("Some games were lost by forfeit. In the first, {fault}"))?;
+    }
+    from_json(py, &Summary::of(&played))
+}
 
 /// The fields of each player's `Standing`, in the order of the players.
 #[pyfunction]
@@ -30,15 +70,15 @@ pub fn tournament<'py>(
 ) -> PyResult<Bound<'py, PyAny>> {
     let call = LongCall::new();
     let players = Entrant::players(&entrants, &rules, &call.caller)?;
-    let openings: Vec<Opening> =
-        openings.into_iter().map(|each| Opening::new(each.start, each.moves)).collect();
+    let openings = as_openings(openings);
     let plan = Tournament::new(rules.get(), &players, games).openings(&openings).seed(seed);
     let standings = call.on_threads(py, threads, |stop| plan.stop_on(stop).play())?;
     let fields = |Standing { rating: Rating { elo, low, high, .. }, score, forfeits, .. }| json!({ "elo": elo, "elo_low": low, "elo_high": high, "score": score, "forfeits": forfeits });
     from_json(py, &standings.into_iter().map(fields).collect::<Value>())
 }
 
-/// The fields of a `Rating`. Under rules without references, the scale is the ladder of a run, or else a new one.
+/// The fields of a `Rating`. Under rules without references, the scale is the ladder of the given run or
+/// of the player's own, or else a new one.
 #[pyfunction]
 pub fn rate<'py>(
     py: Python<'py>,
@@ -55,6 +95,8 @@ pub fn rate<'py>(
         kboo_util::Result::<_>::Ok((ladder, players))
     };
     let (call, ladder) = (LongCall::new(), ladder.map(read).transpose().map_err(raise)?);
+    let own = || ladder_around(&entrant.path()?).filter(|(own, ..)| own == rules.get());
+    let ladder = ladder.or_else(|| own().map(|(_, ladder, players)| (ladder, players)));
     let player = entrant.player(&rules, &call.caller)?;
     if ladder.is_none() && !has_references(rules.get()) {
         let advice = "To compare it with a run's curve, name that run as `ladder`.";
@@ -70,9 +112,14 @@ pub fn rate<'py>(
     let on_game = &|game: &MatchGame| {
         forfeits.fetch_add(matches!(game.ending, MatchEnding::Forfeit(..)).into(), Ordering::Relaxed);
     };
-    let Placing { rating: Rating { elo, low, high, .. }, scale, games, is_off_scale } =
-        call.on_threads(py, threads, |stop| {
-            rate_player(rules.get(), &player, ladder, Effort { on_game, ..Effort::games(games, seed, stop) })
+    let RatingEstimate { rating: Rating { elo, low, high, .. }, scale, games, is_off_scale } = call
+        .on_threads(py, threads, |stop| {
+            rate_player(
+                rules.get(),
+                &player,
+                ladder,
+                MatchBudget { on_game, ..MatchBudget::games(games, seed, stop) },
+            )
         })?;
     if let forfeits @ 1.. = forfeits.into_inner() {
         warn(py, &format!("The player lost {forfeits} games by forfeit, which lowers its rating."))?;

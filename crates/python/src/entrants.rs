@@ -1,8 +1,9 @@
 //! Python's players as those of the arena.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use kboo_arena::{Agent, GameStart, Player};
+use kboo_arena::{Agent, GameStart, Player, PlayerSpec};
 use kboo_rules::Game;
 use kboo_search::MAX_NODES;
 use kboo_util::Result;
@@ -10,7 +11,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::arguments::Whole;
-use crate::judge::Judge;
+use crate::evaluator::PyEvaluator;
 use crate::long_call::{Caller, raise};
 use crate::network::Network;
 use crate::position::Position;
@@ -24,6 +25,21 @@ pub struct Entrant<'py>(String, Bound<'py, PyAny>, Option<Whole>);
 impl Entrant<'_> {
     pub fn players(entrants: &[Self], rules: &Rules, caller: &Caller) -> PyResult<Vec<Player>> {
         entrants.iter().map(|entrant| entrant.player(rules, caller)).collect()
+    }
+
+    fn spec(&self) -> Option<&PlayerSpec> {
+        Some(&self.1.cast::<crate::players::Player>().ok()?.get().spec)
+    }
+
+    /// Whether it searches with a Python function.
+    pub fn is_batched(&self) -> bool {
+        self.2.is_some() && !self.1.is_instance_of::<Network>()
+    }
+
+    /// The file or folder that its network was read from.
+    pub fn path(&self) -> Option<PathBuf> {
+        let of_network = || self.1.cast::<Network>().ok()?.get().path.clone();
+        self.spec().and_then(PlayerSpec::path).map(PathBuf::from).or_else(of_network)
     }
 
     pub fn player(&self, rules: &Rules, caller: &Caller) -> PyResult<Player> {
@@ -40,7 +56,7 @@ impl Entrant<'_> {
             ));
         };
         let Ok(network) = player.cast::<Network>().map(Bound::get) else {
-            return Ok(Player::batched(name, Judge::new(player, rules, caller)?, nodes));
+            return Ok(Player::batched(name, PyEvaluator::new(player, rules, caller)?, nodes));
         };
         network.rules.get().check_same(rules.get(), "the network").map_err(raise)?;
         Ok(Player::network(name, network.network.clone(), nodes))

@@ -7,7 +7,7 @@ mod cluster;
 mod contests;
 mod entrants;
 mod envs;
-mod judge;
+mod evaluator;
 mod long_call;
 mod network;
 mod opponents;
@@ -28,13 +28,13 @@ mod _native {
     #[pymodule_export]
     use crate::cluster::{cluster_main, play_job};
     #[pymodule_export]
-    use crate::contests::{rate, score_suite, tournament};
+    use crate::contests::{play_match, rate, score_suite, tournament};
     #[pymodule_export]
     use crate::envs::Slots;
     #[pymodule_export]
     use crate::network::{Network, write_checkpoint};
     #[pymodule_export]
-    use crate::players::{Player, openings, read_openings, summarise};
+    use crate::players::{Player, openings, read_openings};
     #[pymodule_export]
     use crate::position::Position;
     #[pymodule_export]

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use kboo_arena::{Builtin, BuiltinAgent, DEFAULT_SIMULATIONS};
 use kboo_env::{Encoder, Inputs};
-use kboo_net::{Architecture, Checkpoint, Layer, NetworkEvaluator, OnnxOutputs, Weights, export_onnx};
+use kboo_net::{Architecture, Checkpoint, Layer, OnnxOutputs, Weights, export_onnx};
 use kboo_rules::{Relative, State};
-use kboo_run::{NetworkSettings, from_settings};
+use kboo_run::{NetworkSettings, from_overrides};
 use kboo_search::{BatchEvaluator, Limit, MAX_NODES, Search, SearchOptions};
-use kboo_util::in_order;
+use kboo_util::Stop;
 use numpy::{AllowTypeChange, PyArray1, PyArrayLikeDyn, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -15,7 +16,7 @@ use pyo3::types::PyMapping;
 
 use crate::arguments::Whole;
 use crate::arrays::{Row, Rows};
-use crate::long_call::{interruptibly, on_threads, raise};
+use crate::long_call::{interruptibly, raise};
 use crate::position::Position;
 use crate::rules::{Rules, from_json};
 use crate::settings::settings_of;
@@ -23,7 +24,7 @@ use crate::settings::settings_of;
 pub type Floats<'py> = PyArrayLikeDyn<'py, f32, AllowTypeChange>;
 
 /// The simulations for each move of a network that is used as a player.
-const PLAYER_NODES: Whole = Whole(1000);
+const PLAYER_NODES: Whole = Whole(DEFAULT_SIMULATIONS as _);
 
 /// A trained network, from a checkpoint or a run folder; of a folder, `iteration` picks from its history.
 #[pyclass(frozen, module = "kboo")]
@@ -31,6 +32,9 @@ pub struct Network {
     checkpoint: Checkpoint,
     pub network: kboo_net::Network,
     pub rules: Rules,
+    /// The file or folder that it was read from, if any.
+    #[pyo3(get)]
+    pub path: Option<PathBuf>,
 }
 
 impl From<Checkpoint> for Network {
@@ -43,14 +47,8 @@ impl From<Checkpoint> for Network {
 impl Network {
     /// A checkpoint whose weights have been made ready to play.
     pub fn new_from(checkpoint: Checkpoint, network: kboo_net::Network) -> Self {
-        Self { rules: Rules(checkpoint.weights.encoder()), checkpoint, network }
+        Self { rules: Rules(checkpoint.weights.encoder()), checkpoint, network, path: None }
     }
-}
-
-/// The action that a search chooses in a live position.
-fn best_action(position: &Position, evaluator: &mut NetworkEvaluator, limit: &Limit) -> usize {
-    let found = Search::new(&position.game, SearchOptions::default()).run(evaluator, limit);
-    found.expect("the game is live").best().action
 }
 
 #[pymethods]
@@ -61,7 +59,8 @@ impl Network {
         let iteration = iteration.map(|at| at.within("iteration", 0, i64::MAX as u64)).transpose()?;
         let load =
             || iteration.map_or_else(|| Checkpoint::load(&path), |at| Checkpoint::load_iteration(&path, at));
-        py.detach(|| load().map(Self::from)).map_err(raise)
+        let network = py.detach(|| load().map(Self::from)).map_err(raise)?;
+        Ok(Self { path: Some(path), ..network })
     }
 
     /// The network of the player `champion`. With `inputs="plain"`, the weaker one that reads the plain observation.
@@ -132,37 +131,30 @@ impl Network {
     fn evaluate<'py>(&self, py: Python<'py>, position: &Position) -> PyResult<(Row<'py, f32>, f32)> {
         position.check_live(&self.rules)?;
         let mut search = Search::new(&position.game, SearchOptions::default());
-        let found =
-            search.run(&mut self.network.evaluator(), &Limit::default().nodes(0)).expect("the game is live");
+        let found = search
+            .try_run(&mut self.network.evaluator(), &Limit::default().nodes(0))
+            .expect("the evaluator fits the game")
+            .expect("the game is live");
         let mut priors = vec![0.0; self.rules.get().action_count()];
         found.moves.iter().for_each(|each| priors[each.action] = each.prior);
         Ok((PyArray1::from_vec(py, priors), found.best().value))
     }
 
-    /// As a player, it searches 1,000 simulations a move.
+    /// As a player, it searches 10,000 simulations a move.
     fn __call__(&self, py: Python, position: &Position) -> PyResult<usize> {
         self.choose(py, position, PLAYER_NODES)
     }
 
     /// The best action after a search of so many simulations; with none, that of the bare policy.
-    #[pyo3(signature = (position, nodes = PLAYER_NODES), text_signature = "($self, position, nodes=1000)")]
+    #[pyo3(signature = (position, nodes = PLAYER_NODES), text_signature = "($self, position, nodes=10000)")]
     fn choose(&self, py: Python, position: &Position, nodes: Whole) -> PyResult<usize> {
         position.check_live(&self.rules)?;
-        let limit = Limit::default().nodes(nodes.within("nodes", 0, MAX_NODES)?);
-        interruptibly(py, |stop| {
-            best_action(position, &mut self.network.evaluator(), &limit.flag(stop.flag()))
-        })
-    }
-
-    /// Its action as a player in each position.
-    fn _actions(&self, py: Python, positions: Vec<Position>, threads: Option<Whole>) -> PyResult<Vec<usize>> {
-        positions.iter().try_for_each(|position| position.check_live(&self.rules))?;
-        on_threads(py, threads, |stop| {
-            let limit = Limit::default().nodes(PLAYER_NODES.0 as u64).flag(stop.flag());
-            let choose =
-                |evaluator: &mut _, at: usize| Ok(Some(best_action(&positions[at], evaluator, &limit)));
-            in_order(0..positions.len(), || Ok(self.network.evaluator()), choose)
-        })
+        let player =
+            Builtin::with_network("network", self.network.clone(), nodes.within("nodes", 0, MAX_NODES)?);
+        let think = |stop: &Stop| {
+            BuiltinAgent::new(&player, &position.game, 0)?.think_with(|own| own.flag(stop.flag()))
+        };
+        Ok(interruptibly(py, think)?.map_err(raise)?.expect("the game is live").best().action)
     }
 
     /// Whether it plays in 16-bit integers. If those cannot represent its weights, it plays in floats, more slowly.
@@ -209,7 +201,7 @@ pub fn write_checkpoint(
         .map(|table| settings_of(table, "network.", "`architecture`"))
         .transpose()?
         .unwrap_or_default();
-    let mut architecture = from_settings(&given).map_err(raise)?.network.architecture();
+    let mut architecture = from_overrides(given.clone()).map_err(raise)?.network.architecture();
     if given.iter().all(|setting| setting.key != "network.hidden") {
         let count = before_head.len().saturating_sub(2 * architecture.blocks).max(1);
         architecture.hidden = before_head[..count].iter().map(|[_, bias]| bias.len()).collect();

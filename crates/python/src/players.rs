@@ -1,36 +1,34 @@
-//! The players of the command line, and matches.
+//! The players of the command line, and openings.
 
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use kboo_arena::{
-    BuiltinAgent, MatchGame, Opening, PlayerSpec, Summary, openings_until, read_openings as read_file,
-};
-use kboo_rules::{Game, Seat};
-use kboo_util::random::derive_seed;
-use kboo_util::{Result, Stop, in_order};
-use pyo3::exceptions::PyValueError;
+use kboo_arena::PlayerSpec;
+use kboo_arena::{Builtin, BuiltinAgent, Opening, openings_until, read_openings as read_file};
+use kboo_rules::Game;
+use kboo_util::{Result, Stop};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
-use crate::arguments::{Whole, warn};
-use crate::long_call::{interruptibly, on_threads, raise};
+use crate::arguments::warn;
+use crate::long_call::{interruptibly, raise};
 use crate::position::Position;
-use crate::rules::{Rules, from_json};
+use crate::rules::Rules;
 
 /// A player that keeps nothing from move to move, so that one can serve many games, and a copy plays the same.
 #[pyclass(frozen, module = "kboo._native")]
 pub struct Player {
-    pub player: PlayerSpec,
+    pub spec: PlayerSpec,
+    pub player: Builtin,
     rules: Rules,
     /// The agents that are not thinking. A thread that finds none seats another.
     idle: Mutex<Vec<BuiltinAgent>>,
 }
 
 impl Player {
-    fn seat(player: PlayerSpec, rules: Rules) -> PyResult<Self> {
+    fn seat(spec: PlayerSpec, player: Builtin, rules: Rules) -> PyResult<Self> {
         let agent = BuiltinAgent::new(&player, &Game::new(rules.get()), 0).map_err(raise)?;
-        Ok(Self { player, rules, idle: vec![agent].into() })
+        Ok(Self { spec, player, rules, idle: vec![agent].into() })
     }
 
     /// Its action in a live position.
@@ -57,18 +55,20 @@ impl Player {
 impl Player {
     #[new]
     fn new(py: Python, text: &str, game: Rules) -> PyResult<Self> {
-        let player = PlayerSpec::parse(text).map_err(raise)?.for_rules(game.get());
+        let spec = PlayerSpec::parse(text).map_err(raise)?;
+        let player = spec.resolve(game.get()).map_err(raise)?;
         if player.lacks_network() {
             let notice = format!("no network ships for {}, so `{text}` plays as `{player}`", game.get());
             warn(py, &notice)?;
         }
-        Self::seat(player, game)
+        Self::seat(spec, player, game)
     }
 
     /// The rules of the checkpoint that a player's text names, if it names one.
     #[staticmethod]
     fn rules_of(text: &str) -> PyResult<Option<Rules>> {
-        Ok(PlayerSpec::parse(text).map_err(raise)?.rules().map(Rules::of))
+        let rules = PlayerSpec::parse(text).and_then(|player| PlayerSpec::rules_of(&[player]));
+        Ok(rules.map_err(raise)?.as_ref().map(Rules::of))
     }
 
     /// What really plays, which for `champion` and the levels depends on the game.
@@ -79,24 +79,7 @@ impl Player {
 
     /// Its checkpoint is not read again: it may have changed.
     fn __deepcopy__(&self, _memo: &Bound<PyAny>) -> PyResult<Self> {
-        Self::seat(self.player.clone(), self.rules.clone())
-    }
-
-    /// Its action in each position.
-    fn actions(
-        &self,
-        py: Python,
-        positions: Vec<Position>,
-        seed: u64,
-        threads: Option<Whole>,
-    ) -> PyResult<Vec<usize>> {
-        positions.iter().try_for_each(|position| position.check_live(&self.rules))?;
-        on_threads(py, threads, |stop| {
-            let choose = |(): &mut (), at: usize| {
-                self.choose(&positions[at], derive_seed(seed, "player", &[at as u64]), stop).map(Some)
-            };
-            in_order(0..positions.len(), || Ok(()), choose)
-        })
+        Self::seat(self.spec.clone(), self.player.clone(), self.rules.clone())
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String, Rules)) {
@@ -123,16 +106,4 @@ pub fn read_openings(game: Rules, path: PathBuf) -> PyResult<Vec<Position>> {
         .iter()
         .map(|opening| Position::at(&game, opening.start))
         .collect())
-}
-
-/// The summary of a match's last positions. The first player was South in every other one, from the first.
-#[pyfunction]
-pub fn summarise<'py>(py: Python<'py>, ends: Vec<Position>) -> PyResult<Bound<'py, PyAny>> {
-    let game = |(end, first_seat): (Position, Seat)| {
-        let score = end.game.score().ok_or_else(|| PyValueError::new_err("a game is not over"))?;
-        Ok(MatchGame::new(first_seat, end.start, end.moves, score))
-    };
-    let games: Vec<_> =
-        ends.into_iter().zip(Seat::BOTH.into_iter().cycle()).map(game).collect::<PyResult<_>>()?;
-    from_json(py, &Summary::of(&games))
 }

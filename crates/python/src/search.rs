@@ -10,7 +10,7 @@ use pyo3::types::PyMapping;
 
 use crate::arguments::Whole;
 use crate::arrays::{Row, Rows, rows};
-use crate::judge::Judge;
+use crate::evaluator::PyEvaluator;
 use crate::long_call::{LongCall, raise};
 use crate::position::Position;
 use crate::settings::self_play_config;
@@ -62,7 +62,7 @@ pub fn search<'py>(
         })
         .collect();
     let call = LongCall::new();
-    let mut judge = Judge::new(evaluate, rules, &call.caller)?;
+    let mut judge = PyEvaluator::new(evaluate, rules, &call.caller)?;
     let searched = call.here(py, |_| {
         let open = searches.iter_mut().zip(&mut roots).zip(&exact).filter(|(_, exact)| exact.is_none());
         let items = open.map(|((search, (policy, explores, rng)), _)| {

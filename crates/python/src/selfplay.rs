@@ -8,7 +8,7 @@ use pyo3::types::{PyDict, PyMapping};
 use crate::arguments::Whole;
 use crate::arrays::{masks, observations, rows};
 use crate::entrants::Entrant;
-use crate::judge::Judge;
+use crate::evaluator::PyEvaluator;
 use crate::long_call::{LongCall, raise};
 use crate::network::Network;
 use crate::position::Position;
@@ -51,7 +51,7 @@ pub fn self_play<'py>(
     if let Some(tables) = venue.tables {
         plan = plan.tables(tables.tables.clone()).map_err(raise)?;
     }
-    let mut judge = Judge::new(evaluate, rules, &call.caller)?;
+    let mut judge = PyEvaluator::new(evaluate, rules, &call.caller)?;
     let played = match evaluate.cast::<Network>().map(Bound::get) {
         Ok(network) => call.on_threads(py, threads, |_| plan.play(|| network.network.evaluator()))?,
         // Opponents can think for long without a call of the function, and Ctrl-C must be heard meanwhile.

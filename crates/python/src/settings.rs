@@ -1,6 +1,6 @@
 //! The keys of a config, as Python gives them.
 
-use kboo_run::{Config, from_settings, idle_settings, keys};
+use kboo_run::{Config, from_overrides, idle_settings, keys};
 use kboo_util::{Setting, excerpt, parse_settings, suggestion};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -38,7 +38,7 @@ pub fn self_play_config(arguments: &Bound<PyMapping>, others: &[&str]) -> PyResu
             return Err(PyValueError::new_err(format!("unknown key `{}`; {advice}", excerpt(&key))));
         }
     }
-    let config = from_settings(&settings_of(arguments, TABLE, NOWHERE)?)
+    let config = from_overrides(settings_of(arguments, TABLE, NOWHERE)?)
         .map_err(|error| PyValueError::new_err(in_python_words(&error.to_string())))?;
     idle_settings(&config)
         .map_err(raise)?

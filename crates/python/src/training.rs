@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use kboo_net::Checkpoint;
-use kboo_run::{is_given, load_changed, overridden};
-use kboo_train::{Activity, Iteration, Metrics, Outcome, Surroundings, Trainer, train_in};
+use kboo_run::{Metrics, from_overrides, load_changed};
+use kboo_train::{Activity, Hooks, Iteration, Outcome, Trainer, train_in};
 use kboo_util::Error;
 use pyo3::prelude::*;
 use pyo3::types::PyMapping;
@@ -53,9 +53,9 @@ pub fn train<'py>(
     let settings = settings_of(settings, "", if file.is_some() { "`overrides`" } else { "the config" })?;
     let mut config = match &file {
         Some(file) => load_changed(file, settings).map_err(raise)?,
-        None => overridden(&[], &settings).map_err(raise)?,
+        None => from_overrides(settings).map_err(raise)?,
     };
-    let is_new_folder = file.is_none() && !is_given(&config, "run.dir");
+    let is_new_folder = file.is_none() && !config.names("run.dir");
     if is_new_folder {
         config.run.dir = new_folder(&config.run.dir).map_err(raise)?;
     }
@@ -71,8 +71,8 @@ pub fn train<'py>(
         let mut trainer = Trainer::new(config)?.stop_on(stop);
         trainer.notices().iter().for_each(|notice| tell(notice));
         let config = trainer.config().clone();
-        let surroundings = Surroundings { remote: None, activity: Activity::default(), notify: &tell };
-        let outcome = train_in(&mut trainer, &surroundings, |iteration| {
+        let hooks = Hooks { remote: None, activity: Activity::default(), notify: &tell };
+        let outcome = train_in(&mut trainer, &hooks, |iteration| {
             let ((metrics, network), on_iteration) = (parts(iteration), on_iteration.clone());
             let progress = metrics.progress(&config);
             let ask = move |py: Python| {
@@ -86,7 +86,8 @@ pub fn train<'py>(
         // This removes only the empty folder of a run that could not start.
         let _ = std::fs::remove_dir(&folder);
     }
-    let (outcome, (metrics, network)) = trained?.map_err(raise)?;
+    let (outcome, (metrics, mut network)) = trained?.map_err(raise)?;
+    network.path = Some(folder.clone());
     Ok((folder, outcome == Outcome::Finished, from_json(py, &metrics)?, network))
 }
 

@@ -30,8 +30,6 @@ pub use notation::{Event, Lap, Turn, letters};
 pub use options::properties::CaptureProperties;
 pub use options::{Capture, End, LastSeed, Options, Repetition};
 pub use play::game::Game;
-/// Another name for [`Seat`].
-pub use play::position::Seat as Player;
 pub use play::position::{Hole, Position, Seat};
 pub use play::state::{Actions, Ending, Score, State};
 pub use play::transfer::{Place, Transfer};

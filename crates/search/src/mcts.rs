@@ -27,8 +27,6 @@ pub struct Search {
     pub(crate) options: SearchOptions,
     pub(crate) game: Game,
     pub(crate) tree: Tree,
-    /// On several threads: the tree of which this search grows a part.
-    pub(crate) whole: Option<Arc<Tree>>,
     pub(crate) root: Option<usize>,
     pub(crate) root_visits: i32,
     pub(crate) oracle: Option<SharedOracle>,
@@ -47,7 +45,6 @@ impl Search {
             options,
             game: game.clone(),
             tree: Tree::new(options.caution),
-            whole: None,
             root: None,
             root_visits: 0,
             oracle: None,
@@ -92,19 +89,6 @@ impl Search {
 
     /// Searches until the limit, or until the position is solved. Gives `None` if the game is over.
     ///
-    /// A value beyond -1 or 1 counts as that bound, and NaN as 0. [`Search::try_run`] refuses both.
-    ///
-    /// # Panics
-    /// If the evaluator or the oracle was made for other rules. [`Search::try_run`] gives an error instead.
-    pub fn run(&mut self, evaluator: &mut impl Evaluator, limit: &Limit) -> Option<Analysis> {
-        self.check_rules(evaluator.rules()).unwrap_or_else(|error| panic!("{error}"));
-        let nodes = self.grow(evaluator, &Budget::start(limit));
-        self.stray_value = None;
-        self.report(nodes)
-    }
-
-    /// The same as [`Search::run`], for an evaluator that may not fit the game.
-    ///
     /// # Errors
     /// [`Error::OtherRules`] if the evaluator or the oracle was made for other rules, and
     /// [`Error::Evaluator`] if a value is not from -1 to 1.
@@ -129,7 +113,7 @@ impl Search {
 
     /// The nearest value that is in range. One that is further off than rounding explains is noted.
     #[cold]
-    pub(crate) fn tame(&mut self, value: f32) -> f32 {
+    pub(crate) fn clamp_value(&mut self, value: f32) -> f32 {
         if value.is_nan() || value.abs() > VALUE_BOUND {
             self.stray_value = Some(value);
         }
@@ -211,7 +195,7 @@ impl Search {
     }
 
     /// Draws an action with a chance that grows as its visits to the power of `1 / temperature`;
-    /// at temperature 0, the best. Gives `None` before [`Search::run`], or if the game is over.
+    /// at temperature 0, the best. Gives `None` before [`Search::try_run`], or if the game is over.
     pub fn sample(&self, temperature: f32, rng: &mut impl Rng) -> Option<usize> {
         Some(self.tree.sample(self.root?, temperature, rng))
     }

@@ -103,11 +103,6 @@ impl SearchOptions {
         Self { fpu_reduction: if reduction >= -2.0 { reduction.min(0.9) } else { -2.0 }, ..self }
     }
 
-    /// Another name for [`SearchOptions::fpu_reduction`].
-    pub fn first_play_penalty(self, penalty: f32) -> Self {
-        self.fpu_reduction(penalty)
-    }
-
     /// Whether the guess for an untried move starts from its position's value, as it does by default.
     /// Otherwise it starts from 0, as in AlphaZero. Either way [`SearchOptions::fpu_reduction`] is taken off.
     pub fn fpu_inherits(self, inherits: bool) -> Self {

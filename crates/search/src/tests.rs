@@ -50,7 +50,7 @@ fn game(rules: &str, position: &str) -> Game {
 }
 
 fn run(search: &mut Search, nodes: u64) -> Analysis {
-    search.run(&mut Constant(0.0), &Limit::default().nodes(nodes)).unwrap()
+    search.try_run(&mut Constant(0.0), &Limit::default().nodes(nodes)).unwrap().unwrap()
 }
 
 /// Plain minimax over whole games, history and all: the mover's value after an action.
@@ -97,7 +97,8 @@ fn any_output_of_the_evaluator_gives_a_legal_move_and_finite_numbers() {
     for output in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 1e30] {
         for nodes in [0, 50] {
             let mut search = Search::new(&game, SearchOptions::default());
-            let analysis = search.run(&mut Constant(output), &Limit::default().nodes(nodes)).unwrap();
+            let analysis =
+                search.try_run(&mut Constant(output), &Limit::default().nodes(nodes)).unwrap().unwrap();
             assert!(game.state().legal().contains(analysis.best().action));
             assert!(
                 analysis
@@ -316,7 +317,7 @@ fn gumbel_search_teaches_a_solved_root_as_puct_does() {
     );
     for preferred in game.state().legal() {
         let mut search = Search::new(&game, SearchOptions::default());
-        search.run(&mut Constant(0.0), &Limit::default());
+        search.try_run(&mut Constant(0.0), &Limit::default()).unwrap();
         let (gumbel, rng) = (&mut Gumbel::new(8, 0.3), &mut derive(preferred as u64, "test", &[]));
         let targets =
             search.decide(&mut Prefers(preferred), gumbel, true, &Limit::default(), rng).unwrap().unwrap();
@@ -392,7 +393,7 @@ fn a_transposition_is_not_evaluated_again() {
     let evaluated_share = |options| {
         let (mut search, mut evaluator) =
             (Search::new(&game("", "1-1-1-0-0-0-1-1-1-0-0-0-21-21-S"), options), Counting(0));
-        search.run(&mut evaluator, &Limit::default().nodes(3000));
+        search.try_run(&mut evaluator, &Limit::default().nodes(3000)).unwrap();
         evaluator.0 as f64 / search.tree.nodes.len() as f64
     };
     assert_eq!(evaluated_share(SearchOptions::plain()), 1.0);

@@ -1,8 +1,6 @@
 //! One game, annotated turn by turn.
 
-use kboo_arena::{
-    Estimate, Judgement, LEVELS, Levels, Match, MatchEnding, Opening, Player, PlayerSpec, Review,
-};
+use kboo_arena::{Builtin, Estimate, Judgement, LEVELS, Levels, Match, MatchEnding, Opening, Player, Review};
 use kboo_rules::{Game, Hole, Record, Relative, Rules, Seat};
 use kboo_util::{Error, Result};
 use serde::Serialize;
@@ -16,7 +14,7 @@ const MAX_MOVES: usize = 10_000;
 const GRAPH_WIDTH: f32 = 8.0;
 
 /// Plays a game from the start, South's player first.
-pub fn play(rules: &Rules, players: [&PlayerSpec; 2], seed: u64) -> Result<Record> {
+pub fn play(rules: &Rules, players: [&Builtin; 2], seed: u64) -> Result<Record> {
     let openings = &[Opening::new(rules.start(), Vec::new())];
     let players = players.map(|spec| Player::from(spec.clone()));
     let players = players.each_ref();
@@ -33,7 +31,7 @@ pub struct Plan<'a> {
     /// The game.
     pub record: &'a Record,
     /// Who values the moves.
-    pub judge: &'a PlayerSpec,
+    pub judge: &'a Builtin,
     /// The scale of the estimates.
     pub levels: &'a Levels,
     /// Whether the text has a diagram of every turn, as the page does, or only of the mistakes.

@@ -10,6 +10,7 @@ pub mod report;
 pub mod rules;
 mod sample;
 pub mod style;
+pub mod sweep;
 
 pub use report::{Report, is_edited, is_report, sealed};
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use kboo_arena::telling::result_text;
-use kboo_arena::{BuiltinAgent, Opening, PlayerSpec, guided_solver};
+use kboo_arena::{Builtin, BuiltinAgent, Opening, guided_solver};
 use kboo_rules::{Game, Hole, Record, Seat, letters};
 use kboo_search::Limit;
 use kboo_solve::{GameResult, Tables};
@@ -30,7 +30,7 @@ pub struct Plan<'a> {
     /// The game up to the position studied.
     pub record: &'a Record,
     /// Whose search values a position, and who plays the varied games.
-    pub player: &'a PlayerSpec,
+    pub player: &'a Builtin,
     /// Tables for the solver, in place of its own.
     pub tables: Option<&'a Tables>,
     /// For the solver: this long for the position's margin, and if that is proven, as long for its moves, and for
@@ -63,7 +63,7 @@ struct Branch {
     /// South's result with best play, if it is proven.
     result: Option<GameResult>,
     #[serde(flatten)]
-    evidence: Evidence,
+    evidence: PairStatistics,
     /// The next moves, the best for their mover first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     next: Vec<Branch>,
@@ -74,7 +74,7 @@ struct Branch {
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(tag = "basis", rename_all = "lowercase")]
-enum Evidence {
+enum PairStatistics {
     Proven {
         margin: i32,
     },
@@ -106,7 +106,7 @@ impl Plan<'_> {
         let branches = nodes.par_iter().map(|node| self.judge(node, progress)).collect::<Result<Vec<_>>>()?;
         let start = nest(&mut nodes.iter().zip(branches));
         let favours = match (start.result, start.evidence) {
-            (None, Evidence::Measured { sample, .. }) => sample.favours(),
+            (None, PairStatistics::Measured { sample, .. }) => sample.favours(),
             (result, _) => result.and_then(|result| result.winner(Seat::South)),
         };
         Ok(Openings {
@@ -163,7 +163,7 @@ impl Plan<'_> {
     fn judge(&self, node: &Node, progress: &dyn Progress) -> Result<Branch> {
         let (rules, moves) = (self.record.rules(), letters(&node.moves));
         let (evidence, rank, mut line) = if let Some((margin, line)) = node.proof.clone() {
-            (Evidence::Proven { margin }, rules.result_value(margin), line)
+            (PairStatistics::Proven { margin }, rules.result_value(margin), line)
         } else {
             let (value, line) = BuiltinAgent::new(self.player, &node.game, 0)?.judge(&node.game)?;
             let value = value.relative(Seat::South).0;
@@ -177,7 +177,7 @@ impl Plan<'_> {
                 seed,
                 progress,
             )?;
-            (Evidence::Measured { value: value + 0.0, sample: SouthResults::of(&games) }, value, line)
+            (PairStatistics::Measured { value: value + 0.0, sample: SouthResults::of(&games) }, value, line)
         };
         line.truncate(LINE);
         // A proven win ranks above every estimate, and a proven loss below.
@@ -218,9 +218,9 @@ impl Findings for Openings {
     fn report(&self) -> Report {
         let mut report = Report::new(format!("Openings of {}", self.game));
         report.text(match (self.start.evidence, &self.favours) {
-            (Evidence::Proven { .. }, None) => "Proven: best play draws.".to_owned(),
-            (Evidence::Proven { margin }, Some(seat)) => format!("Proven: {seat} wins by {}.", margin.abs()),
-            (Evidence::Measured { value, sample }, _) => format!(
+            (PairStatistics::Proven { .. }, None) => "Proven: best play draws.".to_owned(),
+            (PairStatistics::Proven { margin }, Some(seat)) => format!("Proven: {seat} wins by {}.", margin.abs()),
+            (PairStatistics::Measured { value, sample }, _) => format!(
                 "{} Varied games favour {}: South scores {} in {} games. South's search value is {value:+.2}.",
                 self.start.result.map_or("Not proven.".to_owned(), |result| format!("Proven: {}.", result_text(result, Seat::South))),
                 sample.favours().map_or("neither side clearly".to_owned(), |seat| seat.to_string()),
@@ -249,8 +249,10 @@ impl Findings for Openings {
 fn table(branches: &[&Branch]) -> Table {
     let row = |branch: &&Branch| {
         let cells = match branch.evidence {
-            Evidence::Proven { margin } => [margin_text(margin), String::new(), String::new(), String::new()],
-            Evidence::Measured { value, sample } => {
+            PairStatistics::Proven { margin } => {
+                [margin_text(margin), String::new(), String::new(), String::new()]
+            }
+            PairStatistics::Measured { value, sample } => {
                 [String::new(), format!("{value:+.2}"), interval_text(sample.interval()), sample.count()]
             }
         };
@@ -279,8 +281,8 @@ fn plot(branches: &[&Branch]) -> String {
     let marks = |branch: &&Branch| {
         let proven = branch.result.map(|result| [points(result as i32); 3]);
         match branch.evidence {
-            Evidence::Proven { .. } => (None, proven),
-            Evidence::Measured { sample, .. } => (Some(sample.interval()), proven),
+            PairStatistics::Proven { .. } => (None, proven),
+            PairStatistics::Measured { sample, .. } => (Some(sample.interval()), proven),
         }
     };
     let (measured, proven) = branches.iter().map(marks).unzip();

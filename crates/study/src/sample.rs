@@ -1,6 +1,6 @@
 //! Games of a player against itself, and what they say of South's chances.
 
-use kboo_arena::{Match, MatchGame, Opening, PlayerSpec, Summary};
+use kboo_arena::{Builtin, Match, MatchGame, Opening, Summary};
 use kboo_rules::{Rules, Seat};
 use kboo_util::Result;
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ pub const VARIED_SKILL: f32 = 0.7;
 /// Plays `games` from the openings in turn, with a step of progress for each.
 pub fn self_play(
     rules: &Rules,
-    player: &PlayerSpec,
+    player: &Builtin,
     openings: &[Opening],
     games: usize,
     seed: u64,

@@ -1,6 +1,6 @@
 //! How games are won at each strength: by catches, or by the seeds held at the end.
 
-use kboo_arena::{MatchEnding, MatchGame, PlayerSpec, mean_and_interval, random_openings};
+use kboo_arena::{Builtin, MatchEnding, MatchGame, mean_and_interval, random_openings};
 use kboo_rules::retrograde::Retrograde;
 use kboo_rules::{Game, Rules, Seat};
 use kboo_util::Result;
@@ -15,7 +15,7 @@ pub struct Plan<'a> {
     /// The game.
     pub rules: &'a Rules,
     /// Each plays against itself, from the same random openings.
-    pub players: &'a [PlayerSpec],
+    pub players: &'a [Builtin],
     /// The games of each.
     pub games: usize,
     /// Decides the openings and the games.
@@ -104,7 +104,7 @@ impl Plan<'_> {
     pub fn run(&self, progress: &dyn Progress) -> Result<Style> {
         let Self { rules, games, seed, .. } = *self;
         let openings = random_openings(rules, games, seed);
-        let row = |player: &PlayerSpec| {
+        let row = |player: &Builtin| {
             progress.stage(&player.to_string(), games);
             let played = self_play(rules, player, &openings, games, seed, progress)?;
             let points = played.iter().map(|game| Points::of(rules, game)).collect::<Result<Vec<_>>>()?;

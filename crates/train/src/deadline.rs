@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use kboo_run::Config;
 use kboo_util::Stop;
 
-use crate::Metrics;
+use kboo_run::Metrics;
 
 /// An ordinary iteration that is under way at the limit ends well within the first of these seconds after it.
 const SOFT_GRACE: f64 = 0.3;

@@ -40,11 +40,7 @@ pub(crate) fn build_tables(
     gauge: &Gauge,
 ) -> Result<Option<Tables>> {
     let rules = &config.rules;
-    let Ok(mut tables) =
-        (if config.run.recipe == 1 { Tables::only_exact(rules) } else { Tables::new(rules) })
-    else {
-        return Ok(None);
-    };
+    let Ok(mut tables) = Tables::new(rules) else { return Ok(None) };
     check_room(rules, seeds, None).map_err(|error| Error::Input(format!("`run.table_boards`: {error}")))?;
     let grow = |_| tables.grow(&|_| !stop.is_requested()).inspect(|_| gauge.advance()) == Ok(true);
     let is_built = gauge.during(seeds + 1, || (0..=seeds).all(grow));

@@ -5,8 +5,8 @@ use kboo_rules::State;
 use kboo_run::Config;
 use kboo_util::Result;
 
-use crate::learner::Losses;
-use crate::network::Frozen;
+use crate::kernels::Losses;
+use crate::network::InferenceModel;
 use crate::selfplay::SelfPlayData;
 
 /// A network has collapsed if its values, and the logits of each action, all lie within this range. Flat values
@@ -35,7 +35,7 @@ impl<'a> HealthCheck<'a> {
     /// and with these `losses`.
     pub fn warning(
         &self,
-        network: &Frozen,
+        network: &InferenceModel,
         steps: usize,
         losses: Losses,
         games: &SelfPlayData,

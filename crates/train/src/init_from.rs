@@ -3,38 +3,40 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use kboo_arena::nearest_champion;
+use kboo_arena::{Match, Summary, player};
 use kboo_env::Encoder;
-use kboo_net::{Checkpoint, Weights};
+use kboo_net::Checkpoint;
 use kboo_rules::{Game, Rules, relay_work};
-use kboo_run::{Change, Config, NetworkSettings, changes, is_chosen};
+use kboo_run::{Config, first_checkpoint, is_champion};
 use kboo_util::random::derive;
 use kboo_util::{Error, Result};
 use rand::seq::IteratorRandom;
 
 use crate::learner::Learner;
 use crate::model::{Perceptron, SharedModel, load_into};
+use crate::network::InferenceModel;
 use crate::state::RunState;
 
 /// Rules are compared by so many moves of random games, unless long relays make that too much work.
 const COMPARED_MOVES: u64 = 20_000;
 /// Under rules that change every move, a network's training counts as this many iterations.
 const ITERATIONS_IF_UNLIKE: f64 = 0.5;
+/// A trained network whose file names no iterations counts as about five minutes of training.
+const ITERATIONS_IF_UNKNOWN: u64 = 5_000;
+/// It is taken for trained if it scores more than this against random moves, in so many games.
+const TRAINED_SCORE: f64 = 0.85;
+const PROBE_GAMES: usize = 100;
 
 /// The state of a new run: for the user's `own` model, or else for the built-in network of the settings.
-///
-/// The keys of `[network]` that the user has left open get the values of `run.init_from`.
-pub(crate) fn first_state(config: &mut Config, own: Option<&SharedModel>) -> Result<RunState> {
-    let Some(path) = &config.run.init_from.clone() else {
-        let model = match own {
+pub(crate) fn first_state(config: &Config, own: Option<&SharedModel>) -> Result<RunState> {
+    let state_of = |model| RunState::new(Learner::new(config.encoder(), model));
+    let Some(path) = &config.run.init_from else {
+        let untrained =
+            || Perceptron::untrained(&config.rules, config.network.architecture(), config.run.seed);
+        return state_of(match own {
             Some(model) => model.clone(),
-            None => Arc::new(Perceptron::untrained(
-                &config.rules,
-                config.network.architecture(),
-                config.run.seed,
-            )?),
-        };
-        return RunState::new(Learner::new(config.encoder(), model));
+            None => Arc::new(untrained()?),
+        });
     };
     let (model, encoder, iterations) = match own {
         Some(_) if is_champion(path) => {
@@ -42,25 +44,31 @@ pub(crate) fn first_state(config: &mut Config, own: Option<&SharedModel>) -> Res
                 "`run.init_from`: the champion is a built-in network, and this run trains a model of your own".to_owned(),
             ));
         }
-        Some(like) => {
-            let (model, encoder, iterations) = load_into(&**like, path)?;
-            check_fit(&encoder, &config.rules, path)?;
-            (model, encoder, iterations)
-        }
+        Some(like) => load_into(&**like, path)?,
         None => {
-            let Checkpoint { weights, iteration, inherited, .. } = load(path, &config.rules)?;
-            check_fit(&weights.encoder(), &config.rules, path)?;
-            adopt_architecture(config, &weights, path)?;
+            let Checkpoint { weights, iteration, inherited, .. } =
+                first_checkpoint(config)?.expect("the key is set");
             let model: SharedModel = Arc::new(Perceptron::from_weights(&weights));
             (model, weights.encoder(), inherited.saturating_add(iteration))
         }
     };
+    check_fit(&encoder, &config.rules, path)?;
+    let state = state_of(model)?;
+    let iterations = if iterations == 0 && beats_chance(&state.network, &config.rules)? {
+        ITERATIONS_IF_UNKNOWN
+    } else {
+        iterations
+    };
     // The more the rules differ, the less of that training is worth keeping.
     let worth_keeping = ITERATIONS_IF_UNLIKE / share_of_other_moves(encoder.rules(), &config.rules).powi(2);
-    Ok(RunState {
-        inherited: iterations.min(worth_keeping as u64),
-        ..RunState::new(Learner::new(config.encoder(), model))?
-    })
+    Ok(RunState { inherited: iterations.min(worth_keeping as u64), ..state })
+}
+
+/// Whether a network's bare policy shows that it has been trained, as one from another library may have been.
+fn beats_chance(network: &InferenceModel, rules: &Rules) -> Result<bool> {
+    let games =
+        Match::new(rules, [&network.player("network", 0), &player("random", rules)?], PROBE_GAMES).play()?;
+    Ok(Summary::of(&games).is_some_and(|summary| summary.score > TRAINED_SCORE))
 }
 
 /// The share of the moves in random games of `rules` that have another outcome under the `earlier` rules.
@@ -86,21 +94,12 @@ fn share_of_other_moves(earlier: &Rules, rules: &Rules) -> f64 {
         });
         (moves, others) = (moves + 1.0, others + f64::from(theirs != ours));
         game.play_action(action).expect("the action is legal");
+        // Where the earlier rules end a game sooner, that is one difference, and not one for each later move.
+        if theirs.is_some_and(|(.., score)| score.is_some()) {
+            game.restart(rules.start());
+        }
     }
     others / f64::max(moves, 1.0)
-}
-
-pub(crate) fn is_champion(path: &Path) -> bool {
-    path.as_os_str().eq_ignore_ascii_case("champion")
-}
-
-/// The checkpoint of a file, or of the champion. Rules without a champion get that of the preset which they change.
-fn load(path: &Path, rules: &Rules) -> Result<Checkpoint> {
-    if !is_champion(path) {
-        return Checkpoint::load(path).map_err(|error| Error::Input(format!("`run.init_from`: {error}")));
-    }
-    nearest_champion(rules)
-        .ok_or_else(|| Error::Input(format!("`run.init_from`: no champion ships for {rules}")))
 }
 
 /// Refuses a network whose inputs or actions mean something else under the run's rules.
@@ -119,25 +118,4 @@ fn check_fit(its: &Encoder, rules: &Rules, path: &Path) -> Result<()> {
         shape(&ours),
         shape(its)
     )))
-}
-
-/// Makes the architecture of these weights that of the run, unless the user has chosen another.
-fn adopt_architecture(config: &mut Config, weights: &Weights, path: &Path) -> Result<()> {
-    let (mut adopted, path) = (config.clone(), path.display());
-    adopted.network = NetworkSettings::from(weights.architecture());
-    let mut its = Vec::new();
-    for Change { key, old, new } in changes(config, &adopted)? {
-        if is_chosen(config, key)? {
-            return Err(Error::Input(format!(
-                "`run.init_from = {path}` and `{key} = {old}` do not go together: that network has `{key} = {new}`"
-            )));
-        }
-        its.push(format!("`{key} = {new}`"));
-    }
-    let its = its.join(" and ");
-    adopted
-        .check()
-        .map_err(|error| Error::Input(format!("`run.init_from`: {path} has {its}, but {error}")))?;
-    *config = adopted;
-    Ok(())
 }

@@ -5,16 +5,16 @@ use kboo_net::TensorFile;
 use kboo_run::SelfPlaySettings;
 
 use crate::model::SharedModel;
-use crate::network::Frozen;
+use crate::network::InferenceModel;
 use crate::selfplay::SelfPlay;
 
 /// The networks, oldest first. A run that has no league keeps none.
 #[derive(Clone, Default)]
-pub(crate) struct League(pub Vec<Frozen>);
+pub(crate) struct League(pub Vec<InferenceModel>);
 
 impl League {
     /// Takes in the network of `iteration` if that is due, and lets the oldest go.
-    pub fn admit(&mut self, settings: &SelfPlaySettings, network: &Frozen, iteration: u64) {
+    pub fn admit(&mut self, settings: &SelfPlaySettings, network: &InferenceModel, iteration: u64) {
         if self.0.is_empty() || iteration.is_multiple_of(settings.league_every) {
             self.0.push(network.clone());
         }
@@ -35,7 +35,7 @@ impl League {
         own: Option<&SharedModel>,
     ) -> Result<Self, String> {
         (0..count)
-            .map(|at| Frozen::read(file, &format!("league.{at}"), encoder, own))
+            .map(|at| InferenceModel::read(file, &format!("league.{at}"), encoder, own))
             .collect::<Result<_, _>>()
             .map(Self)
     }

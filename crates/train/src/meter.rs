@@ -5,12 +5,13 @@ use std::time::{Instant, SystemTime};
 
 use kboo_rules::Seat;
 
-use crate::learner::{Losses, Schedule};
-use crate::metrics::{FORMAT, Metrics};
+use crate::kernels::Losses;
+use crate::learner::Schedule;
 use crate::rating::Rated;
 use crate::replay::{Chunk, Replay};
 use crate::selfplay::SelfPlayData;
 use crate::truth::Truth;
+use kboo_run::{METRICS_FORMAT, Metrics};
 
 /// Fills in the metrics of the iteration under way.
 pub(crate) struct Meter {
@@ -45,7 +46,7 @@ impl Meter {
     /// Gives the new iteration's number.
     pub fn begin_iteration(&mut self) -> u64 {
         self.iteration_began = Instant::now();
-        self.metrics.format = FORMAT;
+        self.metrics.format = METRICS_FORMAT;
         self.metrics.warnings.clear();
         self.metrics.iteration += 1;
         self.metrics.iteration

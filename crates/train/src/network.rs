@@ -3,34 +3,33 @@
 use std::any::Any;
 
 use burn::tensor::Device;
-use kboo_arena::{Player, PlayerSpec};
+use kboo_arena::{Builtin, Player};
 use kboo_env::Encoder;
 use kboo_net::{Checkpoint, Network, TensorFile, Weights};
 use kboo_rules::{Relative, State};
 use kboo_search::{BatchEvaluator, Evaluator, SearchOptions};
 use kboo_util::{Error, Result};
 
-use crate::model::{
-    ModelEvaluator, Perceptron, SharedModel, checkpoint_bytes, floats, read_model, write_model,
-};
+use crate::kernels::floats;
+use crate::model::{ModelEvaluator, Perceptron, SharedModel, checkpoint_bytes, read_model, write_model};
 use crate::selfplay::{SelfPlay, SelfPlayData};
 
 /// A network that no longer changes. Clones share it.
 #[derive(Clone, Debug)]
-pub(crate) enum Frozen {
+pub(crate) enum InferenceModel {
     /// The built-in architecture plays one position at a time, in the kernel.
     Kernel(Network),
     /// A user's model plays in batches, through burn.
     Burn(ModelEvaluator),
 }
 
-impl From<Weights> for Frozen {
+impl From<Weights> for InferenceModel {
     fn from(weights: Weights) -> Self {
         Self::Kernel(Network::new(&weights))
     }
 }
 
-impl Frozen {
+impl InferenceModel {
     /// The fastest way to play a model. It fails if a weight is not finite.
     pub fn new(evaluator: ModelEvaluator) -> Result<Self> {
         if let Some(perceptron) = (&*evaluator.model as &dyn Any).downcast_ref::<Perceptron>() {
@@ -68,7 +67,7 @@ impl Frozen {
     pub fn rung(&self, simulations: u64) -> Player {
         match self {
             Self::Kernel(network) => {
-                PlayerSpec::with_network("rung", network.clone(), simulations).as_rung().into()
+                Builtin::with_network("rung", network.clone(), simulations).as_rung().into()
             }
             Self::Burn(evaluator) => {
                 Player::batched_with("rung", evaluator.clone(), simulations, SearchOptions::of_rungs())
@@ -119,7 +118,7 @@ impl Frozen {
         }
     }
 
-    /// Reads what [`Frozen::write`] wrote: a built-in network of any shape, or a model like the user's `own`.
+    /// Reads what [`InferenceModel::write`] wrote: a built-in network of any shape, or a model like the user's `own`.
     pub fn read(
         file: &TensorFile,
         name: &str,

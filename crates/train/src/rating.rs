@@ -3,16 +3,16 @@
 //! A preset has frozen references. Other rules get a [`Ladder`], whose rungs are the run's own networks.
 //! Ratings are paid for in simulations and not in seconds, so that a seed repeats them.
 
-use kboo_arena::{Effort, Ladder, Placing, Player, Scale, has_references, place};
+use kboo_arena::{Ladder, MatchBudget, Player, RatingEstimate, Scale, has_references, place};
 use kboo_run::Config;
 use kboo_util::Result;
 use kboo_util::random::derive_seed;
 use serde::{Deserialize, Serialize};
 
-use crate::Metrics;
 use crate::activity::Gauge;
 use crate::deadline::Deadline;
-use crate::network::Frozen;
+use crate::network::InferenceModel;
+use kboo_run::Metrics;
 
 /// The time between ratings grows by this share of the iterations done, as the curve flattens.
 const SPACING: u64 = 12;
@@ -30,14 +30,14 @@ const MOVE_COST: f64 = 3.0;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Rated {
     NotDue,
-    Done(Placing),
+    Done(RatingEstimate),
     /// No game had ended when it had to stop.
     OutOfTime,
 }
 
 /// What rating remembers, apart from the weights of the ladder's networks.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Ledger {
+pub(crate) struct RatingBudget {
     /// The simulations that self-play has earned for the next rating, and for the last one.
     credit: f64,
     reserve: f64,
@@ -50,13 +50,13 @@ pub(crate) struct Ledger {
 
 #[derive(Clone, Default)]
 pub(crate) struct Rater {
-    pub ledger: Ledger,
+    pub ledger: RatingBudget,
     /// The networks of the ladder.
-    pub networks: Vec<Frozen>,
+    pub networks: Vec<InferenceModel>,
 }
 
 /// What a rating works with.
-pub(crate) struct Venue<'a> {
+pub(crate) struct RatingContext<'a> {
     pub config: &'a Config,
     /// The game's scale, or the bare one under its ladder.
     pub scale: &'a Scale,
@@ -67,27 +67,35 @@ pub(crate) struct Venue<'a> {
 impl Rater {
     /// What another run starts with if it shares this one's ladder.
     pub fn shared(self) -> Self {
-        let Ledger { ladder, simulations, .. } = self.ledger;
-        Self { ledger: Ledger { ladder: ladder.shared(), simulations, ..Ledger::default() }, ..self }
+        let RatingBudget { ladder, simulations, .. } = self.ledger;
+        Self {
+            ledger: RatingBudget { ladder: ladder.shared(), simulations, ..RatingBudget::default() },
+            ..self
+        }
     }
 
     /// The players that the ladder's rungs are made of.
     pub fn players(&self) -> Vec<Player> {
-        let player = |(network, &simulations): (&Frozen, &u64)| network.rung(simulations);
+        let player = |(network, &simulations): (&InferenceModel, &u64)| network.rung(simulations);
         self.networks.iter().zip(&self.ledger.simulations).map(player).collect()
     }
 
     /// Rates the network of the iteration between `before` and `now`, if that is due and self-play has
     /// earned the simulations. If the time runs out, the rating rests on the games that have ended.
-    pub fn rate(&mut self, venue: &Venue, network: &Frozen, [before, now]: [&Metrics; 2]) -> Result<Rated> {
-        let Venue { config, scale, deadline, gauge } = *venue;
+    pub fn rate(
+        &mut self,
+        venue: &RatingContext,
+        network: &InferenceModel,
+        [before, now]: [&Metrics; 2],
+    ) -> Result<Rated> {
+        let RatingContext { config, scale, deadline, gauge } = *venue;
         let simulations = config.rating.simulations;
         let pair_cost = |opponents: f64| now.game_length * (simulations as f64 + opponents + 2.0 * MOVE_COST);
         let even_pair = pair_cost(simulations as f64);
         let Some(budget) = self.ledger.withdraw(config, [before, now], even_pair) else {
             return Ok(Rated::NotDue);
         };
-        let mut effort = Effort {
+        let mut effort = MatchBudget {
             budget,
             pair_cost: &pair_cost,
             seed: derive_seed(config.run.seed, "rating", &[now.iteration]),
@@ -104,7 +112,7 @@ impl Rater {
                 let settings = format!("{simulations} {}", config.rating.share).into_bytes();
                 ladder.name_after(&[network.checkpoint(now.iteration), settings].concat());
             }
-            let for_links = Effort { budget: FOR_LINKS * budget, stop: &deadline.soft, ..effort };
+            let for_links = MatchBudget { budget: FOR_LINKS * budget, stop: &deadline.soft, ..effort };
             effort.budget -= ladder.calibrate(scale, &players, for_links)?;
             let Some(placing) = place(&ladder.scale(scale, &players), player, guess, effort)? else {
                 return Ok(None);
@@ -121,7 +129,7 @@ impl Rater {
     }
 }
 
-impl Ledger {
+impl RatingBudget {
     /// Books what an iteration has earned, and if a rating is due, gives the simulations that it may spend.
     /// A pair of games between two equal searches takes `even_pair`.
     fn withdraw(&mut self, config: &Config, [before, now]: [&Metrics; 2], even_pair: f64) -> Option<f64> {
@@ -168,23 +176,24 @@ mod tests {
     fn rate(
         rater: &mut Rater,
         config: &Config,
-        network: &Frozen,
+        network: &InferenceModel,
         iteration: u64,
         earned: u64,
         stop: &Stop,
     ) -> Rated {
         let (scale, deadline) = (&scale_or_bare(&config.rules), &Deadline::none(stop));
-        let now = Metrics { iteration, simulations: earned, game_length: 100.0, ..Metrics::default() };
+        let mut now = Metrics::default();
+        (now.iteration, now.simulations, now.game_length) = (iteration, earned, 100.0);
         rater
             .rate(
-                &Venue { config, scale, deadline, gauge: &Gauge::default() },
+                &RatingContext { config, scale, deadline, gauge: &Gauge::default() },
                 network,
                 [&Metrics::default(), &now],
             )
             .unwrap()
     }
 
-    fn untrained(config: &Config) -> Frozen {
+    fn untrained(config: &Config) -> InferenceModel {
         Weights::random(&config.rules, &[8], &mut derive(0, "test", &[])).unwrap().into()
     }
 
@@ -213,7 +222,8 @@ mod tests {
     #[test]
     fn without_references_a_far_stronger_network_becomes_a_rung() {
         let (mut rater, config) = (Rater::default(), &config("game.repetition = 'owner'"));
-        let champion = Checkpoint::load("../../checkpoints/kboo.safetensors").unwrap().weights;
+        let champion =
+            Checkpoint::load("../../crates/arena/references/kboo/strong.safetensors").unwrap().weights;
         let strong = Weights::new(&config.rules, champion.layers().to_vec()).unwrap().into();
         let [weak, first, second] =
             [(1, &untrained(config)), (2, &strong), (3, &strong)].map(|(iteration, network)| {
@@ -236,10 +246,13 @@ mod tests {
     /// longer mean what they did. Keep the old behaviour in `SearchOptions::of_rungs`.
     #[test]
     fn rungs_play_as_they_always_have() {
-        let networks = ["kboo", "kboo-rich"]
-            .map(|name| Checkpoint::load(format!("../../checkpoints/{name}.safetensors")));
+        let networks = ["crates/arena/references/kboo/strong", "checkpoints/kboo"]
+            .map(|name| Checkpoint::load(format!("../../{name}.safetensors")));
         let networks = networks.map(|checkpoint| checkpoint.unwrap().weights.into()).to_vec();
-        let rater = Rater { networks, ledger: Ledger { simulations: vec![16, 300], ..Ledger::default() } };
+        let rater = Rater {
+            networks,
+            ledger: RatingBudget { simulations: vec![16, 300], ..RatingBudget::default() },
+        };
         let (rules, players) = (config("").rules, rater.players());
         let games = kboo_arena::Match::new(&rules, [&players[0], &players[1]], 6).play().unwrap();
         let moves: String = games.iter().map(|game| kboo_rules::letters(&game.moves)).collect();

@@ -15,9 +15,10 @@ use kboo_util::{Error, Result, Stop};
 use crate::activity::Gauge;
 use crate::endgames::build_tables;
 use crate::league::League;
-use crate::network::Frozen;
-use crate::opponent::fixed_opponent;
-use crate::selfplay::{GAMES_VERSION, PlayedGame, SelfPlay};
+use crate::network::InferenceModel;
+use kboo_run::folder::GAMES_VERSION;
+
+use crate::selfplay::{PlayedGame, SelfPlay};
 
 const FORMAT: &str = "kboo self-play job";
 const VERSION: u32 = 2;
@@ -38,7 +39,7 @@ pub trait RemoteWorkers: Sync {
 pub(crate) fn play_remotely(
     workers: &dyn RemoteWorkers,
     config: &Config,
-    network: &Frozen,
+    network: &InferenceModel,
     league: &League,
     tables: Option<&Tables>,
     iteration: u64,
@@ -48,7 +49,8 @@ pub(crate) fn play_remotely(
     // A worker has a working folder of its own.
     let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     config.run.tables = config.run.tables.as_deref().map(absolute);
-    if let Some(path) = fixed_opponent(&config)?.as_ref().and_then(PlayerSpec::path) {
+    let opponent = config.selfplay.fixed_opponent().map(PlayerSpec::parse).transpose()?;
+    if let Some(path) = opponent.as_ref().and_then(PlayerSpec::path) {
         let [given, whole] = [path, &absolute(path)].map(|path| path.display().to_string());
         config.selfplay.opponent = config.selfplay.opponent.replacen(&given, &whole, 1);
     }

@@ -3,26 +3,24 @@
 use std::sync::Arc;
 
 use kboo_arena::has_references;
-use kboo_run::{Change, Config, LIMIT_KEYS, changes, fit_to_cores, idle_changes, idle_settings, why_idle};
+use kboo_run::folder::{Folder, Manifest, MetricsLog, Snapshot};
+use kboo_run::{Change, Config, changes, check_opponent, idle_changes, idle_settings, resolve};
 use kboo_solve::Tables;
 use kboo_util::{Error, Result, with_threads};
 
 use crate::endgames::given_tables;
-use crate::folder::{Folder, Journal, Lock, Record, Snapshot, read_rater};
 use crate::init_from;
-use crate::kept_settings::keep_settings;
 use crate::learner::{open_device, software_warning};
 use crate::model::SharedModel;
-use crate::opponent::check_opponent;
 use crate::rating::Rater;
 use crate::records::{Cursor, Records};
-use crate::sources::{Source, sources};
 use crate::state::RunState;
+use crate::stored::read_rater;
 
 /// A run whose folder this process holds.
 pub(crate) struct Opened {
     pub folder: Folder,
-    pub record: Record,
+    pub manifest: Manifest,
     pub state: RunState,
     /// The tables of `run.tables`, or those that have been built.
     pub tables: Option<Arc<Tables>>,
@@ -32,19 +30,15 @@ pub(crate) struct Opened {
     pub notices: Vec<String>,
 }
 
-/// Refuses settings that name a file, a device or a player which cannot be used, and writes nothing.
-/// `[network]` becomes what a new run would have.
-pub fn check_files(config: &mut Config) -> Result<()> {
-    supplies(config, Cursor::default(), &mut Vec::new())?;
+/// Refuses the settings of a new run if they name a file, a device or a player which cannot be used, and writes
+/// nothing. Gives the settings that the run would have.
+pub fn check_files(asked: &Config) -> Result<Config> {
+    let config = resolve(asked, None)?.config;
+    supplies(&config, Cursor::default(), &mut Vec::new())?;
     if !Folder::exists(&config.run.dir) {
-        first_state(config, None)?;
+        first_state(&config, None)?;
     }
-    Ok(())
-}
-
-/// Refuses a run that another trainer holds, and writes nothing.
-pub fn check_free(config: &Config) -> Result<()> {
-    Lock::check_free(&config.run.dir)
+    Ok(config)
 }
 
 /// The tables and the records that a run needs to go on from `cursor`. Its device and its opponent are checked too.
@@ -58,14 +52,16 @@ fn supplies(
     Ok((given_tables(config)?, Records::load(config, cursor, notices)?))
 }
 
-fn first_state(config: &mut Config, own: Option<&SharedModel>) -> Result<RunState> {
+fn first_state(config: &Config, own: Option<&SharedModel>) -> Result<RunState> {
     Ok(RunState { rater: first_rater(config, own)?, ..init_from::first_state(config, own)? })
 }
 
-/// What a new run knows of ratings: nothing, or the ladder that `rating.ladder` names.
+/// What a new run knows of ratings: the ladder of `rating.ladder`, or else of the run that it starts from, or nothing.
 fn first_rater(config: &Config, own: Option<&SharedModel>) -> Result<Rater> {
     let Some(run) = config.rating.ladder.as_ref().filter(|_| !has_references(&config.rules)) else {
-        return Ok(Rater::default());
+        let of_parent = config.run.init_from.as_ref().and_then(|run| read_rater(run, own).ok());
+        let fitting = of_parent.filter(|(rules, _)| *rules == config.rules);
+        return Ok(fitting.map(|(_, rater)| rater.shared()).unwrap_or_default());
     };
     let (rules, rater) =
         read_rater(run, own).map_err(|error| Error::Input(format!("`rating.ladder`: {error}")))?;
@@ -75,72 +71,58 @@ fn first_rater(config: &Config, own: Option<&SharedModel>) -> Result<Rater> {
 
 /// Starts the run in `run.dir`, or resumes the one that is there. It trains the user's `own` model, if
 /// there is one, and else the built-in network.
-pub(crate) fn open(config: Config, own: Option<&SharedModel>) -> Result<Opened> {
-    config.check()?;
-    with_threads(config.run.threads, || open_checked(config, own))?
+pub(crate) fn open(asked: &Config, own: Option<&SharedModel>) -> Result<Opened> {
+    asked.check()?;
+    with_threads(asked.run.threads, || {
+        let start = || -> Result<_> {
+            let (run, mut notices) = (resolve(asked, None)?, Vec::new());
+            let state = first_state(&run.config, own)?;
+            let supplies = supplies(&run.config, Cursor::default(), &mut notices)?;
+            notices.extend(advice(None, &run.config, own.is_some())?);
+            Ok((Manifest::new(run), state, supplies, notices))
+        };
+        // A run that cannot start leaves no folder behind.
+        let first = (!Folder::exists(&asked.run.dir)).then(start).transpose()?;
+        match Folder::open(&asked.run.dir, own)? {
+            (folder, Some(stored)) => resume(asked, folder, stored, own.is_some()),
+            (folder, None) => {
+                let (manifest, state, (tables, records), notices) = first.map_or_else(start, Ok)?;
+                Ok(Opened { folder, manifest, state, tables, records, notices })
+            }
+        }
+    })?
 }
 
-fn open_checked(mut config: Config, own: Option<&SharedModel>) -> Result<Opened> {
-    let mut notices = Vec::new();
-    let start = |config: &mut Config, notices: &mut Vec<String>| -> Result<_> {
-        fit_to_cores(config, None)?;
-        // The first network settles `network.inputs`, by which the records are encoded.
-        let state = first_state(config, own)?;
-        Ok((supplies(config, Cursor::default(), notices)?, state))
-    };
-    // A run that cannot start leaves no folder behind.
-    let first = (!Folder::exists(&config.run.dir)).then(|| start(&mut config, &mut notices)).transpose()?;
-    let (mut folder, stored) = Folder::open(&config.run.dir, own)?;
-    let Some(Snapshot { mut record, mut state }) = stored else {
-        let ((tables, records), state) = first.map_or_else(|| start(&mut config, &mut notices), Ok)?;
-        notices.extend(advice(None, &config, own.is_some())?);
-        let digest = |source: Source| Some((source.key.to_owned(), source.digest(&config)?));
-        let digests = sources(&config).into_iter().filter_map(digest).collect();
-        let record = Record { config, changes: Vec::new(), spans: Vec::new(), lines: 0, digests };
-        return Ok(Opened { folder, record, state, tables, records, notices });
-    };
-    notices.append(&mut folder.notices);
-    keep_settings(&record.config, &mut config, &mut notices)?;
-    notices.extend(advice(Some(&record.config), &config, own.is_some())?);
-    let goes_on = state.metrics.progress(&config) < 1.0;
-    let (mut tables, mut records) = (None, None);
-    if goes_on {
-        if config.replay.records != record.config.replay.records {
-            state.cursor = Cursor::default();
-        }
-        if config.learner.optimizer != record.config.learner.optimizer {
-            state.learner = state.learner.afresh();
-        }
-        (tables, records) = supplies(&config, state.cursor, &mut notices)?;
-        note_changes(&mut record, &state, &config, &mut notices)?;
-    } else {
-        check_same_result(&record.config, &config)?;
+fn resume(
+    asked: &Config,
+    mut folder: Folder,
+    stored: Snapshot<RunState>,
+    has_own_model: bool,
+) -> Result<Opened> {
+    let Snapshot { mut manifest, mut state } = stored;
+    let (run, iteration) = (resolve(asked, Some(&manifest))?, state.metrics.iteration);
+    let (config, mut notices) = (&run.config, std::mem::take(&mut folder.notices));
+    notices.extend(advice(Some(&manifest.config), config, has_own_model)?);
+    if state.metrics.progress(config) >= 1.0 {
+        manifest.check_same_result(asked, config)?;
         notices.extend(folder.foreign_network());
         if folder.lacks_curves() {
-            Journal::open(Journal::read(&config.run.dir, state.metrics.iteration)?)?;
+            MetricsLog::open(MetricsLog::read(&config.run.dir, iteration)?)?;
         }
+        manifest.config = run.config;
+        return Ok(Opened { folder, manifest, state, tables: None, records: None, notices });
     }
-    record.config = config;
-    Ok(Opened { folder, record, state, tables, records, notices })
-}
-
-/// Refuses settings that will not be trained with, if the run in their folder would pass for their result.
-fn check_same_result(stored: &Config, asked: &Config) -> Result<()> {
-    let matters = |Change { key, .. }: &Change| {
-        !["run.threads", "run.device", "run.history_every", "run.thin_after"].contains(key)
-            && [stored, asked].iter().any(|config| why_idle(config, key).is_none())
-    };
-    let others: String =
-        changes(stored, asked)?.into_iter().filter(matters).map(|change| format!("\n  {change}")).collect();
-    if others.is_empty() {
-        return Ok(());
+    if config.replay.records != manifest.config.replay.records {
+        state.cursor = Cursor::default();
     }
-    Err(Error::Input(format!(
-        "the run in {} has reached the limit `{}`, so nothing would be trained with these other settings:{others}\n\
-         Choose another `run.dir` for a new run, or raise the limit to train this one on",
-        asked.run.dir.display(),
-        asked.run.limit()
-    )))
+    if config.learner.optimizer != manifest.config.learner.optimizer {
+        state.learner = state.learner.afresh();
+    }
+    let (tables, records) = supplies(config, state.cursor, &mut notices)?;
+    notices.extend(MetricsLog::read(&config.run.dir, iteration)?.notices(manifest.lines, config));
+    let reads_records = state.cursor.is_pending(config);
+    notices.extend(manifest.go_on(run, iteration, state.ahead.is_some(), reads_records)?);
+    Ok(Opened { folder, manifest, state, tables, records, notices })
 }
 
 /// What is worth saying about settings that are allowed, but may not do what the user expects. A run that is
@@ -176,49 +158,4 @@ fn advice(stored: Option<&Config>, config: &Config, has_own_model: bool) -> Resu
         advice.push("With `learner.learning_rate = 0` the network learns nothing.".to_owned());
     }
     Ok(advice)
-}
-
-/// Tells, and records, how a run that goes on with `config` differs from the one that was stored.
-fn note_changes(
-    record: &mut Record,
-    state: &RunState,
-    config: &Config,
-    notices: &mut Vec<String>,
-) -> Result<()> {
-    let (iteration, lines) = (state.metrics.iteration, record.lines);
-    let found = Journal::read(&config.run.dir, iteration)?.lines;
-    let last_rated = found.values().rfind(|line| line.elo.is_some());
-    if last_rated.is_some_and(|line| line.elo_scale.is_none()) && config.rating.share > 0.0 {
-        notices.push(
-            "An earlier version rated this run on a scale of its own. The Elo curve goes on on another, and may jump."
-                .to_owned(),
-        );
-    }
-    if let missing @ 1.. = lines.saturating_sub(found.len() as u64) {
-        notices.push(format!(
-            "metrics.jsonl has lost {missing} of its {lines} lines; the curves will lack them."
-        ));
-    }
-    let mut all: Vec<(&str, String)> =
-        changes(&record.config, config)?.into_iter().map(|change| (change.key, change.to_string())).collect();
-    let is_read = |source: &Source| {
-        !source.is_read_once() && (source.key != "replay.records" || state.cursor.is_pending(config))
-    };
-    for source in sources(config).into_iter().filter(is_read) {
-        let (before, now) = (record.digests.remove(source.key), source.digest(config));
-        if before.is_some() && before != now && all.iter().all(|(key, _)| *key != source.key) {
-            all.push((source.key, format!("{}: {} has other contents than before", source.key, source.name)));
-        }
-        record.digests.extend(now.map(|digest| (source.key.to_owned(), digest)));
-    }
-    for (key, change) in all {
-        // To train longer, or on another machine, is what resuming is for.
-        if !LIMIT_KEYS.contains(&key) && key != "run.threads" {
-            notices.push(format!("Changed {change}"));
-        }
-        let is_of_games = ["selfplay.", "game.", "replay.records"].iter().any(|keys| key.starts_with(keys));
-        let is_played = is_of_games && state.ahead.is_some();
-        record.changes.push(format!("From iteration {}, {change}", iteration + 1 + u64::from(is_played)));
-    }
-    Ok(())
 }

@@ -4,20 +4,20 @@ use std::sync::Arc;
 
 use kboo_util::Result;
 
-use crate::Metrics;
 use crate::league::League;
 use crate::learner::Learner;
-use crate::network::Frozen;
+use crate::network::InferenceModel;
 use crate::rating::Rater;
 use crate::records::Cursor;
 use crate::replay::{Chunk, Replay};
+use kboo_run::Metrics;
 
 /// What a run saves, and resumes from. A clone shares the bulky parts.
 #[derive(Clone)]
 pub(crate) struct RunState {
     pub learner: Learner,
     /// The learner's network, as it plays.
-    pub network: Frozen,
+    pub network: InferenceModel,
     pub replay: Replay,
     /// The next iteration's games, if they have been played.
     pub ahead: Option<Arc<Chunk>>,
@@ -45,10 +45,5 @@ impl RunState {
             inherited: 0,
             metrics: Metrics::default(),
         })
-    }
-
-    /// The bytes of its network's checkpoint file.
-    pub fn checkpoint(&self) -> Vec<u8> {
-        self.network.checkpoint_after(self.inherited, self.metrics.iteration)
     }
 }

@@ -7,18 +7,17 @@ use std::time::Instant;
 use burn::tensor::Device;
 use kboo_arena::Player;
 use kboo_env::Encoder;
-use kboo_net::run_status::{Phase, Status};
 use kboo_net::{Network, probe_states};
 use kboo_rules::{Game, State};
 use kboo_run::Config;
+use kboo_run::folder::{Phase, Saver, Status, StoredRun};
+use kboo_run::{Metrics, resolve};
 use kboo_search::RootPolicy;
 use kboo_util::random::derive_seed;
 use kboo_util::{Error, Result, Stop, with_threads};
 
 use crate::deadline::Deadline;
 use crate::endgames::own_tables;
-use crate::folder::{Saver, StoredRun};
-use crate::kept_settings::keep_recipe;
 use crate::learner::Learner;
 use crate::meter::Meter;
 use crate::model::{Model, SharedModel, build_seeded, check_storable};
@@ -26,7 +25,7 @@ use crate::resume::{self, Opened};
 use crate::selfplay::{MakePolicy, policy_maker};
 use crate::state::RunState;
 use crate::workers::{Halt, Workers};
-use crate::{Activity, Metrics, RemoteWorkers, algorithm};
+use crate::{Activity, RemoteWorkers, algorithm};
 
 /// How a call of [`Trainer::train`] ended. Either way, all finished iterations are saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,7 +94,7 @@ impl Trainer {
     /// - [`Error::OtherRules`] if the folder or the tables are of another game.
     /// - [`Error::Busy`] if another trainer holds the folder.
     pub fn new(config: Config) -> Result<Self> {
-        Ok(Self { run: resume::open(config, None)?, root_policy: None, stop: Stop::default() })
+        Ok(Self { run: resume::open(&config, None)?, root_policy: None, stop: Stop::default() })
     }
 
     /// [`Trainer::new`] for a [`Model`] of your own, which `build` makes for the run's encoder. Its random
@@ -106,9 +105,8 @@ impl Trainer {
     /// Those of [`Trainer::new`], and [`Error::Input`] if the model's heads have the wrong shape, a random part
     /// of it is no parameter and so cannot be stored, or the folder holds a run of another model.
     pub fn with_model<M: Model>(config: Config, build: impl Fn(&Encoder, &Device) -> M) -> Result<Self> {
-        // A run of an earlier recipe keeps its inputs.
-        let (mut kept, stored) = (config.clone(), StoredRun::read(&config.run.dir));
-        stored.as_ref().map(|stored| keep_recipe(&stored.config, &mut kept)).transpose()?;
+        let stored = StoredRun::read(&config.run.dir);
+        let kept = resolve(&config, stored.as_ref().map(|stored| &stored.manifest))?.config;
         let (rules, encoder, seed) =
             (&config.rules, kept.encoder(), derive_seed(config.run.seed, "weights", &[]));
         let model = build_seeded(seed, |device| build(&encoder, device));
@@ -122,7 +120,7 @@ impl Trainer {
                 answers(model, &probe_states(rules))
             })?;
         }
-        Ok(Self { run: resume::open(config, Some(&model))?, root_policy: None, stop: Stop::default() })
+        Ok(Self { run: resume::open(&config, Some(&model))?, root_policy: None, stop: Stop::default() })
     }
 
     /// [`Trainer::new`] with the settings of a config file.
@@ -154,7 +152,7 @@ impl Trainer {
 
     /// The settings in force.
     pub fn config(&self) -> &Config {
-        &self.run.record.config
+        &self.run.manifest.config
     }
 
     /// The last finished iteration, with its metrics and its network. Before the first, that is iteration 0.
@@ -183,16 +181,12 @@ impl Trainer {
     /// # Errors
     /// Those of [`Trainer::train`].
     pub fn train_with(&mut self, on_iteration: impl FnMut(Iteration) -> ControlFlow<()>) -> Result<Outcome> {
-        train_in(
-            self,
-            &Surroundings { remote: None, activity: Activity::default(), notify: &|_| () },
-            on_iteration,
-        )
+        train_in(self, &Hooks { remote: None, activity: Activity::default(), notify: &|_| () }, on_iteration)
     }
 }
 
 /// What the program `trainer` puts around a run.
-pub struct Surroundings<'a> {
+pub struct Hooks<'a> {
     /// Who plays the games, if not this process.
     pub remote: Option<&'a dyn RemoteWorkers>,
     /// Is kept up to date with the work under way.
@@ -201,17 +195,17 @@ pub struct Surroundings<'a> {
     pub notify: &'a dyn Fn(&str),
 }
 
-/// [`Trainer::train_with`] in these surroundings.
+/// [`Trainer::train_with`] with these hooks.
 pub fn train_in(
     trainer: &mut Trainer,
-    surroundings: &Surroundings,
+    hooks: &Hooks,
     on_iteration: impl FnMut(Iteration) -> ControlFlow<()>,
 ) -> Result<Outcome> {
     if trainer.is_finished() {
         return Ok(Outcome::Finished);
     }
     trainer.run.folder.report(&Status::new(Phase::Going, None, Vec::new(), trainer.run.notices.clone()))?;
-    let outcome = train_on(trainer, surroundings, on_iteration);
+    let outcome = train_on(trainer, hooks, on_iteration);
     let phase = match outcome {
         Ok(Outcome::Finished) => Phase::Finished,
         Ok(Outcome::Stopped) => Phase::Stopped,
@@ -226,17 +220,17 @@ pub fn train_in(
 /// Trains a run that has not reached its limit.
 fn train_on(
     trainer: &mut Trainer,
-    Surroundings { remote, activity, notify }: &Surroundings,
+    Hooks { remote, activity, notify }: &Hooks,
     mut on_iteration: impl FnMut(Iteration) -> ControlFlow<()>,
 ) -> Result<Outcome> {
-    let Trainer { run: Opened { folder, record, state, tables, records, notices }, root_policy, stop } =
+    let Trainer { run: Opened { folder, manifest, state, tables, records, notices }, root_policy, stop } =
         trainer;
     let mut tell = |new: Vec<String>| notices.extend(new.into_iter().inspect(|notice| notify(notice)));
-    let config = record.config.clone();
+    let config = manifest.config.clone();
     let mut meter = Meter::start(&state.metrics, Instant::now());
     let deadline = Deadline::start(&config, &state.metrics, stop);
     state.learner = state.learner.moved_to(config.run.device)?;
-    let mut saver = Saver::start(folder, record, state)?;
+    let mut saver = Saver::start(folder, manifest, state)?;
     tell(saver.take_notices());
     if tables.is_none() {
         *tables =

@@ -1,11 +1,11 @@
 //! How close a run's network comes to exact play.
 
-use kboo_arena::{Question, Suite, from_random_games, questions};
+use kboo_arena::{Suite, TestPosition, from_random_games, questions};
 use kboo_rules::{Reward, Rules, State};
 use kboo_solve::{Bounds, Tables};
 use kboo_util::Result;
 
-use crate::network::Frozen;
+use crate::network::InferenceModel;
 
 /// The most positions in each sample.
 const SAMPLE: usize = 1000;
@@ -18,9 +18,9 @@ pub(crate) struct TruthSamples {
     /// What the network's values stand for.
     reward: Reward,
     /// Self-play has these in its tables, so the network is taught their answers.
-    covered: Vec<Question>,
+    covered: Vec<TestPosition>,
     /// These have more seeds than the tables cover, so the network has only its search to learn them from.
-    beyond: Vec<Question>,
+    beyond: Vec<TestPosition>,
 }
 
 /// How close a network comes to the exact answers of a sample.
@@ -35,10 +35,10 @@ pub(crate) struct Truth {
 impl TruthSamples {
     /// The samples of a run with these tables. Those beyond them come from the suite, where one ships.
     pub fn new(rules: &Rules, reward: Reward, tables: Option<&Tables>) -> Result<Self> {
-        let is_beyond = |question: &Question| {
+        let is_beyond = |question: &TestPosition| {
             question.state.position().seeds_on_board() >= tables.map_or(0, Tables::next_seeds)
         };
-        let of_suite: Vec<Question> =
+        let of_suite: Vec<TestPosition> =
             Suite::shipped(rules).into_iter().flat_map(questions).filter(is_beyond).take(SAMPLE).collect();
         // The search beyond the tables needs exact margins from them.
         let nodes =
@@ -49,11 +49,11 @@ impl TruthSamples {
     }
 
     /// Tests a network on the sample that the tables cover, and on the one beyond them.
-    pub fn test(&self, network: &Frozen) -> Result<[Option<Truth>; 2]> {
+    pub fn test(&self, network: &InferenceModel) -> Result<[Option<Truth>; 2]> {
         Ok([self.test_on(&self.covered, network)?, self.test_on(&self.beyond, network)?])
     }
 
-    fn test_on(&self, sample: &[Question], network: &Frozen) -> Result<Option<Truth>> {
+    fn test_on(&self, sample: &[TestPosition], network: &InferenceModel) -> Result<Option<Truth>> {
         if sample.is_empty() {
             return Ok(None);
         }

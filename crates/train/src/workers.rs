@@ -8,18 +8,20 @@ use kboo_solve::Tables;
 use kboo_util::{Error, Result, thread_pool};
 use rayon::ThreadPool;
 
+use crate::Activity;
 use crate::deadline::Deadline;
 use crate::health::HealthCheck;
+use crate::kernels::Losses;
 use crate::league::League;
-use crate::learner::{Learner, Losses, Schedule, shard_count};
-use crate::network::Frozen;
-use crate::rating::{Rated, Rater, Venue};
+use crate::learner::{Learner, Schedule, shard_count};
+use crate::network::InferenceModel;
+use crate::rating::{Rated, Rater, RatingContext};
 use crate::records::Records;
 use crate::remote::{RemoteWorkers, play_remotely};
 use crate::replay::{Chunk, Replay};
 use crate::selfplay::{MakePolicy, SelfPlay, SelfPlayData};
 use crate::truth::TruthSamples;
-use crate::{Activity, Metrics};
+use kboo_run::Metrics;
 
 /// Why an iteration is dropped, and the run ends.
 #[derive(Debug)]
@@ -99,7 +101,12 @@ impl<'a> Workers<'a> {
     }
 
     /// The games of an iteration: all of them, or those that ended before the time was up.
-    pub fn play(&self, network: &Frozen, league: &League, iteration: u64) -> Result<Arc<Chunk>, Halt> {
+    pub fn play(
+        &self,
+        network: &InferenceModel,
+        league: &League,
+        iteration: u64,
+    ) -> Result<Arc<Chunk>, Halt> {
         let plan = league.oppose(self.self_play.clone().iteration(iteration), &self.config.selfplay);
         let data = self.activity.games.during(self.config.selfplay.games, || match self.remote {
             None => self.pool.install(|| network.self_play(&plan)),
@@ -128,7 +135,7 @@ impl<'a> Workers<'a> {
     /// The games of the next iteration, unless the time is up before all have ended.
     pub fn play_ahead(
         &self,
-        network: &Frozen,
+        network: &InferenceModel,
         league: &League,
         iteration: u64,
     ) -> Result<Option<Arc<Chunk>>, Halt> {
@@ -159,11 +166,11 @@ impl<'a> Workers<'a> {
     pub fn rate(
         &self,
         rater: &mut Rater,
-        network: &Frozen,
+        network: &InferenceModel,
         before: &Metrics,
         now: &Metrics,
     ) -> Result<Rated, Halt> {
-        let venue = &Venue {
+        let venue = &RatingContext {
             config: self.config,
             scale: &self.scale,
             deadline: self.deadline,

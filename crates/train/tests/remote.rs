@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use kboo_run::Config;
-use kboo_train::{Activity, RemoteWorkers, Surroundings, Trainer, play_job, train_in};
+use kboo_train::{Activity, Hooks, RemoteWorkers, Trainer, play_job, train_in};
 use kboo_util::{Result, Stop};
 
 /// Plays each job in parts of three games.
@@ -18,7 +18,9 @@ impl RemoteWorkers for Here {
 
 #[test]
 fn remote_workers_give_the_weights_of_one_machine() {
-    ["self", "league", "../../checkpoints/kboo.safetensors,nodes=2"].into_iter().for_each(check_against);
+    ["self", "league", "../../crates/arena/references/kboo/strong.safetensors,nodes=2"]
+        .into_iter()
+        .for_each(check_against);
 }
 
 fn check_against(opponent: &str) {
@@ -29,8 +31,8 @@ fn check_against(opponent: &str) {
         config.selfplay.opponent = opponent.to_owned();
         config.selfplay.league_every = 1;
         config.run.dir = folder.path().join("run");
-        let surroundings = Surroundings { remote: workers, activity: Activity::default(), notify: &|_| () };
-        train_in(&mut Trainer::new(config).unwrap(), &surroundings, |_| ControlFlow::Continue(())).unwrap();
+        let hooks = Hooks { remote: workers, activity: Activity::default(), notify: &|_| () };
+        train_in(&mut Trainer::new(config).unwrap(), &hooks, |_| ControlFlow::Continue(())).unwrap();
         std::fs::read(folder.path().join("run/latest.safetensors")).unwrap()
     });
     assert!(alone == remote, "{opponent}");

@@ -112,6 +112,11 @@
  */
 
 /**
+ * The mean curves of a setting, each with the number of seeds that count in it.
+ * @typedef {Record<"curves" | "ratings", Record<string, Curve & { seeds: number }>>} Means
+ */
+
+/**
  * @typedef {object} Answers The last line of the answer to each request.
  * @property {Games} games
  * @property {View} game
@@ -125,6 +130,7 @@
  * @property {Network[]} networks
  * @property {{ iteration: number | null, problem: string | null }[]} checkpoints
  * @property {Curves} curves
+ * @property {Means} means
  */
 
 export const SEATS = ["South", "North"];

@@ -109,7 +109,10 @@ impl Analyst<'_> {
 
     /// Searches on, and says how many simulations that took.
     fn deepen(&self, branch: &mut Branch, evaluator: &mut impl Evaluator, limit: &Limit) -> u64 {
-        let Some(analysis) = branch.search.run(evaluator, limit) else { return 0 };
+        let Some(analysis) = branch.search.try_run(evaluator, limit).expect("the evaluator fits the game")
+        else {
+            return 0;
+        };
         let best = analysis.best();
         branch.value =
             Relative(best.value).absolute(branch.search.game().mover()).relative(self.game.mover()).0;

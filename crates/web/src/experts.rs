@@ -3,7 +3,8 @@
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use kboo_arena::{Levels, PlayerSpec, champion};
+use kboo_arena::PlayerSpec;
+use kboo_arena::{Builtin, Levels, champion};
 use kboo_net::Network;
 use kboo_rules::Rules;
 use lru::LruCache;
@@ -20,6 +21,7 @@ pub struct Experts {
 
 /// What is known of one set of rules.
 pub struct Expert {
+    rules: Rules,
     pub levels: Levels,
     pub champion: Option<Network>,
 }
@@ -30,7 +32,9 @@ impl Experts {
     }
 
     pub fn of(&self, rules: &Rules) -> Arc<Expert> {
-        let new_expert = || Arc::new(Expert { levels: Levels::of(rules), champion: champion(rules) });
+        let new_expert = || {
+            Arc::new(Expert { rules: rules.clone(), levels: Levels::of(rules), champion: champion(rules) })
+        };
         let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         kept.get_or_insert(rules.to_string(), new_expert).clone()
     }
@@ -38,7 +42,11 @@ impl Experts {
 
 impl Expert {
     /// A built-in player. `name` must be known to be one: a player's text can name a file or a program.
-    pub fn player(&self, name: &str) -> Result<PlayerSpec, Refusal> {
-        Ok(PlayerSpec::parse(name)?.with_networks(|| self.levels.clone(), || self.champion.clone()))
+    pub fn player(&self, name: &str) -> Result<Builtin, Refusal> {
+        Ok(PlayerSpec::parse(name)?.resolve_with(
+            &self.rules,
+            || self.levels.clone(),
+            || self.champion.clone(),
+        )?)
     }
 }

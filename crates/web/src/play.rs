@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use kboo_arena::{BuiltinAgent, DEFAULT_SIMULATIONS, HIGHEST_LEVEL, Judge, PlayerSpec, Review};
+use kboo_arena::{Builtin, BuiltinAgent, DEFAULT_SIMULATIONS, HIGHEST_LEVEL, Judge, Review};
 use kboo_rules::{Relative, Rules, Seat};
 use kboo_util::excerpt;
 use kboo_util::random::derive_seed;
@@ -58,8 +58,8 @@ pub fn choose(app: &App, request: &MoveRequest, caller: &Caller) -> Result<Value
     Ok(json!({ "letter": best.hole.letter(), "hole": best.hole.index() }))
 }
 
-fn own_player(app: &App, name: &NetworkName, rules: &Rules) -> Result<PlayerSpec, Refusal> {
-    Ok(PlayerSpec::with_network(&name.run, name.load_for(&app.runs, rules)?, DEFAULT_SIMULATIONS))
+fn own_player(app: &App, name: &NetworkName, rules: &Rules) -> Result<Builtin, Refusal> {
+    Ok(Builtin::with_network(&name.run, name.load_for(&app.runs, rules)?, DEFAULT_SIMULATIONS))
 }
 
 #[derive(Deserialize)]

@@ -48,6 +48,7 @@ pub fn router(app: App, names: Vec<String>) -> Router {
             "/api/checkpoints",
             quick(|app, JsonBody(RunRequest { run })| networks::checkpoints(&app.runs, &run)),
         )
+        .route("/api/means", quick(|app, JsonBody(request)| curves::means(&app.runs, &app.metrics, &request)))
         .route(
             "/api/curves",
             quick(|app, JsonBody(request)| curves::curves(&app.runs, &app.metrics, &request)),

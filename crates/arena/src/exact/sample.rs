@@ -9,7 +9,7 @@ use kboo_util::random::{derive, derive_seed};
 use kboo_util::{Result, Stop, in_order};
 use rand::seq::{IndexedRandom, IteratorRandom};
 
-use crate::exact::{Question, Suite};
+use crate::exact::{Suite, TestPosition};
 use crate::{Match, MatchGame, Player, random_openings};
 
 /// The games that are played at a time, and the most for each question that is wanted.
@@ -64,16 +64,16 @@ impl SamplePlan<'_> {
     }
 
     /// One of a game's questions. Each number of seeds on the board has the same chance, however long it lasted.
-    fn question(&self, played: &MatchGame, place: [u64; 2]) -> Result<Option<Question>> {
+    fn question(&self, played: &MatchGame, place: [u64; 2]) -> Result<Option<TestPosition>> {
         let (mut game, mut questions) = (Game::from_position(self.rules, played.start), Vec::new());
         for &hole in &played.moves {
             if game.position().seeds_on_board() >= self.least_seeds {
-                questions.extend(Question::look_up(self.tables, &game));
+                questions.extend(TestPosition::look_up(self.tables, &game));
             }
             game.play(hole)?;
         }
         let mut rng = derive(0, "question", &place);
-        let seeds = |question: &Question| question.state.position().seeds_on_board();
+        let seeds = |question: &TestPosition| question.state.position().seeds_on_board();
         let stretch = questions.chunk_by(|a, b| seeds(a) == seeds(b)).choose(&mut rng);
         let Some(&question) = stretch.and_then(|stretch| stretch.choose(&mut rng)) else { return Ok(None) };
         // The tables know no history, but after a move the position itself is history: a win that has to
@@ -83,12 +83,12 @@ impl SamplePlan<'_> {
             return Ok(self.is_confirmed(&game, &question)?.then_some(question));
         }
         let solver = &mut Solver::new(self.rules, Some(self.tables));
-        let solved = Question::solve(solver, &game, &limit.nodes(CONFIRMING_NODES), &mut 0)?;
+        let solved = TestPosition::solve(solver, &game, &limit.nodes(CONFIRMING_NODES), &mut 0)?;
         Ok(solved.filter(|solved| solved.keeping == question.keeping).map(|_| question))
     }
 
     /// Whether a short search proves that just the moves of a question keep its result, with its position as history.
-    fn is_confirmed(&self, game: &Game, question: &Question) -> Result<bool> {
+    fn is_confirmed(&self, game: &Game, question: &TestPosition) -> Result<bool> {
         let limit = Limit::default().nodes(CONFIRMING_NODES_WITH_BOUNDS);
         let solver = &mut ResultSolver::new(self.rules, Some(self.tables)).on_one_thread();
         let kept = question.bounds.and_then(Bounds::result);
@@ -107,7 +107,7 @@ pub fn from_random_games(
     tables: &Tables,
     count: usize,
     nodes: u64,
-) -> Result<[Vec<Question>; 2]> {
+) -> Result<[Vec<TestPosition>; 2]> {
     const MOST_MOVES: usize = 2_000_000;
     const SEEDS_BEYOND: usize = 3;
     let (mut rng, mut game) = (derive(0, "truth", &[]), Game::new(rules));
@@ -116,7 +116,7 @@ pub fn from_random_games(
     let most_work = relay_work() + MOST_MOVES as u64 / 2;
     for _ in (0..MOST_MOVES).take_while(|_| relay_work() < most_work) {
         if let Some(action) = game.state().legal().choose(&mut rng) {
-            of_game.extend(Question::look_up(tables, &game));
+            of_game.extend(TestPosition::look_up(tables, &game));
             let beyond = game.position().seeds_on_board().checked_sub(tables.next_seeds());
             if beyond.is_some_and(|beyond| beyond < SEEDS_BEYOND) {
                 first_beyond = first_beyond.or(Some(*game.position()));
@@ -137,7 +137,7 @@ pub fn from_random_games(
         if searched >= nodes || beyond.len() == count {
             break;
         }
-        beyond.extend(Question::solve(
+        beyond.extend(TestPosition::solve(
             &mut solver,
             &Game::from_position(rules, position),
             &limit,

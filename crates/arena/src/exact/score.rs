@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use kboo_util::{Error, Result, Stop};
 use serde::Serialize;
 
-use crate::exact::{Question, Suite};
-use crate::{Evidence, Player, choose_in_each, score_interval};
+use crate::exact::{Suite, TestPosition};
+use crate::{PairStatistics, Player, choose_in_each, score_interval};
 
 /// A player's errors in some positions. An error is a move that loses a win or a draw.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -37,7 +37,7 @@ pub struct SuiteScore {
 }
 
 impl ErrorRate {
-    fn of(answers: &[(&Question, usize)]) -> Option<Self> {
+    fn of(answers: &[(&TestPosition, usize)]) -> Option<Self> {
         if answers.is_empty() {
             return None;
         }
@@ -46,8 +46,11 @@ impl ErrorRate {
         // A position that is asked again makes the rate no more certain.
         let distinct: HashSet<_> = answers.iter().map(|(question, _)| question.state.position()).collect();
         let flips = distinct.len() as f64;
-        let evidence =
-            Evidence { pairs: flips, score: error_rate, squares: flips * error_rate * (1.0 - error_rate) };
+        let evidence = PairStatistics {
+            pairs: flips,
+            score: error_rate,
+            squares: flips * error_rate * (1.0 - error_rate),
+        };
         let (error_rate_low, error_rate_high) = score_interval(evidence);
         let chances: f64 = answers.iter().map(|(question, _)| question.chance_of_error()).sum();
         Some(Self {
@@ -82,7 +85,7 @@ pub fn score_with(
 ) -> Result<SuiteScore> {
     let positions: Vec<_> = suite.questions.iter().map(|question| *question.state.position()).collect();
     let actions = choose_in_each(player, &suite.rules, &positions, seed, stop, on_move)?;
-    let answers: Vec<(&Question, usize)> = suite.questions.iter().zip(actions).collect();
+    let answers: Vec<(&TestPosition, usize)> = suite.questions.iter().zip(actions).collect();
     let mut groups = BTreeMap::<usize, Vec<_>>::new();
     for &(question, action) in &answers {
         let position = question.state.position();

@@ -7,7 +7,7 @@ use kboo_solve::Bounds;
 use kboo_util::{Error, Result, excerpt, read_text};
 use serde::{Deserialize, Serialize};
 
-use crate::exact::Question;
+use crate::exact::TestPosition;
 
 const FORMAT: u32 = 1;
 const MAX_MEGABYTES: u64 = 64;
@@ -17,7 +17,7 @@ const KBOO: &str = include_str!("../../suites/kboo.jsonl");
 #[derive(Clone, Debug)]
 pub struct Suite {
     pub(crate) rules: Rules,
-    pub(crate) questions: Vec<Question>,
+    pub(crate) questions: Vec<TestPosition>,
 }
 
 /// Only `position` and `best` are needed. The first line also has `format` and `rules`.
@@ -95,7 +95,7 @@ impl Suite {
 
     /// The text of its file.
     pub fn to_text(&self) -> String {
-        let line = |(at, question): (usize, &Question)| {
+        let line = |(at, question): (usize, &TestPosition)| {
             let game = Game::from_position(&self.rules, *question.state.position());
             let keeps = |hole: &_| game.action_of(*hole).is_some_and(|action| question.is_kept_by(action));
             let line = Line {
@@ -127,7 +127,7 @@ impl Suite {
 }
 
 /// The questions of a suite.
-pub fn questions(suite: Suite) -> Vec<Question> {
+pub fn questions(suite: Suite) -> Vec<TestPosition> {
     suite.questions
 }
 
@@ -148,7 +148,7 @@ impl Line {
         }
     }
 
-    fn question(&self, rules: &Rules) -> Result<Question, String> {
+    fn question(&self, rules: &Rules) -> Result<TestPosition, String> {
         let position = rules.parse_position(self.position.trim()).map_err(|error| error.to_string())?;
         let game = Game::from_position(rules, position);
         if game.is_over() {
@@ -170,7 +170,7 @@ impl Line {
             return Err("`best` names no move".to_owned());
         }
         let margin = self.margin.as_ref().and_then(serde_json::Value::as_f64);
-        Ok(Question {
+        Ok(TestPosition {
             state: *game.state(),
             keeping,
             bounds: margin.map(|margin| Bounds::exactly(margin as i32)),

@@ -167,8 +167,12 @@ impl Estimator {
             let nodes = Skill(skill).nodes(most).clamp(done, affordable);
             let limit = Limit::default().nodes(nodes - std::mem::replace(&mut done, nodes));
             let analysis = match &mut self.evaluator {
-                LevelEvaluator::Network(evaluator) => self.search.run(&mut **evaluator, &limit),
-                LevelEvaluator::Rollouts(evaluator) => self.search.run(evaluator, &limit),
+                LevelEvaluator::Network(evaluator) => {
+                    self.search.try_run(&mut **evaluator, &limit).expect("the evaluator fits the game")
+                }
+                LevelEvaluator::Rollouts(evaluator) => {
+                    self.search.try_run(evaluator, &limit).expect("the evaluator fits the game")
+                }
             };
             let chance = Skill(skill).chances(game, &analysis.expect("the game is live"))[action];
             ((1.0 - SLIPS) * f64::from(chance) + SLIPS / choices as f64).ln()

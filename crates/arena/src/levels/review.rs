@@ -6,7 +6,7 @@ use kboo_util::Result;
 use rayon::prelude::*;
 
 use crate::levels::{Estimate, Estimator, Levels};
-use crate::{BuiltinAgent, PlayerSpec};
+use crate::{Builtin, BuiltinAgent};
 
 /// The moves that one thread takes at a time.
 const STRETCH: usize = 8;
@@ -52,7 +52,7 @@ pub struct Judge {
 
 impl Judge {
     /// Seats `player` as the judge of games with the rules of `game`.
-    pub fn new(player: &PlayerSpec, levels: &Levels, game: &Game) -> Result<Self> {
+    pub fn new(player: &Builtin, levels: &Levels, game: &Game) -> Result<Self> {
         Ok(Self {
             agent: BuiltinAgent::new(player, game, 0)?,
             estimator: Estimator::new(levels, game.rules(), 1.0),
@@ -94,7 +94,7 @@ impl Review {
     /// `step` is called for every move of the game.
     pub fn new(
         record: &Record,
-        judge: &PlayerSpec,
+        judge: &Builtin,
         levels: &Levels,
         wanted: impl Fn(usize, Seat) -> bool + Sync,
         step: impl Fn() + Sync,

@@ -7,7 +7,7 @@ use kboo_search::Limit;
 use kboo_util::{Error, Result, in_order};
 
 use crate::matches::openings::distinct_openings;
-use crate::{BuiltinAgent, Opening, PlayerSpec};
+use crate::{Builtin, BuiltinAgent, Opening};
 
 /// The simulations of a first look and of a closer one, each with the largest value that passes it.
 const LOOKS: [(u64, f32); 2] = [(200, 0.5), (2000, 0.25)];
@@ -19,7 +19,7 @@ const LEAST_TRIES: usize = 5000;
 /// if the candidates run out. `found` gets the number so far now and then.
 pub fn even_openings(
     rules: &Rules,
-    judge: &PlayerSpec,
+    judge: &Builtin,
     mut candidates: impl Iterator<Item = Opening>,
     count: usize,
     found: impl Fn(usize) + Sync,
@@ -45,7 +45,7 @@ pub fn even_openings(
 /// [`even_openings`] among those of a few random moves.
 pub fn balanced_openings(
     rules: &Rules,
-    judge: &PlayerSpec,
+    judge: &Builtin,
     count: usize,
     seed: u64,
     found: impl Fn(usize) + Sync,

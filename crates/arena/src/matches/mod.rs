@@ -1,9 +1,9 @@
 //! A match: every opening played from both seats, on all threads.
 
 pub(crate) mod balance;
-pub(crate) mod evidence;
 pub(crate) mod game;
 pub(crate) mod openings;
+pub(crate) mod pairs;
 pub(crate) mod sprt;
 pub(crate) mod summary;
 pub(crate) mod tournament;
@@ -18,7 +18,7 @@ use kboo_util::random::derive_seed;
 use kboo_util::{Error, Result, Stop, in_order};
 
 use crate::matches::sprt::Referee;
-use crate::players::team::Team;
+use crate::players::agents::Agents;
 use crate::{GameStart, MatchEnding, MatchGame, Opening, Player, Sprt, openings_until};
 
 /// The most moves of a game between programs. Every game ends by repetition at the latest, but under
@@ -120,7 +120,7 @@ impl<'a> Match<'a> {
         let referee = self.sprt.map(|sprt| Mutex::new(Referee::new(sprt)));
         let referee =
             || referee.as_ref().map(|referee| referee.lock().unwrap_or_else(PoisonError::into_inner));
-        let play_group = |teams: &mut [Box<dyn Team>; 2], group: usize| {
+        let play_group = |sides: &mut [Agents; 2], group: usize| {
             if !goes_on.load(Ordering::Relaxed) {
                 return Ok(None);
             }
@@ -128,9 +128,9 @@ impl<'a> Match<'a> {
             let boards = numbers
                 .clone()
                 .enumerate()
-                .map(|(board, number)| self.begin(teams, board, number, &openings));
+                .map(|(board, number)| self.begin(sides, board, number, &openings));
             let boards = boards.collect::<Result<_>>()?;
-            let Some(played) = self.play_out(teams, boards)? else { return Ok(None) };
+            let Some(played) = self.play_out(sides, boards)? else { return Ok(None) };
             let played: Vec<(usize, MatchGame)> = numbers.zip(played).collect();
             for (number, game) in &played {
                 let is_open = referee().is_none_or(|mut referee| referee.is_open_after(*number, game));
@@ -139,7 +139,7 @@ impl<'a> Match<'a> {
             Ok::<_, Error>(Some(played))
         };
         let groups = 0..self.games.div_ceil(at_once);
-        let mut played = in_order(groups, || Ok(self.players.map(Player::team)), play_group)?.concat();
+        let mut played = in_order(groups, || Ok(self.players.map(Player::agents)), play_group)?.concat();
         if let Some(games) = referee().and_then(|referee| referee.decided_after) {
             played.truncate(games);
         }
@@ -150,16 +150,16 @@ impl<'a> Match<'a> {
 
     fn begin(
         &self,
-        teams: &mut [Box<dyn Team>; 2],
+        sides: &mut [Agents; 2],
         board: usize,
         number: usize,
         openings: &[Opening],
     ) -> Result<Board> {
         let opening = &openings[number / self.seats.len() % openings.len()];
         let game = opening.game(self.rules)?;
-        for (team, side) in teams.iter_mut().zip(0..) {
+        for (agents, side) in sides.iter_mut().zip(0..) {
             let seed = derive_seed(self.seed, "match", &[number as u64, side]);
-            team.new_game(board, &GameStart { game: &game, opening, seed, stop: &self.stop })?;
+            agents.new_game(board, &GameStart { game: &game, opening, seed, stop: &self.stop })?;
         }
         let ending = game.score().map(MatchEnding::Score);
         Ok(Board {
@@ -172,11 +172,7 @@ impl<'a> Match<'a> {
     }
 
     /// Plays games to their end, each player on all its boards at once. Gives `None` if the match was stopped.
-    fn play_out(
-        &self,
-        teams: &mut [Box<dyn Team>; 2],
-        mut boards: Vec<Board>,
-    ) -> Result<Option<Vec<MatchGame>>> {
+    fn play_out(&self, sides: &mut [Agents; 2], mut boards: Vec<Board>) -> Result<Option<Vec<MatchGame>>> {
         let mut thinking = [(Duration::ZERO, 0); 2];
         for side in [0, 1].into_iter().cycle() {
             if boards.iter().all(|board| board.ending.is_some()) {
@@ -192,14 +188,14 @@ impl<'a> Match<'a> {
                 .map(|(at, board)| (at, &board.game))
                 .collect();
             let started = Instant::now();
-            let actions = teams[side].choose(&due)?;
+            let actions = sides[side].choose(&due)?;
             thinking[side] = (thinking[side].0 + started.elapsed(), thinking[side].1 + due.len());
             if self.stop.is_requested() {
                 return Ok(None);
             }
             for (at, action) in due.iter().map(|due| due.0).zip(actions).collect::<Vec<_>>() {
                 if let Some(action) = boards[at].play(action, self.players[side])? {
-                    teams.iter_mut().try_for_each(|team| team.observe(at, action))?;
+                    sides.iter_mut().try_for_each(|agents| agents.observe(at, action))?;
                 }
             }
         }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use kboo_util::{Error, Result};
 
-use crate::matches::evidence::Tally;
+use crate::matches::pairs::Tally;
 use crate::rating::expected_score;
-use crate::{Evidence, MatchGame};
+use crate::{MatchGame, PairStatistics};
 
 /// The chance of each of the two wrong answers.
 const ERROR_RATE: f64 = 0.05;
@@ -57,23 +57,23 @@ impl Sprt {
 
     /// The log-likelihood ratio of a match's games.
     pub fn llr(&self, games: &[MatchGame]) -> f64 {
-        self.llr_of(Evidence::of(games))
+        self.llr_of(PairStatistics::of(games))
     }
 
     /// What a match's games decide.
     pub fn verdict(&self, games: &[MatchGame]) -> SprtVerdict {
-        self.verdict_of(Evidence::of(games))
+        self.verdict_of(PairStatistics::of(games))
     }
 
     /// A pair's score is taken as normal, with the variance that fits each claim best. Two imagined coin
     /// flips keep a few equal results from looking certain.
-    fn llr_of(&self, Evidence { pairs, score, squares }: Evidence) -> f64 {
+    fn llr_of(&self, PairStatistics { pairs, score, squares }: PairStatistics) -> f64 {
         let [low, high] = self.elos.map(expected_score);
         let squares_about = |claim: f64| 0.5 + squares + pairs * (score - claim).powi(2);
         pairs / 2.0 * (squares_about(low) / squares_about(high)).ln()
     }
 
-    fn verdict_of(&self, evidence: Evidence) -> SprtVerdict {
+    fn verdict_of(&self, evidence: PairStatistics) -> SprtVerdict {
         match self.llr_of(evidence) {
             llr if llr >= self.bound() => SprtVerdict::Higher,
             llr if llr <= -self.bound() => SprtVerdict::Lower,
@@ -119,7 +119,7 @@ mod tests {
     use kboo_util::random::derive;
 
     use super::*;
-    use crate::matches::evidence::simulated;
+    use crate::matches::pairs::simulated;
 
     #[test]
     fn each_wrong_answer_comes_about_one_time_in_twenty() {
@@ -128,10 +128,10 @@ mod tests {
             let sprt = Sprt::new(elo0, elo1).unwrap();
             for (truth, wrong) in [(elo0, SprtVerdict::Higher), (elo1, SprtVerdict::Lower)] {
                 let errs = |_: &usize| {
-                    let mut evidence = Evidence::default();
+                    let mut evidence = PairStatistics::default();
                     while sprt.verdict_of(evidence) == SprtVerdict::Undecided {
-                        evidence =
-                            evidence.and(Evidence::of_scores(&[simulated::pair(truth, draws, &mut rng)]));
+                        evidence = evidence
+                            .and(PairStatistics::of_scores(&[simulated::pair(truth, draws, &mut rng)]));
                     }
                     sprt.verdict_of(evidence) == wrong
                 };

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use crate::rating::Z95;
-use crate::{Evidence, MatchEnding, MatchGame};
+use crate::{MatchEnding, MatchGame, PairStatistics};
 
 /// The result of a match, for the first player.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -44,7 +44,7 @@ impl Summary {
     pub fn of(games: &[MatchGame]) -> Option<Self> {
         games.first()?;
         let count = |points: f64| games.iter().filter(|game| game.points() == points).count();
-        let evidence = Evidence::of(games);
+        let evidence = PairStatistics::of(games);
         let score = evidence.score;
         let (score_low, score_high) = score_interval(evidence);
         let is_seat_decided = |[one, other]: &&[MatchGame; 2]| {
@@ -89,12 +89,12 @@ impl Summary {
 
 /// The mean of independent samples from 0 to 1, then the ends of its 95% interval; `None` of none.
 pub fn mean_and_interval(samples: &[f64]) -> Option<[f64; 3]> {
-    let evidence = Evidence::of_scores(samples);
+    let evidence = PairStatistics::of_scores(samples);
     (!samples.is_empty()).then(|| score_interval(evidence)).map(|(low, high)| [evidence.score, low, high])
 }
 
 /// The 95% interval of a score. It is Wilson's, for as many coin flips as would be as precise as these pairs.
-pub fn score_interval(Evidence { pairs, score, squares }: Evidence) -> (f64, f64) {
+pub fn score_interval(PairStatistics { pairs, score, squares }: PairStatistics) -> (f64, f64) {
     let coin = score * (1.0 - score);
     // Two imagined pairs as uneven as coin flips keep a few equal results from looking certain.
     let variance = (squares + 2.0 * coin) / (pairs + 1.0);
@@ -118,7 +118,7 @@ mod tests {
             let covers = |_: &usize| {
                 let mut point = || f64::from(u8::from(rng.random_bool(truth)));
                 let pairs: Vec<f64> = (0..pairs).map(|_| (point() + point()) / 2.0).collect();
-                let (low, high) = score_interval(Evidence::of_scores(&pairs));
+                let (low, high) = score_interval(PairStatistics::of_scores(&pairs));
                 (low..=high).contains(&truth)
             };
             let covered = (0..2000).filter(covers).count();

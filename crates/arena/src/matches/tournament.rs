@@ -5,8 +5,8 @@ use kboo_util::random::derive_seed;
 use kboo_util::{Error, Result, Stop};
 
 use crate::{
-    Evidence, GameStart, Match, MatchEnding, MatchGame, Opening, Pairing, Player, Rating, Summary, Zero,
-    fit_ratings, random_openings,
+    GameStart, Match, MatchEnding, MatchGame, Opening, PairStatistics, Pairing, Player, Rating, Summary,
+    Zero, fit_ratings, random_openings,
 };
 
 /// The plan of a tournament, in which every two players play a [`Match`] from the same openings.
@@ -105,7 +105,7 @@ impl<'a> Tournament<'a> {
                 seat_decided_matches[first] += 1;
                 seat_decided_matches[second] += 1;
             }
-            pairings.push(Pairing::new([first, second], Evidence::of(&played)));
+            pairings.push(Pairing::new([first, second], PairStatistics::of(&played)));
         }
         let score_in = |player: usize, pairing: &Pairing| match pairing.players {
             [first, _] if first == player => pairing.evidence.score,
@@ -129,6 +129,6 @@ impl<'a> Tournament<'a> {
         let game = &Game::new(self.rules);
         let opening = &Opening::new(self.rules.start(), Vec::new());
         let start = GameStart { game, opening, seed: self.seed, stop: &Stop::default() };
-        self.players.iter().try_for_each(|player| player.team().new_game(0, &start))
+        self.players.iter().try_for_each(|player| player.agents().new_game(0, &start))
     }
 }

@@ -1,338 +1,325 @@
-//! A built-in player at the board: it follows one game and thinks when asked.
+//! A player's description, resolved against the rules of a game.
 
+use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
-use kboo_net::NetworkEvaluator;
-use kboo_rules::{Absolute, Game, Hole, Relative, Seat, State};
-use kboo_search::{
-    AlphaBeta, Analysis, Budget, Limit, MAX_DEPTH, MoveAnalysis, Oracle, Rollouts, Search, bounds,
-    sample_action,
-};
-use kboo_solve::SmallTables;
-use kboo_util::random::{Generator, derive};
-use kboo_util::{Error, Result, Stop};
-use rand::RngExt;
-use rand::seq::SliceRandom;
+use kboo_net::Network;
+use kboo_rules::Rules;
+use kboo_search::{Limit, MAX_DEPTH, MAX_NODES, Rollouts, SearchOptions};
+use kboo_solve::{SmallTables, Tables};
+use kboo_util::{Error, Result};
 
-use crate::levels::LEVELS;
-use crate::levels::adapt::{Adapter, playout_moves};
 use crate::levels::skill::Skill;
-use crate::players::outside::Outside;
-use crate::players::spec::Kind;
-use crate::uci::margin;
-use crate::{Agent, GameStart, PlayerSpec};
+use crate::levels::{CHAMPION_LEVELS, DEFAULT_ROLLOUTS, DEFAULT_SIMULATIONS, LEVELS, Levels};
+use crate::players::champions::champion;
+use crate::players::outside::Program;
+use crate::players::spec::{Options, PlayerSpec, Source};
 
-/// How a built-in player finds its move.
-#[derive(Debug)]
-enum Method {
+/// A shorter search builds no tables, which would cost it far more time than they gain.
+const LEAST_NODES_FOR_TABLES: u64 = 1000;
+const DEFAULT_DEPTH: u8 = 8;
+const DEFAULT_UCI_MILLISECONDS: u64 = 100;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Human,
     Random,
     Greedy,
-    AlphaBeta(AlphaBeta),
-    /// An evaluator for each thread.
-    Rollouts(Vec<Rollouts>),
-    Network(Vec<NetworkEvaluator>),
-    Outside(Outside),
+    AlphaBeta,
+    Rollouts,
+    Network(Network),
+    Outside(Program),
 }
 
-/// An instance of a [`PlayerSpec`]. Besides choosing moves as any [`Agent`] does, it can give its whole analysis.
-#[derive(Debug)]
-pub struct BuiltinAgent {
-    player: PlayerSpec,
-    method: Method,
-    /// Follows the game for every method; only those with an evaluator grow a tree in it.
-    search: Search,
-    /// The last search, if a level made it in this player's place.
-    search_of_level: Option<Box<Search>>,
-    small_tables: Option<Arc<SmallTables>>,
-    adapter: Option<Box<Adapter>>,
-    rng: Generator,
-    /// Cuts short the thinking of [`Agent::choose`].
-    stop: Stop,
+/// A built-in player with its network and its tables. It holds no game: the [`BuiltinAgent`](crate::BuiltinAgent)s
+/// made from it do. It prints as what really plays.
+#[derive(Clone, Debug)]
+pub struct Builtin {
+    name: String,
+    pub(crate) kind: Kind,
+    pub(crate) options: Options,
+    /// The most memory for its tree, if not the default.
+    megabytes: Option<usize>,
+    pub(crate) tables: Option<Arc<Tables>>,
+    /// Set only below full strength.
+    pub(crate) skill: Option<Skill>,
+    /// Its game's levels, if it is one of them or the champion.
+    levels: Option<Levels>,
+    /// Whether it is a rung of a ladder, whose search never changes.
+    is_rung: bool,
 }
 
-impl BuiltinAgent {
-    /// Seats a player at `game`. A person cannot be seated, nor a network for other rules.
-    pub fn new(player: &PlayerSpec, game: &Game, seed: u64) -> Result<Self> {
-        Self::with_threads(player, game, seed, 1)
+impl PlayerSpec {
+    /// The player for a game, with its files read. Where no network ships for the rules, `champion` and the levels
+    /// become `rollouts`, in name too.
+    pub fn resolve(&self, rules: &Rules) -> Result<Builtin> {
+        self.resolve_with(rules, || Levels::of(rules), || champion(rules))
     }
 
-    /// Seats a player whose long tree searches run on this many threads, at least one.
-    pub fn with_threads(player: &PlayerSpec, game: &Game, seed: u64, threads: usize) -> Result<Self> {
-        player.check_rules(game.rules())?;
-        let small_tables = player.small_tables(game.rules());
-        let oracle = (player.tables.clone().map(|tables| tables as Arc<dyn Oracle>))
-            .or(small_tables.clone().map(|tables| tables as _));
-        let method = match &player.kind {
-            Kind::Human => return Err(Error::Input("`human` can play only in `kboo play`".to_owned())),
-            Kind::Champion => return Err(Error::Failed("`champion` was given no network".to_owned())),
-            Kind::Random => Method::Random,
-            Kind::Greedy => Method::Greedy,
-            Kind::AlphaBeta => Method::AlphaBeta(AlphaBeta::new(oracle.clone())),
-            Kind::Rollouts => Method::Rollouts(rollouts(game, seed, threads)),
-            Kind::Network(network) => Method::Network((0..threads).map(|_| network.evaluator()).collect()),
-            Kind::Outside(program) => Method::Outside(
-                Outside::new(program, game)
-                    .map_err(|cause| Error::Input(format!("player `{player}`: {cause}")))?,
-            ),
+    /// The same, with functions that give the game's levels and its champion if they are needed.
+    pub fn resolve_with(
+        &self,
+        rules: &Rules,
+        levels: impl FnOnce() -> Levels,
+        champion: impl FnOnce() -> Option<Network>,
+    ) -> Result<Builtin> {
+        let Self { name, source, options } = self;
+        let levels = matches!(source, Source::Champion).then(levels);
+        let is_held_back = options.skill.and_then(below_full).is_some()
+            || options.level.is_some_and(|level| level <= LEVELS);
+        let network = match &levels {
+            Some(levels) if is_held_back => levels.network.clone(),
+            Some(_) => champion(),
+            None => self.checkpoint()?.map(|checkpoint| Network::new(&checkpoint.weights)),
         };
-        let agent = Self {
-            player: player.clone(),
-            method,
-            search: oracle.into_iter().fold(Search::new(game, player.search_options()), Search::with_oracle),
-            search_of_level: None,
-            small_tables,
-            adapter: player
-                .adapts
-                .then(|| Adapter::new(&player.levels(), player.tables.clone(), game).into()),
-            rng: derive(seed, "agent", &[]),
-            stop: Stop::default(),
+        let name = if levels.is_some() && network.is_none() { self.name_by_rollouts() } else { name.clone() };
+        let kind = match source {
+            Source::Human => Kind::Human,
+            Source::Random => Kind::Random,
+            Source::Greedy => Kind::Greedy,
+            Source::AlphaBeta => Kind::AlphaBeta,
+            Source::Outside(program) => Kind::Outside(program.clone()),
+            Source::Rollouts | Source::Champion | Source::File(_) => {
+                network.map_or(Kind::Rollouts, Kind::Network)
+            }
         };
-        if player.is_timed() {
-            agent.prepare();
-        }
-        Ok(agent)
+        let tables = options.tables.clone().flatten().map(Tables::open).transpose()?.map(Arc::new);
+        let mut player = Builtin { options: options.clone(), tables, levels, ..Builtin::new(&name, kind) };
+        player.skill = match options.level {
+            Some(level) => player.levels().skills.get(level - 1).copied().and_then(below_full),
+            None => options.skill.and_then(|dial| player.own_skill(dial)),
+        };
+        player.check_rules(rules)?;
+        Ok(player)
     }
+}
 
-    /// Builds its small tables now, so that no move under a clock has to wait for them.
-    pub fn prepare(&self) {
-        if let Some(tables) = &self.small_tables {
-            tables.built();
-        }
-    }
-
-    /// Starts afresh at another game of the same rules, as a new agent with this seed would.
-    pub fn restart(&mut self, game: &Game, seed: u64) {
-        self.search.restart(game);
-        self.rng = derive(seed, "agent", &[]);
-        self.adapter.iter_mut().for_each(|adapter| adapter.restart(game));
-        match &mut self.method {
-            Method::AlphaBeta(search) => search.clear(),
-            Method::Rollouts(evaluators) => *evaluators = rollouts(game, seed, evaluators.len()),
-            Method::Outside(engine) => engine.restart(game),
-            _ => {}
+impl Builtin {
+    /// A network that adds `nodes` simulations for each move.
+    pub fn with_network(name: &str, network: Network, nodes: u64) -> Self {
+        Self {
+            options: Options { nodes: Some(nodes), ..Options::default() },
+            ..Self::new(name, Kind::Network(network))
         }
     }
 
-    /// The game as far as it has followed it.
-    pub fn game(&self) -> &Game {
-        self.search.game()
-    }
-
-    /// Follows a move by either player.
-    pub fn advance(&mut self, action: usize) -> Result<()> {
-        let hole = self.game().rules().hole_of(self.game().mover(), action);
-        self.search.advance(action)?;
-        self.adapter.iter_mut().for_each(|adapter| adapter.advance(action));
-        if let (Method::Outside(engine), Some(hole)) = (&mut self.method, hole) {
-            engine.advance(hole);
+    pub(crate) fn new(name: &str, kind: Kind) -> Self {
+        Self {
+            name: name.to_owned(),
+            kind,
+            options: Options::default(),
+            megabytes: None,
+            tables: None,
+            skill: None,
+            levels: None,
+            is_rung: false,
         }
-        Ok(())
     }
 
-    /// Thinks as long as its settings say. Gives `None` if the game is over.
-    /// Only an outside engine can fail, and so forfeits.
-    pub fn think(&mut self) -> Result<Option<Analysis>> {
-        self.think_with(|own| own)
+    /// What a `skill` on the user's dial means for this kind of player.
+    fn own_skill(&self, dial: f32) -> Option<Skill> {
+        below_full(dial)
+            .map(|skill| if matches!(self.kind, Kind::Rollouts) { skill.for_rollouts() } else { skill })
     }
 
-    /// Thinks under its own limit as `adjust` changes it.
-    pub fn think_with(&mut self, adjust: impl FnOnce(Limit) -> Limit) -> Result<Option<Analysis>> {
-        self.decide(&adjust(self.player.limit()), self.player.own_depth(), self.player.skill)
+    /// Whether it has a skill, or is one of the levels that differ in skill.
+    fn is_held_back(&self) -> bool {
+        self.skill.is_some() || self.options.level.is_some_and(|level| level <= LEVELS)
     }
 
-    /// Thinks under `limit` in place of its own, though no deeper than a `depth` that it was given.
-    pub fn think_until(&mut self, limit: &Limit) -> Result<Option<Analysis>> {
-        self.decide(limit, self.player.depth.unwrap_or(MAX_DEPTH), self.player.skill)
+    /// The most simulations that it may add for a move at this `skill`, if that or its level sets a bound.
+    pub(crate) fn most_nodes(&self, skill: Option<Skill>) -> Option<u64> {
+        let own = self.default_nodes();
+        skill.map(|skill| skill.nodes(own)).or(self.options.level.map(|_| own))
     }
 
-    /// Thinks under `limit`, and no further than a client's `depth` allows.
-    ///
-    /// Only alpha-beta has a depth. A tree search plays about as the level of that number does, and beyond
-    /// level 10 each step doubles its simulations. A player that is itself a level stays that level.
-    pub fn think_to_depth(&mut self, limit: &Limit, depth: u64) -> Result<Option<Analysis>> {
-        let plies = depth.clamp(1, self.player.depth.unwrap_or(MAX_DEPTH).into()) as u8;
-        if !self.has_tree() {
-            return self.decide(limit, plies, None);
+    /// Whether it is a level, whose strength nothing else sets.
+    pub(crate) fn is_level(&self) -> bool {
+        self.options.level.is_some()
+    }
+
+    /// One of the levels that differ in skill, with its own tables and memory, if it is the champion of their game.
+    pub(crate) fn at_level(&self, level: usize) -> Option<Self> {
+        let levels = self.levels.clone().filter(|_| self.network().is_some() && !self.is_held_back())?;
+        let player = PlayerSpec::level(level).resolve_with(self.rules()?, || levels, || None).ok()?;
+        Some(Self { tables: self.tables.clone(), megabytes: self.megabytes, ..player })
+    }
+
+    /// Whether it stands for a shipped network, but plays by rollouts since its game has none.
+    pub fn lacks_network(&self) -> bool {
+        self.levels.is_some() && matches!(self.kind, Kind::Rollouts)
+    }
+
+    /// The same player with the search of [`SearchOptions::plain`], and no tables but those that it is given.
+    pub fn plain(mut self) -> Self {
+        self.options.is_plain = true;
+        self
+    }
+
+    /// The same player with the search of [`SearchOptions::of_rungs`].
+    pub fn as_rung(self) -> Self {
+        Self { is_rung: true, ..self }
+    }
+
+    /// The same player, whose tree may take this much memory.
+    pub fn with_megabytes(self, megabytes: usize) -> Self {
+        Self { megabytes: Some(megabytes), ..self }
+    }
+
+    /// The same player with these tables in place of any others.
+    pub fn with_tables(self, tables: Arc<Tables>) -> Self {
+        Self { tables: Some(tables), ..self }
+    }
+
+    /// A tree search at this `skill` in place of its own limits, so that its games differ.
+    /// Other kinds stay as they are.
+    pub fn with_skill(&self, skill: f32) -> Self {
+        match self.kind {
+            Kind::Rollouts | Kind::Network(_) => Self {
+                skill: self.own_skill(skill),
+                ..Self::new(
+                    &format!("{} at skill {skill}", self.name.split(',').next().unwrap_or_default()),
+                    self.kind.clone(),
+                )
+            },
+            _ => self.clone(),
         }
-        let level = (depth < LEVELS as u64 && !self.player.is_level()).then_some(usize::from(plies));
-        if let Some(player) = level.and_then(|level| self.player.at_level(level)) {
-            // The champion's own network and search would be stronger than the level, at any skill.
-            let mut agent = Self::new(&player, self.search.game(), self.rng.random())?;
-            let analysis = agent.think_until(limit)?;
-            self.search_of_level = Some(agent.search.into());
-            return Ok(analysis);
+    }
+
+    /// The levels that it takes an opponent for: those of its game if it is the champion, and else its own network's.
+    pub(crate) fn levels(&self) -> Levels {
+        self.levels.clone().unwrap_or_else(|| Levels::unmeasured(self.network().cloned()))
+    }
+
+    /// Whether it is a network that uses all means of playing well. Levels 1 to 10 do not, and so keep their strength.
+    pub(crate) fn is_tuned(&self) -> bool {
+        self.network().is_some() && !self.options.is_plain && !self.is_held_back()
+    }
+
+    pub(crate) fn search_options(&self) -> SearchOptions {
+        let own = match self.kind {
+            Kind::Rollouts => Rollouts::search_options(),
+            _ if self.is_rung => SearchOptions::of_rungs(),
+            _ if self.is_tuned() => SearchOptions::default(),
+            _ => SearchOptions::plain(),
+        };
+        let own = self.megabytes.map_or(own, |megabytes| own.megabytes(megabytes));
+        self.options.exploration.map_or(own, |exploration| own.exploration(exploration))
+    }
+
+    /// The tables that it was given.
+    pub fn tables(&self) -> Option<&Tables> {
+        self.tables.as_deref()
+    }
+
+    /// The tables that it builds for itself, if it does.
+    pub(crate) fn small_tables(&self, rules: &Rules) -> Option<Arc<SmallTables>> {
+        let is_long = self.options.nodes.is_none_or(|nodes| nodes >= LEAST_NODES_FOR_TABLES);
+        let builds = self.is_tuned() && is_long && self.options.tables.is_none() && self.tables.is_none();
+        builds.then(|| SmallTables::of(rules)).flatten()
+    }
+
+    /// Whether its thinking is limited by time.
+    pub fn is_timed(&self) -> bool {
+        self.options.milliseconds.is_some()
+    }
+
+    /// Whether it runs another program.
+    pub fn is_outside(&self) -> bool {
+        matches!(self.kind, Kind::Outside(_))
+    }
+
+    /// Whether a person chooses its moves.
+    pub fn is_human(&self) -> bool {
+        matches!(self.kind, Kind::Human)
+    }
+
+    /// Whether its move can depend on the moves before, beyond the rule of repetition.
+    pub fn follows_moves(&self) -> bool {
+        self.options.adapts || matches!(self.kind, Kind::Outside(_))
+    }
+
+    /// Whether it looks more than one move ahead, and plays the best that it finds.
+    pub fn searches(&self) -> bool {
+        self.options.level.is_none_or(|level| level >= LEVELS)
+            && self.skill.is_none()
+            && !self.options.adapts
+            && !matches!(self.kind, Kind::Human | Kind::Random | Kind::Greedy)
+    }
+
+    /// Why it may make different moves in the same game, or `None` if it never does.
+    pub fn why_not_deterministic(&self) -> Option<&'static str> {
+        Some(match self.kind {
+            Kind::Human | Kind::Outside(_) => "nothing is known of how it chooses",
+            Kind::Random | Kind::Rollouts => "it uses random moves",
+            Kind::Greedy | Kind::AlphaBeta => "it chooses among equal moves at random",
+            _ if self.skill.is_some() || self.options.adapts => "it draws its moves at random",
+            _ if self.options.milliseconds.is_some() => "what it finds within `ms` depends on the clock",
+            Kind::Network(_) => return None,
+        })
+    }
+
+    /// Whether it plays by a network's policy alone, and so looks at nothing but the position.
+    pub fn is_bare_policy(&self) -> bool {
+        self.options.nodes == Some(0) && self.tables.is_none() && self.why_not_deterministic().is_none()
+    }
+
+    /// Its network, if it has one.
+    pub fn network(&self) -> Option<&Network> {
+        if let Kind::Network(network) = &self.kind { Some(network) } else { None }
+    }
+
+    /// The rules of its network, if it has one.
+    pub fn rules(&self) -> Option<&Rules> {
+        self.network().map(Network::rules)
+    }
+
+    /// Refuses rules that it cannot play by.
+    pub fn check_rules(&self, rules: &Rules) -> Result<()> {
+        match self.rules() {
+            Some(own) if own != rules => Err(Error::OtherRules(format!(
+                "the network `{self}` was trained for {own}, but the game is {rules}"
+            ))),
+            _ => self.tables.iter().try_for_each(|tables| tables.check_rules(rules, &format!("of `{self}`"))),
         }
-        let of_level = level.map(|level| self.player.levels().skills[level - 1]);
-        let skill = of_level.into_iter().chain(self.player.skill.map(|skill| skill.0)).reduce(f32::min);
-        let nodes = Budget::start(limit).nodes().min(self.nodes_at_depth(depth));
-        self.decide(&limit.clone().nodes(nodes), plies, skill.map(Skill))
     }
 
-    /// The most simulations that [`BuiltinAgent::think_to_depth`] adds.
-    pub fn nodes_at_depth(&self, depth: u64) -> u64 {
-        self.player.default_nodes() << depth.saturating_sub(LEVELS as u64).min(30)
-    }
-
-    /// Whether thinking twice, to this depth if there is one, is as good as thinking once for twice as long.
-    pub fn resumes(&self, depth: Option<u64>) -> bool {
-        self.has_tree()
-            && depth.is_none_or(|depth| depth >= LEVELS as u64)
-            && self.adapter.is_none()
-            && self.player.most_nodes(self.player.skill).is_none()
-    }
-
-    fn has_tree(&self) -> bool {
-        matches!(self.method, Method::Rollouts(_) | Method::Network(_))
-    }
-
-    /// The play that it expects after a legal action, as far as it has searched, starting with that move.
-    pub fn line(&self, action: usize) -> Vec<Hole> {
+    pub(crate) fn default_nodes(&self) -> u64 {
         let of_level =
-            self.search_of_level.as_deref().filter(|its| its.game().state() == self.game().state());
-        of_level.unwrap_or(&self.search).line(action)
-    }
-
-    /// The mover's final margin in seeds that it expects after a move of its last analysis.
-    pub fn expected_margin(&self, found: &MoveAnalysis) -> f32 {
-        let is_from_tables =
-            || self.player.tables().is_some_and(|tables| tables.choices(self.game()).is_some());
-        if matches!(self.method, Method::Greedy | Method::AlphaBeta(_)) && !is_from_tables() {
-            return margin::of_lead(self.game(), found.value);
+            self.options.level.and_then(|level| CHAMPION_LEVELS.get(level.checked_sub(LEVELS + 1)?));
+        let (simulations, rollouts) = of_level.copied().unwrap_or((DEFAULT_SIMULATIONS, DEFAULT_ROLLOUTS));
+        match self.kind {
+            Kind::Rollouts => rollouts,
+            Kind::Network(_) => simulations,
+            _ => MAX_NODES,
         }
-        margin::of_result(self.game(), found.value, found.proven)
     }
 
-    /// Starts afresh at `game`, which may be over. Gives its value, and the play that it expects.
-    pub fn judge(&mut self, game: &Game) -> Result<(Absolute<f32>, Vec<Hole>)> {
-        self.restart(game, 0);
-        Ok(match self.think()? {
-            Some(analysis) => (Relative(analysis.best().value).absolute(game.mover()), analysis.line),
-            None => {
-                let value = game.rules().score_value(game.score().expect("the game is over"), Seat::South);
-                (Relative(value).absolute(Seat::South), Vec::new())
-            }
-        })
-    }
-
-    /// Analyses, and puts first the move that its skill draws or that suits the opponent.
-    fn decide(&mut self, limit: &Limit, depth: u8, skill: Option<Skill>) -> Result<Option<Analysis>> {
-        let (budget, (nodes, time)) = (Budget::start(limit), bounds(limit));
-        self.search_of_level = None;
-        let mut own = limit.clone();
-        if let Some(most) = self.player.most_nodes(skill) {
-            own = own.nodes(most.min(budget.nodes()));
+    /// The limit that its settings ask for, or its kind's default.
+    pub(crate) fn limit(&self) -> Limit {
+        let is_unbounded = matches!(self.kind, Kind::Outside(_)) && self.options.nodes.is_none();
+        match self.options.milliseconds.or(is_unbounded.then_some(DEFAULT_UCI_MILLISECONDS)) {
+            Some(ms) => Limit::default()
+                .nodes(self.options.nodes.unwrap_or(MAX_NODES))
+                .time(Duration::from_millis(ms)),
+            None => Limit::default().nodes(self.options.nodes.unwrap_or(self.default_nodes())),
         }
-        if skill.is_some() {
-            self.search.restart(&self.game().clone());
-        } else if let Some(time) = time.filter(|_| self.adapter.is_some()) {
-            own = own.time(time / 2);
-        }
-        let Some(analysis) = self.analyse(&own, depth)? else { return Ok(None) };
-        let (game, rng) = (self.search.game(), &mut self.rng);
-        let action = match (skill, &mut self.adapter) {
-            (Some(skill), _) => sample_action(&skill.chances(game, &analysis), 1.0, rng),
-            (None, Some(adapter)) => {
-                let moves = nodes.map_or(u64::MAX, playout_moves);
-                adapter.choose(game, &analysis, &budget.with_nodes(moves), rng)
-            }
-            _ => analysis.best().action,
-        };
-        Ok(Some(preferring(analysis, action)))
     }
 
-    fn analyse(&mut self, limit: &Limit, depth: u8) -> Result<Option<Analysis>> {
-        let small = || self.small_tables.as_ref()?.for_position(self.game().position());
-        let exact =
-            self.player.tables.as_deref().or_else(small).and_then(|tables| tables.analyse(self.game()));
-        if exact.is_some() || self.game().is_over() {
-            return Ok(exact);
-        }
-        Ok(match &mut self.method {
-            Method::Random => self.one_move_ahead(|_, _| 0.0),
-            Method::Greedy => self.one_move_ahead(|game, next| {
-                game.rules().margin_value(game.rules().caught_lead(next, game.mover()) as f32)
-            }),
-            Method::AlphaBeta(search) => search.run(self.search.game(), depth, limit, &mut self.rng),
-            Method::Rollouts(evaluators) => self.search.run_on_threads(evaluators, limit)?,
-            Method::Network(evaluators) => self.search.run_on_threads(evaluators, limit)?,
-            Method::Outside(engine) => {
-                let forfeit = |cause| Error::Failed(format!("`{}` forfeits: {cause}", self.player));
-                Some(engine.think(self.search.game(), limit).map_err(forfeit)?)
-            }
-        })
-    }
-
-    /// Ranks the moves by the `value` of the state that each leads to, equal ones at random.
-    fn one_move_ahead(&mut self, value: impl Fn(&Game, &State) -> f32) -> Option<Analysis> {
-        let game = self.search.game();
-        let describe = |action| MoveAnalysis::new(game, action, value(game, &game.state_after(action)));
-        let mut moves: Vec<MoveAnalysis> = game.state().legal().map(describe).collect();
-        moves.shuffle(&mut self.rng);
-        moves.sort_by(|a, b| b.value.total_cmp(&a.value));
-        Analysis::new(moves, game.state().legal().len() as u64)
+    /// The depth at which alpha-beta stops under the player's own limit.
+    pub(crate) fn own_depth(&self) -> u8 {
+        let bounded = self.options.nodes.is_some() || self.options.milliseconds.is_some();
+        self.options.depth.unwrap_or(if bounded { MAX_DEPTH } else { DEFAULT_DEPTH })
     }
 }
 
-impl Agent for BuiltinAgent {
-    fn new_game(&mut self, start: &GameStart) -> Result<()> {
-        self.stop = start.stop.clone();
-        self.restart(&Game::from_position(start.game.rules(), start.opening.start), start.seed);
-        for &hole in &start.opening.moves {
-            self.advance(self.game().action_of(hole).expect("the opening is legal"))?;
-        }
-        // The opponent did not choose the opening's moves, so they say nothing of its level.
-        self.adapter.iter_mut().for_each(|adapter| adapter.restart(start.game));
-        if let Method::Outside(engine) = &mut self.method {
-            engine.prepare(&Limit::default().flag(self.stop.flag()));
-        }
-        Ok(())
-    }
-
-    fn observe(&mut self, action: usize) -> Result<()> {
-        self.advance(action)
-    }
-
-    fn choose(&mut self, _game: &Game) -> Result<usize> {
-        let stop = self.stop.flag();
-        let analysis = self.think_with(|own| own.flag(stop))?;
-        Ok(analysis.ok_or_else(|| Error::Input("the game is over".to_owned()))?.best().action)
-    }
+fn below_full(skill: f32) -> Option<Skill> {
+    (skill < 1.0).then_some(Skill(skill))
 }
 
-/// The same analysis, with a legal action as the move to play.
-fn preferring(mut analysis: Analysis, action: usize) -> Analysis {
-    if analysis.best().action != action {
-        analysis.moves.sort_by_key(|found| found.action != action);
-        analysis.line = vec![analysis.best().hole];
-    }
-    analysis
-}
-
-fn rollouts(game: &Game, seed: u64, threads: usize) -> Vec<Rollouts> {
-    (0..threads as u64).map(|thread| Rollouts::new(game.rules(), seed.wrapping_add(thread))).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use kboo_rules::Rules;
-
-    use super::*;
-
-    #[test]
-    fn at_a_low_depth_the_champion_thinks_as_that_level_does() {
-        let game = Game::new(&Rules::default());
-        let values = |player: &str, depth: u64| {
-            let player = PlayerSpec::parse(player).unwrap().for_rules(game.rules());
-            let mut agent = BuiltinAgent::new(&player, &game, 0).unwrap();
-            let mut moves = agent.think_to_depth(&Limit::default(), depth).unwrap().unwrap().moves;
-            moves.sort_by_key(|found| found.action);
-            moves
-                .iter()
-                .map(|found| (found.visits, found.value, agent.line(found.action)))
-                .collect::<Vec<_>>()
-        };
-        assert_eq!(values("champion", 8), values("level=8", 10));
-        assert_eq!(values("champion,search=plain", 8), values("level=8", 2));
-        assert_ne!(values("champion", 10), values("level=10", 10));
+impl fmt::Display for Builtin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.name)
     }
 }

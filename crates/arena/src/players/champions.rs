@@ -1,8 +1,10 @@
 //! The networks that ship inside the library.
 
-use kboo_champions::{PLAIN, RICH};
+use kboo_champions::CHAMPIONS;
 use kboo_net::{Checkpoint, Network, Weights};
 use kboo_rules::Rules;
+
+use crate::rating::references::strong_checkpoint;
 
 /// The strongest network that ships for these rules. Every preset has one. A later release may ship
 /// a stronger one.
@@ -18,7 +20,9 @@ pub fn champion(rules: &Rules) -> Option<Network> {
 
 /// The same network as a checkpoint, with its weights in full precision.
 pub fn champion_checkpoint(rules: &Rules) -> Option<Checkpoint> {
-    find(RICH, rules).or_else(|| plain_champion(rules))
+    let (_, bytes) =
+        CHAMPIONS.iter().find(|(name, _)| Rules::preset(name).is_ok_and(|preset| preset == *rules))?;
+    Some(Checkpoint::from_bytes(bytes).expect("the shipped checkpoints are whole"))
 }
 
 /// The champion of these rules, or else that of the preset which they change. If its layers do not fit them, this is
@@ -37,13 +41,7 @@ pub(crate) fn refitted(weights: &Weights, rules: &Rules) -> Option<Weights> {
     Weights::with_architecture(rules, weights.architecture().clone(), weights.layers().to_vec()).ok()
 }
 
-/// The network that ships for these rules and reads the plain observation. The levels play by it.
+/// The network that ships for these rules and reads the plain observation. The levels and the strong reference players play by it.
 pub fn plain_champion(rules: &Rules) -> Option<Checkpoint> {
-    find(PLAIN, rules)
-}
-
-fn find(shipped: &[(&str, &[u8])], rules: &Rules) -> Option<Checkpoint> {
-    let (_, bytes) =
-        shipped.iter().find(|(name, _)| Rules::preset(name).is_ok_and(|preset| preset == *rules))?;
-    Some(Checkpoint::from_bytes(bytes).expect("the shipped checkpoints are whole"))
+    Some(Checkpoint::from_bytes(strong_checkpoint(rules)?).expect("the shipped checkpoints are whole"))
 }

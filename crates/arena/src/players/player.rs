@@ -11,8 +11,8 @@ use kboo_search::{BatchEvaluator, SearchOptions};
 use kboo_util::random::derive_seed;
 use kboo_util::{Error, Result, Stop, in_order};
 
-use crate::players::team::{Agents, Mixture, Searches, Team};
-use crate::{Agent, BuiltinAgent, GameStart, Opening, PlayerSpec};
+use crate::players::agents::{Agents, AnyEvaluator, Method};
+use crate::{Agent, Builtin, BuiltinAgent, GameStart, Opening, PlayerSpec};
 
 /// The games that one thread plays at once for a batched evaluator.
 pub const BATCHED_GAMES: usize = 64;
@@ -21,8 +21,9 @@ pub const BATCHED_GAMES: usize = 64;
 #[derive(Clone)]
 pub struct Player {
     name: String,
-    team: Arc<dyn Fn() -> Box<dyn Team> + Send + Sync>,
+    method: Method,
     games_at_once: usize,
+    is_outside: bool,
     /// How long it has thought in its matches, and about how many moves. Clones share it.
     thinking: Arc<Mutex<(Duration, usize)>>,
 }
@@ -39,17 +40,13 @@ impl Player {
         name: &str,
         make: impl Fn(&Rules) -> Result<A> + Send + Sync + 'static,
     ) -> Self {
-        let make = Arc::new(make);
-        let team = move || -> Box<dyn Team> {
-            let make = make.clone();
-            Box::new(Agents::new(move |game: &Game| Ok(Box::new(make(game.rules())?) as Box<dyn Agent>)))
-        };
-        Self { name: name.to_owned(), team: Arc::new(team), games_at_once: 1, thinking: Arc::default() }
+        let method = Method::Each(Arc::new(move |rules| Ok(Box::new(make(rules)?))));
+        Self { name: name.to_owned(), method, games_at_once: 1, is_outside: false, thinking: Arc::default() }
     }
 
     /// A network that adds this many simulations for each move. With 0 it plays its bare policy.
     pub fn network(name: &str, network: Network, simulations: u64) -> Self {
-        PlayerSpec::with_network(name, network, simulations).into()
+        Builtin::with_network(name, network, simulations).into()
     }
 
     /// A tree search over a batched evaluator, which adds this many simulations for each move.
@@ -67,19 +64,20 @@ impl Player {
     where
         E: BatchEvaluator<Error: Into<Error>> + Clone + Send + Sync + 'static,
     {
-        let team =
-            move || -> Box<dyn Team> { Box::new(Searches::new(evaluator.clone(), simulations, options)) };
+        let method =
+            Method::Batched(Arc::new(move || AnyEvaluator::new(evaluator.clone())), simulations, options);
         Self {
             name: name.to_owned(),
-            team: Arc::new(team),
+            method,
             games_at_once: BATCHED_GAMES,
+            is_outside: false,
             thinking: Arc::default(),
         }
     }
 
     /// The player as the opponent in an environment. It goes over the whole game again for each move.
     pub fn opponent(&self) -> impl Opponent + 'static {
-        Seated(Mutex::new(self.team()))
+        Seated(Mutex::new(self.agents()))
     }
 
     /// The player that lets `other` make this share of its moves, which are drawn at random.
@@ -87,10 +85,10 @@ impl Player {
         if share == 0.0 {
             return self.clone();
         }
-        let players = [self.clone(), other.clone()];
-        let team =
-            move || -> Box<dyn Team> { Box::new(Mixture::new(players.each_ref().map(Self::team), share)) };
-        Self { team: Arc::new(team), ..self.clone() }
+        Self {
+            method: Method::Mixed([self.method.clone(), other.method.clone()].into(), share),
+            ..self.clone()
+        }
     }
 
     /// Its mean time for a move in all the matches that it and its clones have played, or `None` before the first.
@@ -104,8 +102,21 @@ impl Player {
         *thinking = (thinking.0 + time, thinking.1 + moves);
     }
 
-    pub(crate) fn team(&self) -> Box<dyn Team> {
-        (self.team)()
+    /// Whether it runs another program.
+    pub fn is_outside(&self) -> bool {
+        self.is_outside
+    }
+
+    /// Its agents for one thread.
+    #[doc(hidden)]
+    pub fn agents(&self) -> Agents {
+        Agents::new(&self.method)
+    }
+
+    /// The same player, which asks for this many games at once on a thread.
+    #[doc(hidden)]
+    pub fn with_games_at_once(self, games_at_once: usize) -> Self {
+        Self { games_at_once, ..self }
     }
 
     pub(crate) fn games_at_once(&self) -> usize {
@@ -122,14 +133,7 @@ impl Player {
 /// [`Error::Input`] if the text names no player, and
 /// [`Error::OtherRules`] if its network or its tables are of another game.
 pub fn player(text: &str, rules: &Rules) -> Result<Player> {
-    let spec = PlayerSpec::parse(text)?.for_rules(rules);
-    spec.check_rules(rules)?;
-    Ok(spec.into())
-}
-
-/// A player's agents for one thread, for games that are no match.
-pub fn team_of(player: &Player) -> Box<dyn Team> {
-    player.team()
+    Ok(PlayerSpec::parse(text)?.resolve(rules)?.into())
 }
 
 /// A player's action in each of some live positions, which have no history. It thinks on all threads, and
@@ -143,26 +147,30 @@ pub fn choose_in_each(
     on_move: impl Fn() + Sync,
 ) -> Result<Vec<usize>> {
     let at_once = player.games_at_once;
-    let choose = |team: &mut Box<dyn Team>, group: usize| {
+    let choose = |agents: &mut Agents, group: usize| {
         let starts = positions[group * at_once..].iter().take(at_once);
         let games: Vec<Game> = starts.map(|&start| Game::from_position(rules, start)).collect();
         for (board, game) in games.iter().enumerate() {
             let opening = &Opening::new(*game.position(), Vec::new());
             let seed = derive_seed(seed, "position", &[(group * at_once + board) as u64]);
-            team.new_game(board, &GameStart { game, opening, seed, stop })?;
+            agents.new_game(board, &GameStart { game, opening, seed, stop })?;
         }
-        let actions = team.choose(&games.iter().enumerate().collect::<Vec<_>>())?;
+        let actions = agents.choose(&games.iter().enumerate().collect::<Vec<_>>())?;
         let actions: Vec<usize> = actions.into_iter().inspect(|_| on_move()).collect::<Result<_>>()?;
         Ok::<_, Error>((!stop.is_requested()).then_some((group, actions)))
     };
-    let groups = in_order(0..positions.len().div_ceil(at_once), || Ok(player.team()), choose)?;
+    let groups = in_order(0..positions.len().div_ceil(at_once), || Ok(player.agents()), choose)?;
     let without_gaps = groups.into_iter().zip(0..).take_while(|((group, _), wanted)| group == wanted);
     Ok(without_gaps.flat_map(|((_, actions), _)| actions).collect())
 }
 
-impl From<PlayerSpec> for Player {
-    fn from(spec: PlayerSpec) -> Self {
-        Self::from_fn(&spec.to_string(), move |rules| BuiltinAgent::new(&spec, &Game::new(rules), 0))
+impl From<Builtin> for Player {
+    fn from(spec: Builtin) -> Self {
+        let (name, is_outside) = (spec.to_string(), spec.is_outside());
+        Self {
+            is_outside,
+            ..Self::from_fn(&name, move |rules| BuiltinAgent::new(&spec, &Game::new(rules), 0))
+        }
     }
 }
 
@@ -178,19 +186,19 @@ impl fmt::Debug for Player {
     }
 }
 
-struct Seated(Mutex<Box<dyn Team>>);
+struct Seated(Mutex<Agents>);
 
 impl Seated {
     fn reply(&self, episode: &Episode, seed: u64) -> Result<usize> {
-        let mut team = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut agents = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let opening = &Opening::new(episode.start(), Vec::new());
         let mut game = Game::from_position(episode.game().rules(), episode.start());
-        team.new_game(0, &GameStart { game: &game, opening, seed, stop: &Stop::default() })?;
+        agents.new_game(0, &GameStart { game: &game, opening, seed, stop: &Stop::default() })?;
         for &hole in episode.moves() {
-            team.observe(0, game.action_of(hole).expect("an episode's moves are legal"))?;
+            agents.observe(0, game.action_of(hole).expect("an episode's moves are legal"))?;
             game.play(hole)?;
         }
-        team.choose(&[(0, &game)])?.remove(0)
+        agents.choose(&[(0, &game)])?.remove(0)
     }
 }
 

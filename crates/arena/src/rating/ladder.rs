@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::rating::scale::{Reference, Series, greedy};
-use crate::{Effort, Evidence, Pairing, Placing, Player, Rating, Scale, Zero, fit_ratings, place};
+use crate::{
+    MatchBudget, PairStatistics, Pairing, Player, Rating, RatingEstimate, Scale, Zero, fit_ratings, place,
+};
 
 /// The lead over the top rung that makes a new one. For a given number of games, links of about 400 Elo
 /// give the most precise sum, and those of 200 to 700 are nearly as good.
@@ -51,19 +53,19 @@ impl Rung {
 
     /// By about how much one more pair of games would lower the variance of its link.
     fn promise(&self) -> f64 {
-        let Evidence { pairs, score, .. } = self.link.evidence;
+        let PairStatistics { pairs, score, .. } = self.link.evidence;
         let score = (pairs * score + 0.5) / (pairs + 1.0);
         ((pairs + 1.0).powi(2) * score * (1.0 - score)).recip()
     }
 
     fn is_precise(&self) -> bool {
-        let Evidence { pairs, score, .. } = self.link.evidence;
+        let PairStatistics { pairs, score, .. } = self.link.evidence;
         4.0 * pairs * score * (1.0 - score) >= PRECISE_PAIRS
     }
 
     /// Whether it beats the rung below too clearly for games to measure by how much.
     fn is_out_of_reach(&self) -> bool {
-        let Evidence { pairs, score, .. } = self.link.evidence;
+        let PairStatistics { pairs, score, .. } = self.link.evidence;
         pairs >= 12.0 && score == 1.0 || pairs >= 40.0 && score > 0.97
     }
 }
@@ -121,7 +123,7 @@ impl Ladder {
 
     /// Plays the links that gain most from it, and gives the part of the budget that was spent. A link
     /// without any game gets some even if nothing is left.
-    pub fn calibrate(&mut self, bare: &Scale, players: &[Player], effort: Effort) -> Result<f64> {
+    pub fn calibrate(&mut self, bare: &Scale, players: &[Player], effort: MatchBudget) -> Result<f64> {
         let mut spent = 0.0;
         while !effort.stop.is_requested() {
             let is_open =
@@ -165,15 +167,20 @@ impl Ladder {
 
     /// Rates the last of `players`, whom no rung uses. If it stands far above the top, the ladder is built
     /// up to it from weakened copies of it. Gives `None` if it was stopped before a game had ended.
-    pub fn climb(mut self, bare: &Scale, players: &[Player], effort: Effort) -> Result<Option<Placing>> {
+    pub fn climb(
+        mut self,
+        bare: &Scale,
+        players: &[Player],
+        effort: MatchBudget,
+    ) -> Result<Option<RatingEstimate>> {
         let (number, scale) = (players.len() - 1, self.scale(bare, players));
-        let trial = Effort { budget: effort.budget / 4.0, seed: !effort.seed, ..effort };
+        let trial = MatchBudget { budget: effort.budget / 4.0, seed: !effort.seed, ..effort };
         let Some(first) = place(&scale, &players[number], None, trial)? else { return Ok(None) };
-        let rest = Effort { budget: effort.budget - trial.budget, ..effort };
+        let rest = MatchBudget { budget: effort.budget - trial.budget, ..effort };
         if first.rating.elo < self.top().elo + 2.0 * RUNG_ELO {
             let second = place(&scale, &players[number], Some(first.rating.elo), rest)?;
             let games = first.games + second.as_ref().map_or(0, |second| second.games);
-            return Ok(Some(Placing { games, ..second.unwrap_or(first) }));
+            return Ok(Some(RatingEstimate { games, ..second.unwrap_or(first) }));
         }
         self = self.shared();
         self.add(number, 0.0);
@@ -183,7 +190,7 @@ impl Ladder {
         }
         let own = self.rungs.iter().filter(|rung| rung.player == number);
         let games = first.games + own.map(|rung| rung.link.games).sum::<usize>();
-        Ok(Some(Placing { rating: self.top(), games, is_off_scale: false, ..first }))
+        Ok(Some(RatingEstimate { rating: self.top(), games, is_off_scale: false, ..first }))
     }
 }
 
@@ -193,16 +200,15 @@ mod tests {
     use kboo_util::Stop;
 
     use super::*;
-    use crate::{PlayerSpec, reference_network};
+    use crate::{Builtin, reference_network};
 
     #[test]
     fn a_gap_too_wide_to_measure_is_bridged() {
         let (rules, stop) = (Rules::default(), Stop::default());
-        let players =
-            [PlayerSpec::with_network("strong", reference_network(&rules).unwrap(), 8).plain().into()];
+        let players = [Builtin::with_network("strong", reference_network(&rules).unwrap(), 8).plain().into()];
         let (bare, mut ladder) = (Scale::bare(&rules), Ladder::default());
         ladder.add(0, 8.0);
-        ladder.calibrate(&bare, &players, Effort::games(2000, 1, &stop)).unwrap();
+        ladder.calibrate(&bare, &players, MatchBudget::games(2000, 1, &stop)).unwrap();
         let (own, known) = (ladder.top(), Scale::of(&rules).unwrap().rate(&players[0], 400, 1).unwrap());
         assert!(ladder.rungs.len() > 1 && own.error < 150.0, "{ladder:?}");
         // Elo does not add up exactly, so a scale of a few long steps is somewhat shorter than the references'.
@@ -212,13 +218,13 @@ mod tests {
     #[test]
     fn a_shared_link_is_measured_further_until_it_is_precise() {
         let (rules, stop) = (Rules::default(), Stop::default());
-        let players = [PlayerSpec::parse("alphabeta,depth=2").unwrap().into()];
+        let players = [crate::player("alphabeta,depth=2", &Rules::default()).unwrap()];
         let (bare, mut ladder) = (Scale::bare(&rules), Ladder::default());
         ladder.add(0, 0.0);
         assert_eq!(ladder.scale(&bare, &players).references.len(), 1, "a rung without games is no reference");
         let mut hand_on = |games| {
             ladder = ladder.clone().shared();
-            ladder.calibrate(&bare, &players, Effort::games(games, 1, &stop)).unwrap();
+            ladder.calibrate(&bare, &players, MatchBudget::games(games, 1, &stop)).unwrap();
             ladder.top()
         };
         let [rough, precise, later] = [16, 2400, 1000].map(&mut hand_on);

@@ -12,7 +12,7 @@ pub(crate) mod scale;
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
-use crate::Evidence;
+use crate::PairStatistics;
 
 /// Standard errors on each side of a 95% interval.
 pub(crate) const Z95: f64 = 1.96;
@@ -31,14 +31,14 @@ pub struct Pairing {
     /// The first player and the second.
     pub players: [usize; 2],
     /// The first player's results.
-    pub evidence: Evidence,
+    pub evidence: PairStatistics,
     /// The Elo by which the real opponent is known to be stronger than the second player. It is usually 0.
     pub handicap: f64,
 }
 
 impl Pairing {
     /// A pairing without a handicap.
-    pub fn new(players: [usize; 2], evidence: Evidence) -> Self {
+    pub fn new(players: [usize; 2], evidence: PairStatistics) -> Self {
         Self { players, evidence, handicap: 0.0 }
     }
 }
@@ -101,7 +101,7 @@ pub fn fit_ratings(players: usize, pairings: &[Pairing], zero: Zero) -> Vec<Rati
 fn dispersion(pairings: &[Pairing]) -> f64 {
     const IMAGINED: f64 = 0.25;
     let (mut found, mut of_coins) = (IMAGINED, IMAGINED);
-    for Pairing { evidence: Evidence { pairs, score, squares }, .. } in pairings {
+    for Pairing { evidence: PairStatistics { pairs, score, squares }, .. } in pairings {
         found += squares;
         of_coins += (pairs - 0.5).max(0.0) * score * (1.0 - score);
     }
@@ -167,7 +167,7 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::matches::evidence::simulated;
+    use crate::matches::pairs::simulated;
 
     /// The share of intervals that hold the truth, in round robins of 20 games a pair.
     fn coverage(players: usize, draws: f64, spread: impl Fn(f64) -> f64 + Sync) -> f64 {
@@ -182,7 +182,7 @@ mod tests {
                 (0..players).flat_map(|first| (0..first).map(move |second| (first, second)))
             {
                 let scores = [(); 10].map(|()| simulated::pair(elos[first] - elos[second], draws, &mut rng));
-                pairings.push(Pairing::new([first, second], Evidence::of_scores(&scores)));
+                pairings.push(Pairing::new([first, second], PairStatistics::of_scores(&scores)));
             }
             let ratings = fit_ratings(players, &pairings, Zero::Mean);
             ratings.iter().zip(&elos).filter(|(rating, elo)| (rating.low..=rating.high).contains(elo)).count()
@@ -209,7 +209,7 @@ mod tests {
 
     #[test]
     fn a_ladder_adds_up_and_its_errors_grow() {
-        let link = Evidence { pairs: 10_000.0, score: 0.7597, squares: 10_000.0 * 0.7597 * 0.2403 };
+        let link = PairStatistics { pairs: 10_000.0, score: 0.7597, squares: 10_000.0 * 0.7597 * 0.2403 };
         let pairings: Vec<_> = (0..20).map(|at| Pairing::new([at + 1, at], link)).collect();
         let ratings = fit_ratings(21, &pairings, Zero::First);
         assert!((ratings[20].elo - 4000.0).abs() < 4.0, "a score of 0.7597 is 200 Elo: {ratings:?}");
@@ -219,7 +219,7 @@ mod tests {
 
     #[test]
     fn a_clean_sweep_is_finite_and_open_upwards() {
-        let sweep = Pairing::new([1, 0], Evidence::of_scores(&[1.0; 50]));
+        let sweep = Pairing::new([1, 0], PairStatistics::of_scores(&[1.0; 50]));
         let Rating { elo, low, high, .. } = fit_ratings(2, &[sweep], Zero::First)[1];
         assert!(
             (500.0..600.0).contains(&low) && (1000.0..1300.0).contains(&elo) && high > 3000.0,

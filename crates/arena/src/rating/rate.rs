@@ -3,7 +3,7 @@
 use kboo_rules::Rules;
 use kboo_util::{Error, Result};
 
-use crate::{Effort, Ladder, Placing, Player, has_references, place, scale_or_bare};
+use crate::{Ladder, MatchBudget, Player, RatingEstimate, has_references, place, scale_or_bare};
 
 /// Rates a player against its game's references. Where the game has none, the scale is `ladder`, with the players
 /// that it is made of, or else a new ladder that is made for this player.
@@ -11,8 +11,8 @@ pub fn rate_player(
     rules: &Rules,
     player: &Player,
     ladder: Option<(Ladder, Vec<Player>)>,
-    effort: Effort,
-) -> Result<Placing> {
+    effort: MatchBudget,
+) -> Result<RatingEstimate> {
     let scale = &scale_or_bare(rules);
     let placing = if has_references(rules) {
         place(scale, player, None, effort)?

@@ -12,13 +12,12 @@ use kboo_net::{Checkpoint, Network};
 use kboo_rules::{Game, Rules};
 use serde::{Deserialize, Serialize};
 
-use crate::rating::scale::{Reference, greedy};
-use crate::{Opening, Player, PlayerSpec, Scale};
+use crate::players::builtin::Kind;
+use crate::rating::scale::{NOVICE_NODES, Reference, greedy};
+use crate::{Builtin, Opening, Player, Scale};
 
 /// The novices of each preset.
 pub const NOVICES: usize = 6;
-/// The simulations that a novice takes for a move, which are those of a training curve.
-pub(crate) const NOVICE_NODES: u64 = 16;
 
 /// The files of one preset.
 struct Shipped {
@@ -57,7 +56,7 @@ struct ScaleFile {
 #[derive(Deserialize)]
 struct Calibrated {
     #[serde(flatten)]
-    recipe: Recipe,
+    recipe: ReferenceSpec,
     elo: f64,
     error: f64,
 }
@@ -65,7 +64,7 @@ struct Calibrated {
 /// How a reference plays.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(tag = "player", rename_all = "lowercase")]
-pub enum Recipe {
+pub enum ReferenceSpec {
     /// As the player `random`.
     Random,
     /// As the player `greedy`.
@@ -82,7 +81,7 @@ pub enum Recipe {
     },
 }
 
-impl Recipe {
+impl ReferenceSpec {
     /// The simulations that it takes for a move.
     pub fn simulations(self) -> f64 {
         match self {
@@ -107,14 +106,14 @@ pub fn reference_network(rules: &Rules) -> Option<Network> {
 }
 
 /// The player of each recipe, if these rules have references.
-pub fn reference_players(rules: &Rules, recipes: &[Recipe]) -> Option<Vec<Player>> {
+pub fn reference_players(rules: &Rules, recipes: &[ReferenceSpec]) -> Option<Vec<Player>> {
     let (novices, strong) = (find(rules)?.novices, reference_network(rules)?);
-    let searching = |network, nodes| PlayerSpec::with_network("reference", network, nodes).plain().into();
-    let player = |recipe: &Recipe| match *recipe {
-        Recipe::Random => PlayerSpec::parse("random").expect("it is a kind of player").into(),
-        Recipe::Greedy => greedy(),
-        Recipe::Novice { number } => searching(network(novices[number - 1]), NOVICE_NODES),
-        Recipe::Strong { nodes } => searching(strong.clone(), nodes),
+    let searching = |network, nodes| Builtin::with_network("reference", network, nodes).plain().into();
+    let player = |recipe: &ReferenceSpec| match *recipe {
+        ReferenceSpec::Random => Builtin::new("random", Kind::Random).into(),
+        ReferenceSpec::Greedy => greedy(),
+        ReferenceSpec::Novice { number } => searching(network(novices[number - 1]), NOVICE_NODES),
+        ReferenceSpec::Strong { nodes } => searching(strong.clone(), nodes),
     };
     Some(recipes.iter().map(player).collect())
 }
@@ -122,6 +121,11 @@ pub fn reference_players(rules: &Rules, recipes: &[Recipe]) -> Option<Vec<Player
 /// The scale of these rules, or where they have none, the one from which a [`Ladder`](crate::Ladder) rises.
 pub fn scale_or_bare(rules: &Rules) -> Scale {
     Scale::of(rules).unwrap_or_else(|| Scale::bare(rules))
+}
+
+/// The checkpoint of the network by which the strong references of these rules play, if they have any.
+pub(crate) fn strong_checkpoint(rules: &Rules) -> Option<&'static [u8]> {
+    find(rules).map(|shipped| shipped.strong)
 }
 
 /// Whether [`Scale::of`] gives a scale for these rules.
@@ -133,7 +137,7 @@ impl Scale {
     /// The scale that ships for these rules. Every preset has one.
     pub fn of(rules: &Rules) -> Option<Self> {
         let file: ScaleFile = toml::from_str(find(rules)?.scale).expect("the scale's file is whole");
-        let recipes: Vec<Recipe> = file.references.iter().map(|reference| reference.recipe).collect();
+        let recipes: Vec<ReferenceSpec> = file.references.iter().map(|reference| reference.recipe).collect();
         let players = reference_players(rules, &recipes)?;
         let reference = |(&Calibrated { recipe, elo, error }, player): (&Calibrated, Player)| Reference {
             player,

@@ -7,10 +7,12 @@ use kboo_util::random::derive_seed;
 use kboo_util::{Error, Result, Stop};
 
 use crate::matches::openings::distinct_openings;
+use crate::players::builtin::Kind;
 use crate::rating::expected_score;
-use crate::rating::references::NOVICE_NODES;
-use crate::{Evidence, Match, MatchGame, Opening, Pairing, Player, PlayerSpec, Rating, Zero, fit_ratings};
+use crate::{Builtin, Match, MatchGame, Opening, PairStatistics, Pairing, Player, Rating, Zero, fit_ratings};
 
+/// The simulations that a novice takes for a move, which are those of a training curve.
+pub(crate) const NOVICE_NODES: u64 = 16;
 /// The openings of a scale, if the game has so many.
 pub const BOOK_SIZE: usize = 2000;
 /// A ladder's book is shorter where its relays would be more work than this, which takes a part of a second.
@@ -47,7 +49,7 @@ pub(crate) struct Reference {
 
 /// How much may be played for a rating, and how.
 #[derive(Clone, Copy)]
-pub struct Effort<'a> {
+pub struct MatchBudget<'a> {
     /// What may be spent, in the units of `pair_cost`. At least one pair of games is played.
     pub budget: f64,
     /// The cost of a pair of games against an opponent that takes so many simulations for a move.
@@ -60,7 +62,7 @@ pub struct Effort<'a> {
     pub on_game: &'a (dyn Fn(&MatchGame) + Sync),
 }
 
-impl<'a> Effort<'a> {
+impl<'a> MatchBudget<'a> {
     /// About this many games, whoever the opponents are.
     pub fn games(games: usize, seed: u64, stop: &'a Stop) -> Self {
         Self { budget: games as f64, pair_cost: &|_| 2.0, seed, stop, on_game: &|_| () }
@@ -69,7 +71,7 @@ impl<'a> Effort<'a> {
 
 /// A rating, and the games behind it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Placing {
+pub struct RatingEstimate {
     /// The interval includes what is uncertain about the references.
     pub rating: Rating,
     /// The name of the scale.
@@ -83,7 +85,7 @@ pub struct Placing {
 /// The games against one opponent so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Series {
-    pub evidence: Evidence,
+    pub evidence: PairStatistics,
     /// The openings that have been used. None is used twice, since that would repeat games.
     pub openings: usize,
     pub games: usize,
@@ -114,7 +116,7 @@ impl Scale {
     /// # Errors
     /// Those of [`Match::play`].
     pub fn rate(&self, player: &Player, games: usize, seed: u64) -> Result<Rating> {
-        let placing = place(self, player, None, Effort::games(games, seed, &Stop::default()))?;
+        let placing = place(self, player, None, MatchBudget::games(games, seed, &Stop::default()))?;
         Ok(placing.ok_or_else(|| Error::Failed("no game was played".to_owned()))?.rating)
     }
 
@@ -125,7 +127,7 @@ impl Scale {
         players: [&Player; 2],
         pairs: usize,
         key: u64,
-        effort: Effort,
+        effort: MatchBudget,
     ) -> Result<()> {
         let first = key as usize % self.book.len() + series.openings;
         let pairs = pairs.min(self.book.len() - series.openings);
@@ -138,14 +140,14 @@ impl Scale {
             (effort.on_game)(game);
             true
         })?;
-        series.evidence = series.evidence.and(Evidence::of(&games));
+        series.evidence = series.evidence.and(PairStatistics::of(&games));
         series.openings += pairs;
         series.games += games.len();
         Ok(())
     }
 
     /// The numbers of the one or two references to play next, the nearest to `target` first.
-    fn opponents(&self, target: f64, played: &[Series], effort: Effort) -> Vec<usize> {
+    fn opponents(&self, target: f64, played: &[Series], effort: MatchBudget) -> Vec<usize> {
         let distance = |at: &usize| (self.references[*at].elo - target).abs();
         let is_affordable = |at: &usize| {
             let simulations = self.references[*at].simulations;
@@ -187,7 +189,12 @@ impl Scale {
 
 /// Rates a player in rounds of growing size, each against the references nearest to the rating so far.
 /// A `guess` of its Elo saves the first rounds. Gives `None` if it was stopped before a game had ended.
-pub fn place(scale: &Scale, player: &Player, guess: Option<f64>, effort: Effort) -> Result<Option<Placing>> {
+pub fn place(
+    scale: &Scale,
+    player: &Player,
+    guess: Option<f64>,
+    effort: MatchBudget,
+) -> Result<Option<RatingEstimate>> {
     let mut played = vec![Series::default(); scale.references.len()];
     let mut target = guess.unwrap_or(0.0);
     let mut known = (target, target);
@@ -220,7 +227,7 @@ pub fn place(scale: &Scale, player: &Player, guess: Option<f64>, effort: Effort)
             .clamp(known.0 - LONGEST_STRIDE, known.1 + LONGEST_STRIDE);
     }
     let top = scale.references.iter().map(|reference| reference.elo).fold(0.0, f64::max);
-    Ok(rating.map(|rating| Placing {
+    Ok(rating.map(|rating| RatingEstimate {
         rating,
         scale: scale.name.clone(),
         games: played.iter().map(|series| series.games).sum(),
@@ -230,5 +237,5 @@ pub fn place(scale: &Scale, player: &Player, guess: Option<f64>, effort: Effort)
 
 /// The zero of every scale.
 pub(crate) fn greedy() -> Player {
-    PlayerSpec::parse("greedy").expect("it is a kind of player").into()
+    Builtin::new("greedy", Kind::Greedy).into()
 }

@@ -1,6 +1,7 @@
 //! `--balanced`, and what is said where it would have helped.
 
-use kboo_arena::{Opening, PlayerSpec, Standing, balanced_openings, champion, even_openings};
+use kboo_arena::PlayerSpec;
+use kboo_arena::{Builtin, Opening, Standing, balanced_openings, champion, even_openings};
 use kboo_rules::Rules;
 use kboo_util::{Error, Result};
 
@@ -13,19 +14,19 @@ use crate::cli::terminal::log;
 /// no champion, it is that of the first network among `players`, and failing that a search by rollouts.
 pub fn balanced(
     rules: &Rules,
-    players: &[PlayerSpec],
+    players: &[Builtin],
     given: Option<Vec<Opening>>,
     count: usize,
     seed: u64,
 ) -> Result<Vec<Opening>> {
-    let network = champion(rules).or_else(|| players.iter().find_map(PlayerSpec::network).cloned());
+    let network = champion(rules).or_else(|| players.iter().find_map(Builtin::network).cloned());
     let judge = match network {
-        Some(network) => PlayerSpec::with_network("judge", network, 0),
+        Some(network) => Builtin::with_network("judge", network, 0),
         None => {
             log(format_args!(
                 "No network is at hand for {rules}, so rollouts judge the openings, and only roughly."
             ));
-            PlayerSpec::parse("rollouts")?
+            PlayerSpec::parse("rollouts")?.resolve(rules)?
         }
     };
     let bar = progress_bar(count as u64, "{pos}/{len} {wide_msg}").with_message("looking for even openings");

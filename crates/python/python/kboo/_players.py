@@ -13,7 +13,7 @@ from ._types import Game, Player
 
 MOST_GAMES = 1_000_000
 # The simulations for each move of a `Network` that is used as a player.
-NETWORK_NODES = 1000
+NETWORK_NODES = 10_000
 
 F = TypeVar("F", bound=Callable[..., Any])
 Openings = Sequence[Position | str] | str | os.PathLike[str]
@@ -45,7 +45,7 @@ def name_of(player: object) -> str:
     if isinstance(player, Searcher):
         return f"{name_of(player.evaluate)},nodes={player.nodes}"
     if isinstance(player, Network):
-        return f"network of iteration {player.iteration}"
+        return f"{player.path},iteration={player.iteration}" if player.path else f"network of iteration {player.iteration}"
     if callable(player):
         return str(getattr(player, "__name__", type(player).__name__))
     if not isinstance(player, str | os.PathLike):

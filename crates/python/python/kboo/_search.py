@@ -50,15 +50,14 @@ def search(
     A `Network` can stand in for the function. `noise` is the share of Dirichlet noise, drawn from `seed`,
     in the priors of each root.
 
-    `settings` are keys of a config's [selfplay], with `simulations` for `nodes`. Their defaults here are
+    `settings` are keys of a config's [selfplay]. Their defaults here are
     those of play: textbook PUCT, and the best move found. With `temperature` or `sampled_moves` it is drawn.
     """
     if not (0 <= noise <= 1 and 0.01 <= noise_concentration <= 1000):
         raise ValueError("`noise` must be from 0 to 1, and `noise_concentration` from 0.01 to 1000")
     keys = config_keys(settings)
-    if "simulations" in keys and nodes not in (USUAL_NODES, keys["simulations"]):
-        raise ValueError("`nodes` and `simulations` are two names of one setting")
-    nodes = keys.pop("simulations", nodes)
+    if "simulations" in keys:
+        raise ValueError("unknown key `simulations`; in `search` that is `nodes`")
     if nodes == 0:
         raise ValueError("`nodes` must be 1 or more, not 0")
     for key in OF_WHOLE_GAMES:
@@ -82,7 +81,7 @@ def search(
 
 @dataclass(frozen=True)
 class Searcher:
-    """A player that searches with your network. In a match, all its games share each call of `evaluate`.
+    """A player that searches with your network. In a match, many games share each call of `evaluate`.
 
     With 0 `nodes` it plays the bare policy. `game` is what a function was trained for. It is then the
     default game of this player's matches, and any other is refused. Without it, the match must name one.
@@ -94,7 +93,10 @@ class Searcher:
 
     def __call__(self, position: Position) -> int:
         self._check(position.rules)
-        return self._actions([position])[0]
+        if isinstance(self.evaluate, Network):
+            return self.evaluate.choose(position, self.nodes)
+        keys = {**AS_A_PLAYER, "sampled_moves": 0}
+        return int(_native.search([position], self.evaluate, self.nodes, (0, 1), keys, None, 0, tuned=True)[0][0])
 
     def _check(self, rules: Rules) -> None:
         if self.game is not None and Rules(self.game) != rules:
@@ -102,8 +104,3 @@ class Searcher:
         if self.game is not None and callable(self.evaluate) and Rules(self.game).inputs != rules.inputs:
             inputs = Rules(self.game).inputs
             raise ValueError(f"this Searcher reads the {inputs} observation, but the game has the other")
-
-    def _actions(self, positions: list[Position]) -> list[int]:
-        keys = {**AS_A_PLAYER, "sampled_moves": 0}
-        found = _native.search(positions, self.evaluate, self.nodes, (0, 1), keys, None, 0, tuned=True)
-        return list(map(int, found[0]))

@@ -38,10 +38,9 @@ class SelfPlayData:
 
 
 def self_play(
-    network: Evaluate | Network | None = None,
+    network: Evaluate | Network,
     games: int = 100,
     *,
-    evaluate: Evaluate | Network | None = None,
     game: Game | None = None,
     inputs: str | None = None,
     start: Position | str | None = None,
@@ -54,30 +53,27 @@ def self_play(
 ) -> SelfPlayData:
     """Plays as the trainer does. `settings` are keys of a config's [selfplay], such as `simulations`.
 
-    The first argument, which can also be named `evaluate`, is a `Network` or a batched function of your own.
+    `network` is a `Network` or a batched function of your own.
     A `Network` plays on `threads` threads. A function is called on this thread, with a position from each
     of up to `batch_size` games.
 
-    The rows show the observation that a `Network` reads, and for a function that of `game`. `inputs` asks for
+    The rows show the observation that a `Network` reads, and for a function that of `game` or `start`. `inputs` asks for
     `"plain"` or `"rich"` instead.
 
     Games begin at `start`, if that is given. With an `opponent`, or a list from which each game draws one,
     only the network's own moves become rows.
     """
-    if (network is None) == (evaluate is None):
-        raise WrongTypeError("give either a Network or a function to evaluate positions, but not both")
-    judge = evaluate if network is None else network
-    if not callable(judge) or not (isinstance(judge, Network) or takes(judge, 2)):
+    if not callable(network) or not (isinstance(network, Network) or takes(network, 2)):
         raise WrongTypeError(
-            f"`network` must be a Network, or a function of observations and masks, not {judge!r}"
+            f"`network` must be a Network, or a function of observations and masks, not {network!r}"
         )
     if "nodes" in settings:
         raise ValueError("unknown key `nodes`; in self-play that is `simulations`")
     if game is None:
-        game = next((each.rules for each in (judge, start) if isinstance(each, Network | Position)), "kboo")
+        game = next((each.rules for each in (network, start) if isinstance(each, Network | Position)), "kboo")
     rules = Rules(game, inputs)
-    if inputs is None and rules.inputs == "plain" and isinstance(judge, Network):
-        rules = Rules(rules, judge.rules.inputs)
+    if inputs is None and isinstance(network, Network):
+        rules = Rules(rules, network.rules.inputs)
     opponents = [entrant(player, rules) for player in _opponents(opponent)]
     venue = {
         "rules": rules,
@@ -91,7 +87,7 @@ def self_play(
     if any(name.split(",")[0].strip().lower() == "uci" for name, _, _ in opponents):
         batch_size = min(batch_size, MOST_ENGINES)
     threads = None if threads is None else whole("threads", threads, 1, MOST_THREADS)
-    return SelfPlayData(**_native.self_play(judge, keys, venue, threads, batch_size))
+    return SelfPlayData(**_native.self_play(network, keys, venue, threads, batch_size))
 
 
 def _opponents(opponent: Player | Sequence[Player]) -> list[Player]:

@@ -4,8 +4,8 @@ use kboo_net::MAX_WEIGHTS;
 use kboo_rules::{Game, Reward};
 use kboo_util::{Error, Result, Setting, excerpt};
 
-use crate::config::settings::SELF;
-use crate::config::{Config, ValueHead};
+use crate::config::ValueHead;
+use crate::config::settings::{Config, SELF};
 
 /// Refuses a config whose settings contradict each other. The `given` ones say where each was written.
 pub(crate) fn check_together(config: &Config, given: &[Setting]) -> Result<()> {

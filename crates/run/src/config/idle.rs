@@ -2,8 +2,7 @@
 
 use kboo_util::Result;
 
-use crate::config::cores::overrides_cores;
-use crate::config::{Config, changes, is_overridden};
+use crate::config::{Config, changes};
 
 /// The keys that can end a run.
 pub const LIMIT_KEYS: [&str; 3] = ["run.iterations", "run.simulations", "run.minutes"];
@@ -17,10 +16,11 @@ pub fn idle_settings(config: &Config) -> Result<Vec<String>> {
 ///
 /// It is no mistake to override what a file's setting depends on, nor to give a run another kind of limit than its file has.
 pub fn idle_changes(earlier: &Config, config: &Config) -> Result<Vec<String>> {
-    let is_mistake = |key: &&str| {
-        is_overridden(config, key)
-            || !(LIMIT_KEYS.contains(key) || config.origins.useful_in_file.iter().any(|useful| useful == key))
-    };
+    let of_file = config.of_file();
+    let is_useful_in_file =
+        |key: &str| config.layers.in_file(key).is_some() && why_idle(&of_file, key).is_none();
+    let is_mistake =
+        |key: &&str| config.layers.overrides(key) || !(LIMIT_KEYS.contains(key) || is_useful_in_file(key));
     let sentence = |key| Some(format!("`{key}` has no effect, since {}.", why_idle(config, key)?));
     Ok(changes(earlier, config)?
         .into_iter()
@@ -36,13 +36,10 @@ pub fn why_idle(config: &Config, key: &str) -> Option<&'static str> {
     Some(match key {
         "run.minutes" | "run.simulations" if run.iterations.is_some() => "`run.iterations` is the limit",
         "run.minutes" if run.simulations.is_some() => "`run.simulations` is the limit",
-        "run.cores" if overrides_cores(config) => "`selfplay.games` and `learner.batch` are both set",
+        "run.cores" if config.overrides_cores() => "`selfplay.games` and `learner.batch` are both set",
         "run.table_boards" if run.table_boards == 0 => return None,
         "run.table_boards" if run.tables.is_some() => "`run.tables` names the tables",
         "run.table_boards" if rules.options().why_no_bounds().is_some() => "these rules have no tables",
-        "run.table_boards" if run.recipe == 1 && rules.options().why_no_tables().is_some() => {
-            "these rules have no exact tables, and recipe 1 builds no others"
-        }
         "selfplay.games" | "selfplay.reward" | "selfplay.simulations" => return None,
         key if selfplay.games == 0
             && (key.starts_with("selfplay.") || ["game.start", "replay.record_passes"].contains(&key)) =>

@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use kboo_net::run_files::{CONFIG_FILE, IN_FORCE_FILE, is_run};
 use kboo_rules::Rules;
 use kboo_util::{Error, Result, Setting, parse_override, parse_settings, read_text};
 
-use crate::config::idle::why_idle;
-use crate::config::settings::{OPPONENT, each_alone};
-use crate::config::{Config, from_settings, is_overridden};
+use super::settings::{Config, OPPONENT};
+use crate::folder::names::{CONFIG_FILE, IN_FORCE_FILE, is_run};
+use crate::migrate;
 
 const MAX_FILE_MEGABYTES: u64 = 1;
 
@@ -17,7 +16,7 @@ pub fn find_rules(name: &str, place: &str) -> Result<Rules> {
     match Rules::preset(name) {
         Ok(rules) => Ok(rules),
         Err(_) if Path::new(name).is_file() || name.contains(['.', '/', '\\']) => {
-            Ok(each_alone(&read_settings(Path::new(name))?)?.rules)
+            Ok(Config::each_alone(&read_settings(Path::new(name))?)?.rules)
         }
         Err(error) => Err(Error::Input(format!("{place}: {error}"))),
     }
@@ -27,11 +26,11 @@ pub fn find_rules(name: &str, place: &str) -> Result<Rules> {
 pub fn read_settings(path: &Path) -> Result<Vec<Setting>> {
     // With a last line break, even a file of one line has its line named in messages.
     let text = read_text(path, MAX_FILE_MEGABYTES)? + "\n";
-    Ok(parse_settings(&text, &path.display().to_string())?)
+    migrate::config(parse_settings(&text, &path.display().to_string())?)
 }
 
 /// The run folder whose own config this file is, if it is one.
-fn run_around(file: &Path) -> Option<&Path> {
+pub(crate) fn run_around(file: &Path) -> Option<&Path> {
     let is_own = file.ends_with(CONFIG_FILE) || file.ends_with(IN_FORCE_FILE);
     let folder = file.parent().filter(|folder| is_own && is_run(folder))?;
     Some(if folder.as_os_str().is_empty() { Path::new(".") } else { folder })
@@ -56,33 +55,24 @@ impl Config {
     }
 }
 
-/// The config of some `settings` and the `changes` that override them.
-pub fn overridden(settings: &[Setting], changes: &[Setting]) -> Result<Config> {
-    let mut config = from_settings(&[settings, changes].concat())?;
-    config.origins.overridden = changes.iter().map(|change| change.key.clone()).collect();
-    let Ok(of_file) = each_alone(settings) else { return Ok(config) };
-    let kept = || settings.iter().filter(|setting| changes.iter().all(|change| change.key != setting.key));
-    let useful = kept().filter(|setting| why_idle(&of_file, &setting.key).is_none());
-    config.origins.useful_in_file = useful.map(|setting| setting.key.clone()).collect();
-    Ok(config)
+/// The config of some overrides alone.
+pub fn from_overrides(overrides: Vec<Setting>) -> Result<Config> {
+    Config::layered(Vec::new(), overrides)
 }
 
-/// Reads a config file, whose settings `changes` then override.
-pub fn load_changed(path: &Path, changes: Vec<Setting>) -> Result<Config> {
-    let mut settings = read_settings(path)?;
+/// Reads a config file, whose settings the `overrides` then change.
+pub fn load_changed(path: &Path, overrides: Vec<Setting>) -> Result<Config> {
+    let mut file = read_settings(path)?;
     // A run's own config means that run, wherever its folder has been moved or copied.
     if let Some(folder) = run_around(path) {
-        let (key, value) = ("run.dir".to_owned(), folder.display().to_string().into());
-        settings.push(Setting { key, value, place: path.display().to_string(), typed: String::new() });
+        file.push(Setting::new("run.dir", folder.display().to_string(), &path.display().to_string()));
     }
-    let mut config = overridden(&settings, &changes)?;
-    if let Some(named) =
-        settings.iter().find(|setting| setting.key == OPPONENT && !is_overridden(&config, OPPONENT))
-    {
-        config.origins.opponent_of_file = Some((config.selfplay.opponent.clone(), named.place.clone()));
-    }
-    settings.extend(changes);
-    if settings.iter().all(|setting| setting.key != "run.dir") {
+    let mut config = Config::layered(file, overrides)?;
+    let layers = &mut config.layers;
+    let named = layers.in_file(OPPONENT).filter(|_| !layers.overrides(OPPONENT));
+    layers.opponent_of_file = named.map(|named| (config.selfplay.opponent.clone(), named.place.clone()));
+    layers.path = Some(path.to_owned());
+    if !layers.names("run.dir") {
         config.run.dir.set_file_name(path.file_stem().unwrap_or_default());
     }
     if config.run.dir.to_str().is_none() {

@@ -3,20 +3,21 @@
 mod changes;
 mod choices;
 mod conflicts;
-mod cores;
-mod edit;
 mod idle;
+mod layers;
 mod load;
-mod recipes;
+mod reference;
 mod settings;
 
-pub use changes::{Change, changes, is_chosen, is_given, is_overridden, unconfirmed_opponent, undo};
+pub use changes::{Change, changes};
 pub use choices::{DeviceName, FirstPlay, GumbelTarget, OptimizerName, ScheduleName, ValueHead};
-pub use cores::fit_to_cores;
-pub use edit::{unapplied_edits, with_settings};
 pub use idle::{LIMIT_KEYS, idle_changes, idle_settings, why_idle};
-pub use load::{find_rules, load_changed, overridden, read_settings};
+pub(crate) use layers::{FITTED_KEYS, Values};
+pub(crate) use load::run_around;
+pub use load::{find_rules, from_overrides, load_changed, read_settings};
+pub use reference::key_reference;
+pub(crate) use settings::OPPONENT;
 pub use settings::{
     Config, GameSettings, LearnerSettings, NetworkSettings, RatingSettings, ReplaySettings, RunSettings,
-    SelfPlaySettings, from_settings, keys,
+    SelfPlaySettings, keys,
 };

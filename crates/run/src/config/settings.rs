@@ -5,36 +5,33 @@ use std::path::PathBuf;
 use kboo_env::{Encoder, Inputs};
 use kboo_net::{Architecture, MAX_BLOCKS, MAX_HIDDEN_LAYERS, MAX_WIDTH};
 use kboo_rules::{Position, Reward, Rules};
-use kboo_util::{Error, FromSettings, InputError, MAX_THREADS, Result, Setting, all_cores, parse_settings};
+use kboo_util::{Error, FromSettings, InputError, MAX_THREADS, Result, Setting, all_cores};
 use serde::Serialize;
 use toml::Table;
 
-use crate::config::conflicts::check_together;
-use crate::config::recipes::{NEWEST_RECIPE, recipe_defaults};
 use crate::config::{DeviceName, FirstPlay, GumbelTarget, OptimizerName, ScheduleName, ValueHead};
 
-const GAME: &str = "game.";
+pub(super) const GAME: &str = "game.";
 pub(crate) const OPPONENT: &str = "selfplay.opponent";
 /// The values of `selfplay.opponent` that name no player.
 pub(crate) const SELF: &str = "self";
 const LEAGUE: &str = "league";
 
-/// Where a config's values came from. That makes no config differ from another.
+/// The settings that a config was made from. They make no config differ from another.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Origins {
-    /// The keys that were given, in a file or otherwise.
-    pub given: Vec<String>,
-    /// Those of them that were set for one start, as by `--set`.
-    pub overridden: Vec<String>,
-    /// Those that a file set to good effect, and that nothing overrides.
-    pub useful_in_file: Vec<String>,
+pub(crate) struct Layers {
+    pub file: Vec<Setting>,
+    /// Those of `--set`, which win.
+    pub overrides: Vec<Setting>,
+    /// The file, if the settings were read from one.
+    pub path: Option<PathBuf>,
     /// The `selfplay.opponent` that only a file has named, and where.
     pub opponent_of_file: Option<(String, String)>,
     /// Whether that may be another program.
     pub allows_programs: bool,
 }
 
-impl PartialEq for Origins {
+impl PartialEq for Layers {
     fn eq(&self, _: &Self) -> bool {
         true
     }
@@ -43,19 +40,19 @@ impl PartialEq for Origins {
 /// Declares tables of settings, each key as `name: Type = default => how a given value is read`.
 macro_rules! settings {
     ($given:ident; $($(#[$about:meta])* $table:ident: $Table:ident {
-        $($(#[$doc:meta])* $key:ident: $Type:ty = $default:expr => $read:expr,)*
+        $($(#[doc = $doc:literal])* $(#[serde($($serde:tt)*)])? $key:ident: $Type:ty = $default:expr => $read:expr,)*
     })*) => {
         $(
             $(#[$about])*
             #[derive(Clone, Debug, PartialEq, Serialize)]
             #[non_exhaustive]
-            pub struct $Table { $($(#[$doc])* pub $key: $Type,)* }
+            pub struct $Table { $($(#[doc = $doc])* $(#[serde($($serde)*)])? pub $key: $Type,)* }
         )*
 
         /// All settings of a run. Its fields are the tables of a config file, and their fields the keys.
         ///
         /// ```
-        /// # use crate::config::Config;
+        /// # use kboo_run::Config;
         /// let mut config = Config::default();
         /// config.run.minutes = 0.5;
         /// config.network.hidden = vec![64, 32];
@@ -69,18 +66,28 @@ macro_rules! settings {
             #[serde(skip)]
             pub rules: Rules,
             #[serde(skip)]
-            pub(crate) origins: Origins,
+            pub(crate) layers: Layers,
             $($(#[$about])* pub $table: $Table,)*
         }
 
         impl Default for Config {
             fn default() -> Self {
-                Self { rules: Rules::default(), origins: Origins::default(), $($table: $Table { $($key: $default,)* },)* }
+                Self { rules: Rules::default(), layers: Layers::default(), $($table: $Table { $($key: $default,)* },)* }
             }
         }
 
         impl Config {
             pub(crate) const KEYS: &[&str] = &[$($(concat!(stringify!($table), ".", stringify!($key)),)*)*];
+            /// What each of them means.
+            pub(super) const MEANINGS: &[&str] = &[$($(concat!($($doc),*),)*)*];
+
+            /// Takes the value of one key from another config.
+            pub(crate) fn copy(&mut self, from: &Self, key: &str) {
+                match key {
+                    $($(concat!(stringify!($table), ".", stringify!($key)) => self.$table.$key.clone_from(&from.$table.$key),)*)*
+                    _ => unreachable!("{key} is no key"),
+                }
+            }
 
             pub(crate) fn set(&mut self, $given: &Setting) -> Result<(), InputError> {
                 match $given.key.as_str() {
@@ -111,13 +118,11 @@ settings! { given;
         simulations: Option<u64> = None => given.unless_false(|given| given.integer(1..=i64::MAX as u64))?,
         /// All randomness derives from it.
         seed: u64 = 1 => given.integer(0..=i64::MAX as u64)?,
-        /// The threads that share self-play and learning.
+        /// The threads that share self-play and learning. By default, one for each core of the machine.
         threads: usize = all_cores() => given.integer(1..=MAX_THREADS)?,
-        /// The cores that the games, the batch and the learning rate are fitted to, where those are left open. A new
-        /// run that is limited by time takes `threads`, but at least 4, and any other takes 4.
+        /// The cores that the defaults of the games and the batch are fitted to. By default, a run that is limited by
+        /// time takes `run.threads`, from 4 to 64, and any other takes 4.
         cores: Option<usize> = None => given.unless_false(|given| given.integer(1..=MAX_THREADS))?,
-        /// The edition of the defaults. Recipe 1 is that of the first release.
-        recipe: u32 = NEWEST_RECIPE => given.integer(1..=NEWEST_RECIPE)?,
         /// The iterations between two networks kept in the history. The first and each finished one are always kept.
         history_every: u64 = 100 => given.integer(0..=100_000_000)?,
         /// After this many iterations, the metrics and the history keep every second entry, after twice
@@ -134,30 +139,30 @@ settings! { given;
     }
     /// The network's architecture.
     network: NetworkSettings {
-        /// What its observation shows.
+        /// What the observation shows: `plain` is the position alone, and `rich` adds what each move would catch.
         #[serde(serialize_with = "crate::config::choices::write_inputs")]
         inputs: Inputs = Inputs::Rich => given.choice(Inputs::NAMED)?,
         /// The widths of the hidden layers.
         hidden: Vec<usize> = vec![192, 32] => given.integers(1..=MAX_WIDTH, MAX_HIDDEN_LAYERS)?,
         /// The residual blocks after them. Each has two layers as wide as the last hidden one.
         blocks: usize = 0 => given.integer(0..=MAX_BLOCKS)?,
-        /// The head that gives the value.
+        /// The head that gives the value: one number, or with `wdl` the chances of a win, a draw and a loss.
         value: ValueHead = ValueHead::Scalar => given.choice(ValueHead::NAMED)?,
         /// Whether another head learns the final margin.
         margin: bool = false => given.flag()?,
     }
     /// How the games to learn from are played.
     selfplay: SelfPlaySettings {
-        /// Games in an iteration. With 0, the run learns from `replay.records` alone.
+        /// Games in an iteration: by default 100 for every four of `run.cores`. With 0, the run learns from `replay.records` alone.
         games: usize = 100 => given.integer(0..=20_000)?,
-        /// What a finished game is worth.
+        /// What a finished game is worth: its result, its margin, or with `shaped` a blend of both.
         #[serde(serialize_with = "crate::config::choices::write_reward")]
         reward: Reward = Reward::Shaped => given.choice(Reward::NAMED)?,
         /// Who takes the other seat: `self`, `league`, or a player as the command line names it.
         opponent: String = SELF.to_owned() => opponent_name(given.text()?),
-        /// The league is made of this many of the run's past networks.
+        /// A league is made of this many of the run's past networks.
         league_size: usize = 10 => given.integer(1..=100)?,
-        /// The iterations between two networks that join it.
+        /// The iterations between two networks that join the league.
         league_every: u64 = 20 => given.integer(1..=100_000_000)?,
         /// Simulations added for each move.
         simulations: u64 = 32 => given.integer(1..=1_000_000)?,
@@ -171,7 +176,7 @@ settings! { given;
         tree_reuse: bool = true => given.flag()?,
         /// Whether a search gives exact values to the moves that it has followed to the end.
         proofs: bool = true => given.flag()?,
-        /// Where the guess for an untried move's value starts.
+        /// Where the guess for an untried move's value starts: at its position's value, or at 0.
         first_play: FirstPlay = FirstPlay::Position => given.choice(FirstPlay::NAMED)?,
         /// The first-play urgency (FPU) reduction: what is taken off that guess.
         first_play_penalty: f64 = 0.25 => given.number(-2.0..=0.9)?,
@@ -194,9 +199,9 @@ settings! { given;
     }
     /// Which positions are learned from.
     replay: ReplaySettings {
-        /// The newest share of all positions played.
+        /// The share of all positions played, newest first, that the replay buffer holds.
         share: f64 = 0.25 => given.number(0.0..=1.0)?,
-        /// But at most this many, or one iteration's if those are more.
+        /// The most positions that it holds, unless one iteration has more. Each takes about 100 bytes.
         positions: usize = 1_000_000 => given.integer(1..=100_000_000)?,
         /// A file of game records, which the run learns from before it plays.
         records: Option<PathBuf> = None => given.unless_false(Setting::path)?,
@@ -205,15 +210,16 @@ settings! { given;
     }
     /// How the network learns.
     learner: LearnerSettings {
-        /// Positions in a step.
+        /// Positions in a step: by default 1,024 for every four of `run.cores`.
         batch: usize = 1024 => given.integer(1..=16_384)?,
         /// How often a position is learned, on average.
         reuse: f64 = 5.0 => given.number(0.01..=1000.0)?,
-        /// The rule by which gradients change the weights.
+        /// The rule by which gradients change the weights. `muon` is Muon between hidden layers and AdamW elsewhere.
         optimizer: OptimizerName = OptimizerName::Muon => given.choice(OptimizerName::NAMED)?,
         /// How the rate falls until the run's limit.
         schedule: ScheduleName = ScheduleName::Linear => given.choice(ScheduleName::NAMED)?,
-        /// The rate at the start.
+        /// The rate at the start: by default 0.005, or 0.05 under `sgd`. Where more cores make the batch larger, the default
+        /// grows with the root of the batch.
         learning_rate: f64 = 0.005 => given.number(0.0..=1e30)?,
         /// The iterations over which the rate climbs from 0. By default, as many as have gone into `run.init_from`.
         warmup: Option<u64> = None => given.unless_false(|given| given.integer(0..=100_000_000))?,
@@ -231,7 +237,7 @@ settings! { given;
         /// Simulations for each move of a rating game.
         simulations: u64 = 16 => given.integer(1..=1_000_000)?,
         /// For rules without reference players: a run whose ladder a new run starts with, so that both curves
-        /// are on one scale.
+        /// are on one scale. By default, it is the run of `run.init_from`, if that has one.
         ladder: Option<PathBuf> = None => given.unless_false(Setting::path)?,
     }
 }
@@ -288,55 +294,12 @@ fn opponent_name(name: String) -> String {
     [SELF, LEAGUE].into_iter().find(|word| word.eq_ignore_ascii_case(&name)).map_or(name, str::to_owned)
 }
 
-/// The defaults, changed by `settings`; later ones win.
-pub fn from_settings(settings: &[Setting]) -> Result<Config> {
-    let config = each_alone(settings)?;
-    check_together(&config, settings)?;
-    Ok(config)
-}
-
-/// The same, without asking whether the settings outside the rules go together.
-pub(crate) fn each_alone(settings: &[Setting]) -> Result<Config> {
-    let of_rules = Rules::keys(GAME);
-    let is_rule = |setting: &Setting| of_rules.contains(&setting.key);
-    let (game, others): (Vec<Setting>, Vec<Setting>) = settings.iter().cloned().partition(is_rule);
-    let mut config = Config { rules: Rules::from_settings(GAME, &game)?, ..Config::default() };
-    recipe_defaults(&others)?.iter().chain(&others).try_for_each(|setting| config.set(setting))?;
-    config.origins.given = others.into_iter().map(|setting| setting.key).collect();
-    Ok(config)
-}
-
 /// Every key that a config may hold.
 pub fn keys() -> Vec<String> {
     Config::KEYS.iter().map(|&key| key.to_owned()).chain(Rules::keys(GAME)).collect()
 }
 
 impl Config {
-    /// Reads the text of a config file.
-    ///
-    /// # Errors
-    /// [`Error::Input`] for an unknown key or a value out of range, with its line.
-    pub fn from_toml(text: &str) -> Result<Self> {
-        from_settings(&parse_settings(text, "the config")?)
-    }
-
-    /// Every setting in force, as the text of a config file.
-    ///
-    /// # Errors
-    /// [`Error::Input`] if a path is not Unicode.
-    pub fn to_toml(&self) -> Result<String> {
-        let mut tables = self.tables()?;
-        let game: Table = tables.remove("game").and_then(|game| game.try_into().ok()).unwrap_or_default();
-        Ok(format!("[game]\n{}{game}\n{tables}", self.rules.to_toml()))
-    }
-
-    /// Lets a config file name another program as `selfplay.opponent`, which the trainer then runs.
-    /// An opponent that an override or your own code names needs no such leave.
-    pub fn allow_programs(mut self) -> Self {
-        self.origins.allows_programs = true;
-        self
-    }
-
     /// The encoder of the observation that the network reads.
     pub fn encoder(&self) -> Encoder {
         Encoder::with_inputs(&self.rules, self.network.inputs)
@@ -348,33 +311,6 @@ impl Config {
     /// [`Error::Input`] if `game.start` is no position of the rules.
     pub fn start(&self) -> Result<Position> {
         Ok(self.game.start.as_ref().map_or(Ok(self.rules.start()), |text| self.rules.parse_position(text))?)
-    }
-
-    /// Holds settings that were made in code to the ranges that a file's must keep.
-    ///
-    /// # Errors
-    /// [`Error::Input`], which names the key and its range, or the two keys that do not go together.
-    pub fn check(&self) -> Result<()> {
-        let mut checked = Self::default();
-        for (table, values) in self.tables()? {
-            for (key, value) in values.as_table().into_iter().flatten() {
-                let (place, typed) = ("the config".to_owned(), String::new());
-                checked.set(&Setting {
-                    key: format!("{table}.{key}"),
-                    value: value.clone(),
-                    place,
-                    typed,
-                })?;
-            }
-        }
-        check_together(self, &[])
-    }
-
-    /// Whether a key is unset by default.
-    #[doc(hidden)]
-    pub fn is_optional(key: &str) -> Result<bool> {
-        let (tables, (table, name)) = (Self::default().tables()?, key.split_once('.').unwrap_or_default());
-        Ok(Self::KEYS.contains(&key) && tables[table].get(name).is_none())
     }
 
     pub(crate) fn tables(&self) -> Result<Table> {

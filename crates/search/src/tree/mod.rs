@@ -224,23 +224,6 @@ impl Tree {
         }
     }
 
-    /// Takes in the nodes of `part`. Each is new, or replaces the one that `origins` says it was copied from.
-    pub fn graft(&mut self, part: &Self, origins: &[Option<usize>]) {
-        let mut end = self.nodes.len()..;
-        let places: Vec<usize> = origins.iter().filter_map(|origin| origin.or_else(|| end.next())).collect();
-        for (node, &place) in places.iter().enumerate() {
-            if origins[node].is_none() {
-                self.push_copy(part, node);
-            }
-            (self.nodes[place].unproven, self.choices[place]) =
-                (part.nodes[node].unproven, part.choices[node]);
-            for (own, edges) in self.edges[place * self.vectors..].iter_mut().zip(part.edges_of(node)) {
-                *own =
-                    edges.relinked(|lane, child| child.map(|child| places[child]).or(own.links[lane].node()));
-            }
-        }
-    }
-
     pub fn relink(&mut self, node: usize, action: usize, child: Option<usize>) {
         let (edges, lane) = self.lane_mut(node, action);
         edges.links[lane] = edges.links[lane].moved(child);

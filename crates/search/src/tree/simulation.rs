@@ -88,15 +88,6 @@ impl Search {
         }
     }
 
-    /// Chooses ahead for the node behind an edge that has changed. Choices made on the way down would
-    /// each wait for the one before; those on the way back run side by side.
-    pub(crate) fn choose_below(&mut self, node: usize, action: usize) {
-        let edge = self.tree.edge(node, action);
-        if let Some(child) = edge.link.node() {
-            self.tree.choices[child] = self.choose::<false>(child, edge.visits) as u8;
-        }
-    }
-
     /// The action for the next simulation through a node of this many visits.
     #[inline(always)]
     fn choose<const NARROW: bool>(&self, node: usize, visits: i32) -> usize {
@@ -139,10 +130,9 @@ impl Search {
             return None;
         }
         self.tree.index.update(&self.tree.keys);
-        let in_whole = self.whole.as_deref().and_then(|whole| Some((whole, whole.find(state)?)));
-        let (tree, node) = in_whole.or_else(|| Some((&self.tree, self.tree.find(state)?)))?;
-        let twin = tree.twin(node);
-        Some(self.tree.push_twin(&twin))
+        let (tree, node) = (&self.tree, self.tree.find(state)?);
+        let transposition = tree.transposition(node);
+        Some(self.tree.push_transposition(&transposition))
     }
 
     #[inline(always)]
@@ -184,7 +174,7 @@ impl Search {
         // Worked out here, the key is shared with an evaluator's cache.
         let (key, mut logits) = (state.position().key(), [0.0; MAX_ACTIONS]);
         let value = evaluator.evaluate_padded(state, &mut logits, self.game.rules().action_count());
-        let value = if value.abs() <= 1.0 { value } else { self.tame(value) };
+        let value = if value.abs() <= 1.0 { value } else { self.clamp_value(value) };
         let favourite = if self.options.fpu_inherits { value } else { 0.0 } - self.options.fpu_reduction;
         let guess = Guess { favourite, spread: self.options.fpu_spread };
         (self.tree.push(state, key, value, &logits, guess), value)

@@ -10,7 +10,7 @@ use crate::tree::edges::{Edges, LANES, Link};
 use crate::tree::{Node, Tree};
 
 /// What a node has found, as a start for another of the same state.
-pub(crate) struct Twin {
+pub(crate) struct Transposition {
     node: Node,
     edges: [Edges; MAX_ACTIONS / LANES],
     value: f32,
@@ -23,7 +23,7 @@ impl Tree {
         self.index.find(&self.keys, state.position().key()).filter(|&node| self.nodes[node].state == *state)
     }
 
-    pub fn twin(&self, number: usize) -> Twin {
+    pub fn transposition(&self, number: usize) -> Transposition {
         let (node, own) = (self.nodes[number], self.edges_of(number));
         let (mut sum, mut visits) = (node.value, 1.0);
         for edge in self.legal_edges(number) {
@@ -31,11 +31,18 @@ impl Tree {
             visits += edge.visits as f32;
         }
         let value = if node.unproven == 0 { self.best_edge(number).value } else { sum / visits };
-        Twin { node, edges: std::array::from_fn(|vector| *own.get(vector).unwrap_or(&own[0])), value }
+        Transposition {
+            node,
+            edges: std::array::from_fn(|vector| *own.get(vector).unwrap_or(&own[0])),
+            value,
+        }
     }
 
     /// Adds an unvisited node like `twin`. Gives its number, and the value that the twin has come to.
-    pub fn push_twin(&mut self, Twin { node, edges, value }: &Twin) -> (usize, f32) {
+    pub fn push_transposition(
+        &mut self,
+        Transposition { node, edges, value }: &Transposition,
+    ) -> (usize, f32) {
         let unvisited = |edges: &Edges| Edges { visits: [0; LANES], links: [Link::NONE; LANES], ..*edges };
         self.edges.extend(edges[..self.vectors].iter().map(unvisited));
         self.choices.push(0);

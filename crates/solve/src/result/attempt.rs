@@ -2,7 +2,7 @@
 
 use kboo_rules::{Hole, Seat};
 
-use super::known::{Knowledge, Known};
+use super::transpositions::{Knowledge, TranspositionTable};
 use crate::bounds::GameResult;
 use crate::line::{Goal, Line, Step};
 
@@ -25,7 +25,7 @@ pub struct Attempt {
 }
 
 /// How the search for a goal stands, as far as the table tells.
-pub(super) fn attempt(mut line: Line, known: &Known, nodes: u64) -> Attempt {
+pub(super) fn attempt(mut line: Line, known: &TranspositionTable, nodes: u64) -> Attempt {
     let (rules, mut step, mut moves) = (line.game.rules(), line.root(), Vec::new());
     // How much cheaper it seems to prove South's goal than North's.
     let lean = |line: &Line, step: &Step| {

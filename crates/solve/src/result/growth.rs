@@ -3,8 +3,8 @@
 use kboo_rules::Game;
 use kboo_search::Budget;
 
-use super::known::Known;
 use super::solver::ResultSolver;
+use super::transpositions::TranspositionTable;
 use crate::tables::effort::level_cost;
 use crate::tables::ranking::ways;
 use crate::tables::room::{memory_needed, needs_bounds};
@@ -27,7 +27,7 @@ const NODES_PER_BOUNDED_BOARD: f64 = 16.0;
 impl ResultSolver<'_> {
     /// The size of the table of known positions after a search of so many.
     pub(super) fn entries_for(&self, nodes: u64) -> usize {
-        let most = (KNOWN_SHARE * self.bytes) as usize / Known::ENTRY_BYTES;
+        let most = (KNOWN_SHARE * self.bytes) as usize / TranspositionTable::ENTRY_BYTES;
         let sizes = std::iter::successors(Some(most), |size| Some(size / GROWTH));
         sizes.take_while(|&size| size >= LEAST_ENTRIES && size as u64 > nodes).last().unwrap_or(most)
     }

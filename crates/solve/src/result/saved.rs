@@ -14,7 +14,7 @@ use kboo_util::{Error, FileLock, Result, read_bytes};
 use same_file::Handle;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::known::{Entry, Known};
+use super::transpositions::{Entry, TranspositionTable};
 
 const MAGIC: &[u8; 16] = b"kboo solve state";
 const VERSION: u32 = 1;
@@ -62,7 +62,7 @@ impl StateFile {
     }
 
     /// Replaces the state. If somebody else's file has taken its name, it goes on beside that.
-    pub fn save(&self, rules: &Rules, known: &Known, nodes: u64, most_bytes: usize) {
+    pub fn save(&self, rules: &Rules, known: &TranspositionTable, nodes: u64, most_bytes: usize) {
         let (bytes, path) = (to_bytes(rules, known, nodes, most_bytes), &mut *self.path.borrow_mut());
         let mut start = [0; MAGIC.len()];
         let is_state =
@@ -82,10 +82,10 @@ impl Drop for StateFile {
 }
 
 /// As many entries as fit `most_bytes`, those first that took the most work.
-fn to_bytes(rules: &Rules, known: &Known, nodes: u64, most_bytes: usize) -> Vec<u8> {
+fn to_bytes(rules: &Rules, known: &TranspositionTable, nodes: u64, most_bytes: usize) -> Vec<u8> {
     let worth = |least: f32| known.packed().filter(move |&[_, data]| Entry::unpack(data).work >= least);
     let mut least = LEAST_WORK;
-    while worth(least).count() * Known::ENTRY_BYTES > most_bytes {
+    while worth(least).count() * TranspositionTable::ENTRY_BYTES > most_bytes {
         least *= 2.0;
     }
     let text = rules.to_toml();
@@ -97,7 +97,11 @@ fn to_bytes(rules: &Rules, known: &Known, nodes: u64, most_bytes: usize) -> Vec<
 }
 
 /// Gives the positions searched so far, and the entries in a table that `table_for` makes for that number.
-pub(super) fn load(path: &Path, rules: &Rules, table_for: impl Fn(u64) -> Known) -> Result<(u64, Known)> {
+pub(super) fn load(
+    path: &Path,
+    rules: &Rules,
+    table_for: impl Fn(u64) -> TranspositionTable,
+) -> Result<(u64, TranspositionTable)> {
     let bytes = read_bytes(path, MOST_MEGABYTES)?;
     let unusable = |cause: &str| {
         Error::Input(format!("cannot go on from {}: {cause}; it is left as it is", path.display()))

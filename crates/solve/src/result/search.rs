@@ -7,9 +7,9 @@
 use kboo_rules::Seat;
 use kboo_search::{Evaluator, NodeCounter};
 
-use super::costs::{Costs, Opinion};
-use super::known::{Entry, Knowledge, Known};
+use super::proof_numbers::{Opinion, ProofNumbers};
 use super::team::Team;
+use super::transpositions::{Entry, Knowledge, TranspositionTable};
 use crate::line::{Line, Scope, Step};
 
 /// A move is left once it costs the mover this many times as much as the next best. Where all moves seem to fail, each must
@@ -27,7 +27,7 @@ pub(super) const STACK_BYTES: usize = 128 << 20;
 /// How a visit to a position ended.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Standing {
-    Open(Costs),
+    Open(ProofNumbers),
     /// `winner` reaches the goal, and if that is the mover, by `action`.
     Proven {
         winner: Seat,
@@ -40,7 +40,7 @@ pub(super) enum Standing {
 struct Child {
     step: Step,
     action: usize,
-    costs: Costs,
+    costs: ProofNumbers,
 }
 
 /// A position under way. Its open moves are those of [`Searcher::children`] from `first` on.
@@ -51,7 +51,7 @@ struct Node {
     winning: Option<usize>,
     /// What that action depends on, or else all those that are known to fail.
     scope: Scope,
-    costs: Costs,
+    costs: ProofNumbers,
 }
 
 impl Node {
@@ -71,7 +71,7 @@ impl Node {
 
 pub(super) struct Searcher<'a> {
     pub line: Line<'a>,
-    pub known: &'a Known,
+    pub known: &'a TranspositionTable,
     pub team: &'a Team<'a>,
     evaluator: &'a mut dyn Evaluator,
     children: Vec<Child>,
@@ -88,7 +88,7 @@ pub(super) struct Searcher<'a> {
 impl<'a> Searcher<'a> {
     pub fn new(
         line: Line<'a>,
-        known: &'a Known,
+        known: &'a TranspositionTable,
         team: &'a Team<'a>,
         evaluator: &'a mut dyn Evaluator,
     ) -> Self {
@@ -116,7 +116,7 @@ impl<'a> Searcher<'a> {
                 return None;
             }
             (self.left_from, self.base) = (usize::MAX, self.line.steps.len());
-            if let Standing::Proven { winner, action, .. } = self.visit(step, Costs::UNLIMITED) {
+            if let Standing::Proven { winner, action, .. } = self.visit(step, ProofNumbers::UNLIMITED) {
                 return Some((winner, action));
             }
         }
@@ -134,14 +134,14 @@ impl<'a> Searcher<'a> {
     }
 
     /// Searches a position until it is proven, or a cost reaches its limit.
-    fn visit(&mut self, step: &Step, limits: Costs) -> Standing {
+    fn visit(&mut self, step: &Step, limits: ProofNumbers) -> Standing {
         let (key, mover, began) = (self.line.key(step), step.state.mover(), self.nodes);
         let mut node = Node {
             mover,
             first: self.children.len(),
             winning: None,
             scope: Scope::default(),
-            costs: Costs([1.0; 2]),
+            costs: ProofNumbers([1.0; 2]),
         };
         self.line.push(step);
         self.count_node();
@@ -181,7 +181,7 @@ impl<'a> Searcher<'a> {
     /// Lists the moves whose results neither the rules, the tables nor earlier visits tell, each with its costs.
     #[inline(always)]
     fn expand(&mut self, step: &Step, node: &mut Node) {
-        const UNSEEN: Costs = Costs([0.0; 2]);
+        const UNSEEN: ProofNumbers = ProofNumbers([0.0; 2]);
         for action in step.state.legal() {
             let step = self.line.after(action);
             match self.line.winner_by_rules(&step).or_else(|| self.line.winner_by_tables(&step)) {
@@ -223,13 +223,15 @@ impl<'a> Searcher<'a> {
 
     /// Sums up a node's costs. Unless its visit is over, gives the child to visit next, and the limits for that.
     #[inline(always)]
-    fn choose(&self, node: &mut Node, limits: Costs) -> Option<(usize, Costs)> {
+    fn choose(&self, node: &mut Node, limits: ProofNumbers) -> Option<(usize, ProofNumbers)> {
         let (mover, other, children) = (node.mover, node.mover.opponent(), &self.children[node.first..]);
         if node.winning.is_some() || children.is_empty() {
             return None;
         }
-        node.costs[mover] = children.iter().map(|child| child.costs[mover]).fold(Costs::MOST, f32::min);
-        node.costs[other] = children.iter().map(|child| child.costs[other]).sum::<f32>().min(Costs::MOST);
+        node.costs[mover] =
+            children.iter().map(|child| child.costs[mover]).fold(ProofNumbers::MOST, f32::min);
+        node.costs[other] =
+            children.iter().map(|child| child.costs[other]).sum::<f32>().min(ProofNumbers::MOST);
         let depth = self.line.steps.len();
         let is_over = Seat::BOTH.into_iter().any(|seat| node.costs[seat] >= limits[seat]);
         if is_over || depth > self.left_from || depth >= DEEPEST {

@@ -7,9 +7,9 @@ use kboo_search::{Budget, Evaluator, Limit, bounds};
 use kboo_util::{Error, Result};
 
 use super::attempt::Attempt;
-use super::costs::{Counting, is_hopeful};
-use super::known::Known;
+use super::proof_numbers::{Counting, is_hopeful};
 use super::saved::{self, StateFile};
+use super::transpositions::TranspositionTable;
 use crate::bounds::GameResult;
 use crate::line::Goal;
 use crate::memory::free_memory;
@@ -66,7 +66,7 @@ pub struct ResultSolver<'a> {
     new_guide: Box<dyn Fn() -> Guide<'a> + Send + 'a>,
     pub(super) guides: Vec<Guide<'a>>,
     most_threads: usize,
-    pub(super) known: Known,
+    pub(super) known: TranspositionTable,
     pub(super) bytes: f64,
     /// The positions searched in all.
     pub(super) nodes: u64,
@@ -86,7 +86,7 @@ impl<'a> ResultSolver<'a> {
             new_guide: Box::new(move || Box::new(Counting(counted.clone()))),
             guides: Vec::new(),
             most_threads: usize::MAX,
-            known: Known::new(0),
+            known: TranspositionTable::new(0),
             bytes: DEFAULT_BYTES.min(free_memory().map_or(DEFAULT_BYTES, |free| free / 2.0)),
             nodes: 0,
             state_file: None,
@@ -127,7 +127,7 @@ impl<'a> ResultSolver<'a> {
         self.state_file = Some(StateFile::take(path)?);
         if path.exists() {
             (self.nodes, self.known) =
-                saved::load(path, &self.rules, |nodes| Known::new(self.entries_for(nodes)))?;
+                saved::load(path, &self.rules, |nodes| TranspositionTable::new(self.entries_for(nodes)))?;
         } else {
             self.save(0);
             self.saved_to()?;

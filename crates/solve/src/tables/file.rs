@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use kboo_rules::Rules;
 use kboo_util::files::{sync, write_new};
@@ -171,24 +171,20 @@ fn read(mut file: &File) -> Result<(Tables, u64, u64), String> {
         if length.saturating_sub(end + CHECKSUM_BYTES) < bytes {
             return Err(format!("it is truncated among the boards of {seeds} seeds"));
         }
-        if let Some(free) =
-            (bytes > LARGE_LEVEL).then(free_memory).flatten().filter(|&free| free < bytes as f64)
-        {
-            return Err(format!(
-                "its boards of {seeds} seeds need {} of memory, but {} are free",
-                size(bytes as f64),
-                size(free)
-            ));
-        }
-        let (mut entries, mut stored) = (vec![0u16; (bytes / 2) as usize], [0; 8]);
-        let level: &mut [u8] = bytemuck::cast_slice_mut(&mut entries);
-        file.read_exact(level).and_then(|()| file.read_exact(&mut stored)).map_err(failed)?;
+        let mut stored = [0; 8];
+        file.seek(SeekFrom::Start(end + bytes)).and_then(|_| file.read_exact(&mut stored)).map_err(failed)?;
+        let entries = match held(stored).filter(|held| size_of_val(&held[..]) as u64 == bytes) {
+            Some(entries) => entries,
+            None => read_level(file, end, bytes, seeds)?,
+        };
+        let level: &[u8] = bytemuck::cast_slice(&entries);
         // Bounds are never followed by exact values.
         let mut kinds = [Kind::Exact, Kind::Bounds].into_iter().skip(tables.has_bounds().into());
         let Some(kind) = kinds.find(|&kind| checksum(level, kind, salt) == stored) else {
             return Err(format!("it is corrupted: the boards of {seeds} seeds do not match their checksum"));
         };
-        tables.levels.push(Level::new(&rules, seeds, kind, shared(entries, stored)));
+        held_levels().insert(stored, Arc::downgrade(&entries));
+        tables.levels.push(Level::new(&rules, seeds, kind, entries));
         end += bytes + CHECKSUM_BYTES;
     }
     Ok((tables, end, salt))
@@ -216,12 +212,26 @@ fn parse_header(header: &[u8]) -> Result<(Rules, usize), String> {
     Ok((rules, levels as usize))
 }
 
-/// These entries, or the equal ones that the process holds already. In a tournament, every player may name one file.
-fn shared(entries: Vec<u16>, checksum: [u8; 8]) -> Entries {
-    static OPEN: Mutex<BTreeMap<[u8; 8], Weak<Vec<u16>>>> = Mutex::new(BTreeMap::new());
-    let open = || OPEN.lock().unwrap_or_else(PoisonError::into_inner);
-    let known = open().get(&checksum).and_then(Weak::upgrade);
-    let entries = known.filter(|known| **known == entries).unwrap_or_else(|| Arc::new(entries));
-    open().insert(checksum, Arc::downgrade(&entries));
-    entries
+/// The entries of one level, which has so many `bytes` from `start` on.
+fn read_level(mut file: &File, start: u64, bytes: u64, seeds: usize) -> Result<Entries, String> {
+    if let Some(free) = (bytes > LARGE_LEVEL).then(free_memory).flatten().filter(|&free| free < bytes as f64)
+    {
+        let [needed, free] = [bytes as f64, free].map(size);
+        return Err(format!("its boards of {seeds} seeds need {needed} of memory, but {free} are free"));
+    }
+    let mut entries = vec![0u16; bytes as usize / size_of::<u16>()];
+    let read = file
+        .seek(SeekFrom::Start(start))
+        .and_then(|_| file.read_exact(bytemuck::cast_slice_mut(&mut entries)));
+    read.map(|()| Arc::new(entries)).map_err(|cause| cause.to_string())
+}
+
+/// The levels that the process has read, by their checksums. In a tournament, every player may name one file.
+fn held_levels() -> MutexGuard<'static, BTreeMap<[u8; 8], Weak<Vec<u16>>>> {
+    static HELD: Mutex<BTreeMap<[u8; 8], Weak<Vec<u16>>>> = Mutex::new(BTreeMap::new());
+    HELD.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn held(checksum: [u8; 8]) -> Option<Entries> {
+    held_levels().get(&checksum)?.upgrade()
 }

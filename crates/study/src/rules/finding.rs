@@ -3,13 +3,14 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use kboo_arena::{Opening, PlayerSpec, guided_solver};
+use kboo_arena::{Builtin, Opening, guided_solver};
 use kboo_net::Network;
 use kboo_rules::{Game, Rules, Seat};
 use kboo_run::Config;
+use kboo_run::folder::remove_run;
 use kboo_search::Limit;
 use kboo_solve::GameResult;
-use kboo_train::{Trainer, remove_run};
+use kboo_train::Trainer;
 use kboo_util::files::{set_aside, write_atomically};
 use kboo_util::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -191,7 +192,7 @@ impl Plan<'_> {
         })?;
         trainer.latest().metrics().warnings.iter().for_each(|warning| progress.notice(warning));
         progress.stage(&format!("{name}: playing"), self.games);
-        let player = PlayerSpec::with_network("", Network::load(folder)?, 0).with_skill(VARIED_SKILL);
+        let player = Builtin::with_network("", Network::load(folder)?, 0).with_skill(VARIED_SKILL);
         let start = Opening::new(rules.start(), Vec::new());
         Ok(Finding::Measured(SouthResults::of(&self_play(
             rules,

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use kboo_rules::Rules;
-use kboo_run::{Config, fit_to_cores};
+use kboo_run::Config;
 use kboo_util::random::derive;
 use kboo_util::{Result, Stop, with_threads};
 use serde::Serialize;
@@ -37,7 +37,7 @@ pub struct Parts {
 /// What `kboo bench --cores` reports.
 #[derive(Clone, Debug, Serialize)]
 pub struct Scaling {
-    /// The cores that the recipe is fitted to.
+    /// The cores that the settings are fitted to.
     pub cores: usize,
     /// What was measured. Each part is the median of several iterations.
     #[serde(flatten)]
@@ -83,7 +83,7 @@ impl Parts {
     }
 }
 
-/// Trains briefly by the default recipe for `cores`, and then times iterations on one thread for at least `time`.
+/// Trains briefly by the default settings for `cores`, and then times iterations on one thread for at least `time`.
 /// `stage` is told what is next.
 pub fn measure_scaling(
     rules: &Rules,
@@ -92,8 +92,7 @@ pub fn measure_scaling(
     time: Duration,
     stage: impl Fn(&str),
 ) -> Result<Scaling> {
-    let mut config = short_run(&format!("run.cores = {cores}"), rules, seed)?;
-    fit_to_cores(&mut config, None)?;
+    let config = short_run(Some(cores), rules, seed)?;
     let deadline = Deadline::none(&Stop::default());
     stage("training a network");
     let tables = own_tables(&config, &deadline.soft, &Gauge::default())?;

@@ -10,7 +10,7 @@ use kboo_arena::random_openings;
 use kboo_env::Env;
 use kboo_net::{Network, Simd, Weights};
 use kboo_rules::{Game, Rules};
-use kboo_run::Config;
+use kboo_run::{Config, resolve};
 use kboo_search::{Limit, Search, SearchOptions};
 use kboo_util::random::{derive, derive_seed};
 use kboo_util::{Result, Stop};
@@ -30,8 +30,8 @@ pub use cores::{Parts, Scaling, measure_scaling};
 
 /// The iterations that train the network first: an untrained one has fewer zeros to skip.
 const TRAINING_ITERATIONS: u64 = 30;
+/// The network of the signature.
 const HIDDEN: [usize; 3] = [128, 64, 64];
-const SIMULATIONS: u64 = 64;
 const GAMES_PER_THREAD: usize = 100;
 const LEARNER_STEPS: usize = 50;
 
@@ -44,10 +44,6 @@ pub struct Figures {
     pub selfplay_sims_per_s: f64,
     /// Positions learned, on all threads.
     pub learner_samples_per_s: f64,
-    /// The same for self-play by the default recipe.
-    pub default_selfplay_sims_per_s: f64,
-    /// And for its learner.
-    pub default_learner_samples_per_s: f64,
     /// The variant of the network's kernel.
     pub simd: String,
     /// A number that changes only if rules, encoder, kernel or search behave differently.
@@ -59,45 +55,37 @@ pub struct Figures {
 /// Measures a game on the current thread pool, each figure for `time`. `stage` is told what is next.
 pub fn measure(rules: &Rules, seed: u64, time: Duration, stage: impl Fn(&str)) -> Result<Figures> {
     let threads = rayon::current_num_threads();
-    // Every release measures this work alike.
-    let mut fixed = short_run("run.recipe = 1", rules, seed)?;
-    fixed.network.hidden = HIDDEN.to_vec();
-    fixed.selfplay.simulations = SIMULATIONS;
-    let default = short_run("", rules, seed)?;
-
     stage("environment");
     let env_steps_per_s =
         rayon::broadcast(|thread| env_speed(rules, seed ^ thread.index() as u64, time)).iter().sum();
 
-    let [selfplay_sims_per_s, learner_samples_per_s] = training_speeds(fixed, time, &stage)?;
-    let [default_selfplay_sims_per_s, default_learner_samples_per_s] =
-        training_speeds(default, time, &|name| stage(&format!("{name}, by the default recipe")))?;
+    let [selfplay_sims_per_s, learner_samples_per_s] =
+        training_speeds(short_run(None, rules, seed)?, time, &stage)?;
     Ok(Figures {
         env_steps_per_s,
         selfplay_sims_per_s,
         learner_samples_per_s,
-        default_selfplay_sims_per_s,
-        default_learner_samples_per_s,
         simd: Simd::best().to_string(),
         signature: signature(rules),
         threads,
     })
 }
 
-/// The settings of a short, unrated run on the current thread pool, with those of `recipe`.
-fn short_run(recipe: &str, rules: &Rules, seed: u64) -> Result<Config> {
-    let mut config = Config::from_toml(recipe)?;
+/// The settings of a short, unrated run on the current thread pool, fitted to so many `cores`.
+fn short_run(cores: Option<usize>, rules: &Rules, seed: u64) -> Result<Config> {
+    let mut config = Config::default();
+    config.run.cores = cores;
     config.rules = rules.clone();
     config.run.seed = seed & i64::MAX as u64;
     config.run.threads = rayon::current_num_threads();
     config.run.iterations = Some(TRAINING_ITERATIONS);
     config.rating.share = 0.0;
-    Ok(config)
+    Ok(resolve(&config, None)?.config)
 }
 
 /// The state at the end of a run that has no folder.
 fn trained(config: &Config, workers: &Workers) -> Result<RunState> {
-    let mut state = first_state(&mut config.clone(), None)?;
+    let mut state = first_state(config, None)?;
     let meter = &mut Meter::start(&state.metrics, Instant::now());
     match algorithm::train(config, &mut state, workers, meter, |_| Ok(ControlFlow::Continue(()))) {
         Err(Halt::Failed(error)) => Err(error),
@@ -171,7 +159,9 @@ pub fn signature(rules: &Rules) -> u32 {
         let mut game = Game::new(rules);
         opening.moves.iter().for_each(|&hole| game.play(hole).expect("an opening is legal"));
         let mut search = Search::new(&game, SearchOptions::plain());
-        while let Some(analysis) = search.run(&mut evaluator, &Limit::default().nodes(200)) {
+        while let Some(analysis) =
+            search.try_run(&mut evaluator, &Limit::default().nodes(200)).expect("the evaluator fits the game")
+        {
             visits.extend(analysis.moves.iter().map(|found| found.visits));
             search.advance(analysis.best().action).expect("the best move is legal");
         }

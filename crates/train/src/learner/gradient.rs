@@ -8,7 +8,7 @@ use kboo_env::Encoder;
 use kboo_util::Stop;
 use rayon::prelude::*;
 
-use super::loss::{LossWeights, Losses, loss};
+use crate::kernels::{LossWeights, Losses, Targets};
 use crate::model::{AnyModel, Observations, SharedModel};
 use crate::replay::Replay;
 
@@ -46,8 +46,9 @@ pub(super) fn backward(
         }
         let (model, shard) = (model.training(), replay.samples(shard));
         let features = shard.iter().map(|sample| sample.features);
-        let heads = model.heads(&Observations::from_features(encoder, features, &device.clone().autodiff()));
-        let (total, losses) = loss(heads, encoder.rules(), &shard, places.len(), weights);
+        let observations = Observations::from_features(encoder, features, &device.clone().autodiff());
+        let targets = Targets { rules: encoder.rules(), samples: &shard, batch_size: places.len(), weights };
+        let (total, losses) = observations.kernels.loss(model.heads(&observations), &targets);
         let gradients = model.gradients(&mut total.backward()).into_iter().map(Vec::from_iter).collect();
         Some(Backward { losses, gradients, model })
     };

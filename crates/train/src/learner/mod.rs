@@ -1,19 +1,14 @@
 //! The learner: burn's autodiff and optimisers over batches from the replay buffer.
 
-mod adamw;
 mod device;
 mod gradient;
-mod loss;
-mod muon;
 mod optimiser;
 mod schedule;
-mod step_rule;
 mod steps;
 mod stored;
 
 pub(crate) use device::{open_device, software_warning};
 pub(crate) use gradient::shard_count;
-pub(crate) use loss::Losses;
 pub(crate) use schedule::Schedule;
 pub(crate) use steps::Learner;
 

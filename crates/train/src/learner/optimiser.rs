@@ -8,9 +8,7 @@ use burn::tensor::{Device, Tensor};
 use kboo_net::TensorFile;
 use kboo_run::OptimizerName;
 
-use super::adamw::Moments;
-use super::muon;
-use super::step_rule::{StepRule, gradient};
+use crate::kernels::{Moments, StepRule, gradient, kernels};
 use crate::model::Parameter;
 
 const SGD_MOMENTUM: f64 = 0.9;
@@ -52,7 +50,7 @@ impl OptimiserState {
     fn step_muon(&mut self, value: Tensor<2>, terms: &[Tensor<2>], rule: StepRule) -> Tensor<2> {
         let velocity =
             if let Self::Muon(velocity) = std::mem::take(self) { *velocity } else { value.zeros_like() };
-        let [value, velocity] = muon::step(value, velocity, terms, rule);
+        let [value, velocity] = kernels(&value.device()).muon(value, velocity, terms, rule);
         *self = Self::muon(velocity);
         value
     }
@@ -74,7 +72,7 @@ impl OptimiserState {
     fn step_adamw(&mut self, value: Tensor<2>, terms: &[Tensor<2>], rule: StepRule) -> Tensor<2> {
         let moments =
             if let Self::AdamW(moments) = std::mem::take(self) { *moments } else { Moments::zeros(&value) };
-        let (value, moments) = moments.step(value, terms, rule);
+        let (value, moments) = kernels(&value.device()).adamw(value, moments, terms, rule);
         *self = Self::AdamW(moments.into());
         value
     }

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use kboo_run::{Config, ScheduleName};
 use kboo_util::random::derive_seed;
 
-use crate::Metrics;
+use kboo_run::Metrics;
 
 /// A learning rate that falls smoothly goes no lower than this share of its start.
 const LAST_RATE: f64 = 0.01;

@@ -12,14 +12,13 @@ use rayon::prelude::*;
 
 use super::device::open_device;
 use super::gradient::{Backward, backward};
-use super::loss::{LossWeights, Losses, loss};
 use super::optimiser::OptimiserState;
 use super::schedule::Schedule;
-use super::step_rule::StepRule;
 use crate::activity::Gauge;
 use crate::deadline::Deadline;
+use crate::kernels::{LossWeights, Losses, StepRule, Targets};
 use crate::model::{ModelEvaluator, Observations, Parameter, SharedModel};
-use crate::network::Frozen;
+use crate::network::InferenceModel;
 use crate::replay::Replay;
 use crate::selfplay::{Sample, SelfPlayData};
 
@@ -66,8 +65,8 @@ impl Learner {
     }
 
     /// The network as it plays. It fails if a weight is not finite.
-    pub fn freeze(&self) -> Result<Frozen> {
-        Frozen::new(self.evaluator())
+    pub fn freeze(&self) -> Result<InferenceModel> {
+        InferenceModel::new(self.evaluator())
     }
 
     pub(super) fn evaluator(&self) -> ModelEvaluator {
@@ -86,15 +85,13 @@ impl Learner {
         samples.chunks(TEST_BATCH).try_fold(Losses::default(), |sum, batch| {
             let features = batch.iter().map(|sample| sample.features);
             let observations = Observations::from_features(&self.encoder, features, &self.device);
-            let losses = || {
-                loss(
-                    self.model.heads(&observations),
-                    self.encoder.rules(),
-                    batch,
-                    count,
-                    LossWeights::default(),
-                )
+            let targets = Targets {
+                rules: self.encoder.rules(),
+                samples: batch,
+                batch_size: count,
+                weights: LossWeights::default(),
             };
+            let losses = || observations.kernels.loss(self.model.heads(&observations), &targets);
             (!stop.is_requested()).then(|| sum.plus(losses().1, 1.0))
         })
     }

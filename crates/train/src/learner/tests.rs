@@ -7,12 +7,12 @@ use kboo_run::Config;
 use kboo_search::Evaluator;
 use kboo_util::Stop;
 
-use super::loss::LossWeights;
 use super::{Learner, Schedule};
 use crate::activity::Gauge;
 use crate::deadline::Deadline;
 use crate::init_from::first_state;
-use crate::model::{AnyModel, Observations, Perceptron, SparseLinear, floats};
+use crate::kernels::{Kernels, LossWeights, Plain, Targets, floats, kernels};
+use crate::model::{AnyModel, Observations, Perceptron, SparseLinear};
 use crate::replay::{Chunk, Replay};
 use crate::selfplay::{PlayedGame, SelfPlay, SelfPlayData};
 
@@ -27,11 +27,11 @@ fn trained(preset: &str, hidden: &[usize]) -> (Learner, Replay) {
 
 /// The same for some keys of `[network]`.
 fn trained_as(preset: &str, network: &str) -> (Learner, Replay) {
-    let mut config = Config::from_toml(&format!(
+    let config = Config::from_toml(&format!(
         "game.preset = '{preset}' \n selfplay = {{ games = 6, simulations = 8 }} \n network = {{ {network} }}"
     ))
     .unwrap();
-    let mut learner = first_state(&mut config, None).unwrap().learner;
+    let mut learner = first_state(&config, None).unwrap().learner;
     let data = learner.freeze().unwrap().self_play(&SelfPlay::new(&config).unwrap()).unwrap();
     let mut replay = Replay::default();
     replay.push(Arc::new(Chunk { iteration: 1, data }));
@@ -70,7 +70,12 @@ fn flat(tensors: Vec<Tensor<2>>) -> Vec<f32> {
 }
 
 fn weights() -> LossWeights {
-    LossWeights::new(&Config::from_toml("run.recipe = 1").unwrap().learner, 1.0)
+    LossWeights::new(
+        &Config::from_toml("learner = { value_weight = 3, batch = 512, learning_rate = 0.003 }")
+            .unwrap()
+            .learner,
+        1.0,
+    )
 }
 
 fn gradients(learner: &Learner, replay: &Replay, places: &[usize]) -> Vec<f32> {
@@ -124,6 +129,29 @@ fn every_kernel_variant_equals_burns_forward() {
 }
 
 #[test]
+fn the_fused_kernels_give_the_plain_ones_losses_and_gradients() {
+    for network in ["hidden = [40, 12]", "hidden = [24], blocks = 1, value = 'wdl', margin = true"] {
+        let (learner, replay) = trained_as("oware", network);
+        let (device, samples) = (Device::flex().autodiff(), replay.samples(&Vec::from_iter(0..200)));
+        let weights = LossWeights { draw: 0.4, ..weights() };
+        let targets = Targets { rules: learner.encoder.rules(), samples: &samples, batch_size: 300, weights };
+        let [fused, plain] = [kernels(&device), &Plain as &dyn Kernels].map(|kernels| {
+            let (model, features) = (learner.model.training(), samples.iter().map(|sample| sample.features));
+            let mut observations = Observations::from_features(&learner.encoder, features, &device);
+            observations.kernels = kernels;
+            let (total, losses) = kernels.loss(model.heads(&observations), &targets);
+            let parts =
+                [Some(losses.policy), Some(losses.value), Some(losses.entropy), losses.wdl, losses.margin];
+            let gradients = model.gradients(&mut total.backward()).into_iter().flatten().collect();
+            (parts.into_iter().flatten().map(|part| part as f32).collect::<Vec<_>>(), flat(gradients))
+        });
+        assert!(plain.1.iter().any(|gradient| gradient.abs() > 1e-2));
+        assert_close(&fused.0, &plain.0, 1e-4);
+        assert_close(&fused.1, &plain.1, 1e-4);
+    }
+}
+
+#[test]
 fn the_sparse_layer_equals_a_product_with_the_thermometer_both_ways() {
     use burn::module::{Module, ModuleVisitor, Param};
 
@@ -166,7 +194,9 @@ fn the_sparse_layer_equals_a_product_with_the_thermometer_both_ways() {
 
 #[test]
 fn the_gradient_is_the_slope_of_the_reported_losses() {
-    let settings = Config::from_toml("run.recipe = 1").unwrap().learner;
+    let settings = Config::from_toml("learner = { value_weight = 3, batch = 512, learning_rate = 0.003 }")
+        .unwrap()
+        .learner;
     for network in ["hidden = [64, 32], margin = true", "hidden = [32], blocks = 1, value = 'wdl'"] {
         let (learner, replay) = trained_as("kalah", network);
         let places = replay.draw(200, &mut kboo_util::random::derive(1, "test", &[]));
@@ -195,9 +225,9 @@ fn the_gradient_is_the_slope_of_the_reported_losses() {
 /// The files hold twenty games, and the gradients that the first release's learner finds in 600 of their positions.
 #[test]
 fn the_gradients_are_pinned() {
-    let settings = "game = { houses = 4, seeds = 3 } \n network.hidden = [24, 8] \n run.recipe = 1";
-    let mut config = Config::from_toml(settings).unwrap();
-    let learner = first_state(&mut config, None).unwrap().learner;
+    let settings = "game = { houses = 4, seeds = 3 } \n network = { hidden = [24, 8], inputs = 'plain' } \n learner = { value_weight = 3, batch = 512, learning_rate = 0.003 }";
+    let config = Config::from_toml(settings).unwrap();
+    let learner = first_state(&config, None).unwrap().learner;
     let games =
         PlayedGame::read_all(&std::fs::read("../../tests/pinned/gradient-games").unwrap(), &config.rules, 1)
             .unwrap();

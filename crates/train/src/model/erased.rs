@@ -12,7 +12,7 @@ use kboo_util::Error;
 
 use super::interface::{Heads, Model};
 use super::observations::Observations;
-use super::tensors::{floats, matrix};
+use crate::kernels::{floats, matrix};
 
 pub(crate) type SharedModel = Arc<dyn AnyModel>;
 /// The numbers of integer and boolean parameters, by their names.

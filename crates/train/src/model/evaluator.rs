@@ -9,7 +9,7 @@ use kboo_util::{Error, Result};
 use super::erased::{AnyModel, SharedModel};
 use super::interface::Model;
 use super::observations::Observations;
-use super::tensors::floats;
+use crate::kernels::floats;
 
 /// Evaluates batches of positions with a [`Model`], through burn. Clones share the model.
 #[derive(Clone, Debug)]

@@ -6,19 +6,21 @@ use burn::tensor::{Device, Tensor};
 use kboo_env::Encoder;
 use kboo_rules::State;
 
-use super::tensors::matrix;
-use super::thermometer;
+use crate::kernels::thermometer;
+use crate::kernels::{Kernels, kernels, matrix};
 
 /// A batch of positions, each as the [`Env`](kboo_env::Env) shows it to its mover.
 #[derive(Clone, Debug)]
 pub struct Observations {
-    pub(super) sparse: Arc<Sparse>,
+    pub(crate) sparse: Arc<Sparse>,
     device: Device,
+    /// What computes the layers over them, and their loss.
+    pub(crate) kernels: &'static dyn Kernels,
 }
 
 /// For each position, the places of the ones in its observation.
 #[derive(Debug)]
-pub(super) struct Sparse {
+pub(crate) struct Sparse {
     pub encoder: Encoder,
     places: Vec<u16>,
     /// Where each position's places start, and then where the last one's end.
@@ -57,7 +59,7 @@ impl Observations {
             sparse.places.extend_from_slice(&row);
             sparse.bounds.push(sparse.places.len());
         }
-        Self { sparse: Arc::new(sparse), device: device.clone() }
+        Self { sparse: Arc::new(sparse), device: device.clone(), kernels: kernels(device) }
     }
 
     /// How many positions there are.

@@ -10,14 +10,13 @@ use kboo_rules::Rules;
 use kboo_util::Result;
 use kboo_util::random::derive;
 
-use super::activation::Activation;
-use super::dense::dense;
 use super::evaluator::ModelEvaluator;
 use super::interface::{Heads, Model};
 use super::observations::Observations;
 use super::sparse_linear::SparseLinear;
-use super::tensors::{floats, matrix};
-use super::thermometer;
+use crate::kernels::Activation;
+use crate::kernels::thermometer;
+use crate::kernels::{floats, matrix};
 
 /// Any [`Architecture`] as a burn module, with a linear layer for each head.
 #[derive(Module, Debug)]
@@ -34,6 +33,7 @@ pub(crate) struct Perceptron {
 
 impl Model for Perceptron {
     fn forward(&self, observations: &Observations) -> Heads {
+        let dense = |layer, inputs, activation| observations.kernels.dense(layer, inputs, activation);
         let first = self.input.activated(observations, Activation::Relu);
         let hidden = self.hidden.iter().fold(first, |inputs, layer| dense(layer, inputs, Activation::Relu));
         let trunk = self.blocks.as_chunks().0.iter().fold(hidden, |inputs, [first, second]| {

@@ -2,14 +2,11 @@
 
 use burn::module::{Module, Param};
 use burn::nn::LinearConfig;
-use burn::tensor::module::linear;
 use burn::tensor::{Device, Tensor};
 use kboo_env::Encoder;
 
-use super::activation::Activation;
 use super::observations::Observations;
-use super::row_sums::row_sums;
-use super::tensors::is_on_processor;
+use crate::kernels::Activation;
 
 /// A linear layer over [`Observations::thermometer`]. On the processor it adds a few rows of its weight
 /// for each position, in place of a whole matrix product.
@@ -38,10 +35,6 @@ impl SparseLinear {
     pub(super) fn activated(&self, observations: &Observations, activation: Activation) -> Tensor<2> {
         let (weight, bias) = (self.weight.val(), self.bias.val());
         assert_eq!(weight.dims()[0], observations.encoder().size(), "the layer was made for other rules");
-        if is_on_processor(&weight) {
-            row_sums(weight, bias, observations.sparse.clone(), activation)
-        } else {
-            activation.of(linear(observations.thermometer(), weight, Some(bias)))
-        }
+        observations.kernels.first_layer(observations, weight, bias, activation)
     }
 }

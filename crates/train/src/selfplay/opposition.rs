@@ -1,6 +1,6 @@
 //! The other seat of self-play games, when the evaluator does not take both.
 
-use kboo_arena::{GameStart, Opening, Player, Team, team_of};
+use kboo_arena::{Agents, GameStart, Opening, Player};
 use kboo_env::Episode;
 use kboo_rules::Game;
 use kboo_util::{Error, Result, Stop};
@@ -13,13 +13,13 @@ pub(super) struct Opposition<'a> {
 
 struct Opponent<'a> {
     player: &'a Player,
-    team: Box<dyn Team>,
-    /// How many of the team's boards have been used, and those of them that are free again.
+    agents: Agents,
+    /// How many of the agents' boards have been used, and those of them that are free again.
     boards: usize,
     free: Vec<usize>,
 }
 
-/// Who opposes the evaluator in one game, and at which of its team's boards.
+/// Who opposes the evaluator in one game, and at which of its agents' boards.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Place {
     opponent: usize,
@@ -28,7 +28,7 @@ pub(super) struct Place {
 
 impl<'a> Opposition<'a> {
     pub fn new(players: &'a [Player]) -> Self {
-        let opponent = |player| Opponent { player, team: team_of(player), boards: 0, free: Vec::new() };
+        let opponent = |player| Opponent { player, agents: player.agents(), boards: 0, free: Vec::new() };
         Self { opponents: players.iter().map(opponent).collect() }
     }
 
@@ -38,11 +38,11 @@ impl<'a> Opposition<'a> {
             return Ok(None);
         }
         let opponent = rng.random_range(0..self.opponents.len());
-        let Opponent { team, boards, free, .. } = &mut self.opponents[opponent];
+        let Opponent { agents, boards, free, .. } = &mut self.opponents[opponent];
         let board = free.pop().unwrap_or(*boards);
         *boards = (board + 1).max(*boards);
         let opening = &Opening::new(episode.start(), episode.moves().to_vec());
-        team.new_game(board, &GameStart::new(episode.game(), opening, rng.random(), stop))?;
+        agents.new_game(board, &GameStart::new(episode.game(), opening, rng.random(), stop))?;
         Ok(Some(Place { opponent, board }))
     }
 
@@ -52,7 +52,7 @@ impl<'a> Opposition<'a> {
     }
 
     pub fn observe(&mut self, Place { opponent, board }: Place, action: usize) -> Result<()> {
-        self.opponents[opponent].team.observe(board, action)
+        self.opponents[opponent].agents.observe(board, action)
     }
 
     /// A legal action in each of these games, which are in the order of their places. A forfeit would teach a
@@ -60,10 +60,10 @@ impl<'a> Opposition<'a> {
     pub fn choose(&mut self, games: &[(Place, &Game)]) -> Result<Vec<usize>> {
         let mut actions = Vec::new();
         for games in games.chunk_by(|a, b| a.0.opponent == b.0.opponent) {
-            let Opponent { player, team, .. } = &mut self.opponents[games[0].0.opponent];
+            let Opponent { player, agents, .. } = &mut self.opponents[games[0].0.opponent];
             let boards: Vec<(usize, &Game)> =
                 games.iter().map(|&(place, game)| (place.board, game)).collect();
-            for (choice, (_, game)) in team.choose(&boards)?.into_iter().zip(games) {
+            for (choice, (_, game)) in agents.choose(&boards)?.into_iter().zip(games) {
                 actions.push(match choice {
                     Ok(action) if game.state().legal().contains(action) => action,
                     Ok(action) => return Err(fault(format!("`{player}` gave the illegal action {action}"))),

@@ -10,21 +10,21 @@ use kboo_search::{BatchEvaluator, Evaluator, Limit, RootPolicy, decide_batch};
 use kboo_solve::Tables;
 use kboo_util::{Error, Reserved, Result, Stop, in_order, in_order_beside};
 
-use super::board::{Board, Turn};
 use super::data::SelfPlayData;
 use super::opposition::Opposition;
+use super::parameters::SelfPlayParameters;
 use super::played::PlayedGame;
-use super::recipe::Recipe;
 use super::searching::{MakePolicy, policy_maker, root_policy};
+use super::worker::{GameWorker, Turn};
 use crate::activity::Gauge;
-use crate::opponent::fixed_opponent;
+use kboo_run::fixed_opponent;
 
 /// The trainer's self-play, for an evaluator of your choice.
 ///
 /// A game depends only on the settings, the evaluator, the seed and the game's number, and not on the threads.
 #[derive(Clone)]
 pub struct SelfPlay {
-    recipe: Recipe,
+    parameters: SelfPlayParameters,
     /// Encodes the samples.
     encoder: Encoder,
     /// Counts the games as they end.
@@ -40,7 +40,7 @@ impl SelfPlay {
     /// [`Error::Input`] if a setting is out of range, or `selfplay.opponent` names no player of these rules.
     pub fn new(config: &Config) -> Result<Self> {
         config.check()?;
-        let recipe = Recipe {
+        let parameters = SelfPlayParameters {
             rules: config.rules.clone(),
             start: config.start()?,
             settings: config.selfplay.clone(),
@@ -52,7 +52,7 @@ impl SelfPlay {
             stop: Stop::default(),
         };
         Ok(Self {
-            recipe,
+            parameters,
             encoder: config.encoder(),
             finished: Gauge::default(),
             reserved: Reserved::default(),
@@ -61,13 +61,13 @@ impl SelfPlay {
 
     /// Takes this seed in place of `run.seed`.
     pub fn seed(mut self, seed: u64) -> Self {
-        self.recipe.seed = seed;
+        self.parameters.seed = seed;
         self
     }
 
     /// Plays the games of this iteration, which have other random draws than those of the default, 1.
     pub fn iteration(mut self, iteration: u64) -> Self {
-        self.recipe.iteration = iteration;
+        self.parameters.iteration = iteration;
         self
     }
 
@@ -76,8 +76,8 @@ impl SelfPlay {
     /// # Errors
     /// [`Error::OtherRules`] if they were built for another game.
     pub fn tables(mut self, tables: Arc<Tables>) -> Result<Self> {
-        tables.check_rules(&self.recipe.rules, "for self-play")?;
-        self.recipe.tables = Some(tables);
+        tables.check_rules(&self.parameters.rules, "for self-play")?;
+        self.parameters.tables = Some(tables);
         Ok(self)
     }
 
@@ -87,20 +87,20 @@ impl SelfPlay {
     }
 
     pub(crate) fn policy_from(mut self, maker: MakePolicy) -> Self {
-        self.recipe.policy = maker;
+        self.parameters.policy = maker;
         self
     }
 
     /// Plays each game against one of these players, drawn at random, in place of `selfplay.opponent`.
     /// Only the evaluator's own moves become samples.
     pub fn against(mut self, opponents: impl IntoIterator<Item = Player>) -> Self {
-        self.recipe.opponents = opponents.into_iter().collect();
+        self.parameters.opponents = opponents.into_iter().collect();
         self
     }
 
     /// Ends soon after `stop` is requested, with the games that were finished by then.
     pub fn stop_on(mut self, stop: &Stop) -> Self {
-        self.recipe.stop = stop.clone();
+        self.parameters.stop = stop.clone();
         self
     }
 
@@ -127,7 +127,7 @@ impl SelfPlay {
         let play_group = |evaluator: &mut E, group: usize| {
             let size = games.div_ceil(groups);
             let played = self.games_together(group * size..games.min((group + 1) * size), size, evaluator)?;
-            Ok::<_, Error>((!self.recipe.stop.is_requested()).then_some(played))
+            Ok::<_, Error>((!self.parameters.stop.is_requested()).then_some(played))
         };
         self.data(in_order(0..groups, || Ok(evaluator()), play_group)?.concat())
     }
@@ -146,7 +146,7 @@ impl SelfPlay {
 
     /// The numbers of all its games, unless it lacks their opponents.
     fn numbers(&self) -> Result<Range<usize>> {
-        let Recipe { settings, opponents, .. } = &self.recipe;
+        let SelfPlayParameters { settings, opponents, .. } = &self.parameters;
         if settings.has_league() && opponents.is_empty() {
             let advice = "outside a run, give its players to `SelfPlay::against`";
             return Err(Error::Input(format!("`selfplay.opponent` is a league; {advice}")));
@@ -166,8 +166,8 @@ impl SelfPlay {
         numbers: Range<usize>,
         evaluator: impl Fn() -> E + Sync,
     ) -> Result<Vec<PlayedGame>> {
-        let (limit, stop) = (self.limit(), &self.recipe.stop);
-        let play = |(board, opposition, evaluator): &mut (Board, Opposition, E), number: usize| {
+        let (limit, stop) = (self.limit(), &self.parameters.stop);
+        let play = |(board, opposition, evaluator): &mut (GameWorker, Opposition, E), number: usize| {
             board.begin(number, opposition)?;
             while !stop.is_requested() {
                 match board.play_until_choice()? {
@@ -177,7 +177,7 @@ impl SelfPlay {
                             board.play(&targets)?;
                         }
                     }
-                    Turn::Opponent => Board::reply(&mut [board], opposition)?,
+                    Turn::Opponent => GameWorker::reply(&mut [board], opposition)?,
                     Turn::Nobody => {
                         self.finished.advance();
                         return Ok(Some(board.finish(opposition)));
@@ -186,8 +186,9 @@ impl SelfPlay {
             }
             Ok(None)
         };
-        let recipe = &self.recipe;
-        let worker = || Ok((Board::new(recipe), Opposition::new(&recipe.opponents), evaluator()));
+        let parameters = &self.parameters;
+        let worker =
+            || Ok((GameWorker::new(parameters), Opposition::new(&parameters.opponents), evaluator()));
         in_order_beside(&self.reserved, numbers, worker, play)
     }
 
@@ -203,10 +204,10 @@ impl SelfPlay {
     {
         let (limit, mut played) = (self.limit(), Vec::new());
         // Each board with the number of its game, if it has one.
-        let mut boards: Vec<(Board, Option<usize>)> =
-            (0..at_once.min(numbers.len())).map(|_| (Board::new(&self.recipe), None)).collect();
-        let opposition = &mut Opposition::new(&self.recipe.opponents);
-        while !boards.is_empty() && !self.recipe.stop.is_requested() {
+        let mut boards: Vec<(GameWorker, Option<usize>)> =
+            (0..at_once.min(numbers.len())).map(|_| (GameWorker::new(&self.parameters), None)).collect();
+        let opposition = &mut Opposition::new(&self.parameters.opponents);
+        while !boards.is_empty() && !self.parameters.stop.is_requested() {
             let (mut searching, mut waiting) = (Vec::new(), Vec::new());
             for (board, number) in &mut boards {
                 let turn = loop {
@@ -231,10 +232,10 @@ impl SelfPlay {
             if waiting.is_empty() {
                 let items = searching.iter_mut().map(|board| board.batch_item()).collect();
                 let found = decide_batch(items, evaluator, &limit).map_err(Into::into)?;
-                let found = found.iter().flatten().filter(|_| !self.recipe.stop.is_requested());
+                let found = found.iter().flatten().filter(|_| !self.parameters.stop.is_requested());
                 searching.iter_mut().zip(found).try_for_each(|(board, targets)| board.play(targets))?;
             } else {
-                Board::reply(&mut waiting, opposition)?;
+                GameWorker::reply(&mut waiting, opposition)?;
             }
             boards.retain(|(_, number)| number.is_some());
         }
@@ -243,6 +244,6 @@ impl SelfPlay {
     }
 
     fn limit(&self) -> Limit {
-        Limit::default().flag(self.recipe.stop.flag())
+        Limit::default().flag(self.parameters.stop.flag())
     }
 }

@@ -2,10 +2,6 @@
 
 use kboo_rules::{Position, Rules, Seat};
 
-/// The version of the form in which games are written. Version 1 had only games from the usual start in which both
-/// seats were learned from.
-pub(crate) const GAMES_VERSION: u32 = 2;
-
 /// A finished game, with what it teaches.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct PlayedGame {

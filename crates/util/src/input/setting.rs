@@ -26,6 +26,11 @@ pub struct Setting {
 }
 
 impl Setting {
+    /// A setting that was not typed on a command line.
+    pub fn new(key: &str, value: impl Into<Value>, place: &str) -> Self {
+        Self { key: key.to_owned(), value: value.into(), place: place.to_owned(), typed: String::new() }
+    }
+
     /// The error for a key that is none of `known`.
     pub fn unknown(&self, known: &[impl AsRef<str>]) -> InputError {
         let (key, advice) = (excerpt(&self.key), suggestion(&self.key, known));

@@ -5,7 +5,7 @@ use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs::Encoding;
 
 use crate::input::InputError;
 
@@ -23,19 +23,7 @@ fn encoding_of(bytes: &[u8]) -> &'static Encoding {
 pub fn decode(bytes: &[u8]) -> String {
     let (text, ..) = encoding_of(bytes).decode(bytes);
     // Joined files have a byte order mark in the middle, and old Windows tools end a file with Ctrl-Z.
-    text.replace(['\u{feff}', '\u{1a}', '\0'], "").replace("\r\n", "\n").replace('\r', "\n")
-}
-
-/// `text` in the encoding and with the line ends of `file`, so that it can be added to that.
-pub fn encode_like(file: &[u8], text: &str) -> Vec<u8> {
-    let (held, encoding, _) = encoding_of(file).decode(file);
-    let text = if held.contains("\r\n") { text.replace('\n', "\r\n") } else { text.to_owned() };
-    // The library reads UTF-16, but does not write it.
-    match encoding {
-        _ if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        _ if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        _ => encoding.encode(&text).0.into_owned(),
-    }
+    text.replace(['\u{feff}', '\u{1a}'], "").replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// A path as a shell would take it: `~/` stands for the home folder.
@@ -81,7 +69,7 @@ pub fn read_bytes(path: &Path, megabytes: u64) -> Result<Vec<u8>, InputError> {
 /// Reads and [`decode`]s a text file of at most `megabytes`.
 pub fn read_text(path: &Path, megabytes: u64) -> Result<String, InputError> {
     let text = decode(&read_bytes(path, megabytes)?);
-    if text.contains(|c: char| ('\u{1}'..='\u{8}').contains(&c)) {
+    if text.contains(|c: char| ('\0'..='\u{8}').contains(&c)) {
         return Err(InputError(format!("{} is not a text file", path.display())));
     }
     Ok(text)
@@ -109,8 +97,6 @@ mod tests {
             b"a = 1 # caf\xe9\rb = 2\r\x1a".to_vec(),
             utf16(u16::to_le_bytes, "\u{feff}"),
             utf16(u16::to_be_bytes, "\u{feff}"),
-            utf16(u16::to_le_bytes, ""),
-            utf16(u16::to_be_bytes, ""),
         ] {
             assert_eq!(decode(&bytes), clean);
         }

@@ -130,7 +130,7 @@ class Dashboard {
     const [lines, look] = [this.selection.lines(this.#groups), this.toolbar.look()];
     this.list.show(this.#groups);
     this.#showResults();
-    await this.#store.fetch([...new Set(lines.flatMap((line) => line.runs))], look, this.next());
+    await this.#store.fetch(lines, look, this.next());
     this.list.show(this.#groups);
     const states = lines.map(({ title, colour, runs }) => [title, colour, runs.map((run) => run.state)]);
     const state = JSON.stringify([look, this.#store.version, states]);
@@ -154,7 +154,9 @@ class Dashboard {
    */
   #draw(lines, look) {
     const seriesBy = (/** @type {string} */ key) =>
-      lines.flatMap((line) => seriesOf(line, (run) => this.#store.curves(run)?.curves[key]));
+      lines.flatMap((line) =>
+        seriesOf(line, (run) => this.#store.curves(run)?.curves[key], this.#store.means(line)?.curves[key]),
+      );
     this.#nothing.hidden = lines.length > 0;
     this.strength.show(lines, this.#store, look);
     METRICS.forEach(({ key, heldOut, about }, at) => {

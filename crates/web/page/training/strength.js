@@ -66,13 +66,15 @@ export class Strength {
     ];
     write(this.#warning, warnings.filter(Boolean).join(" "));
     this.#note.hidden = !warnings.some(Boolean);
-    const series = lines.flatMap((line) => seriesOf(line, (run) => ratings(run).get(scale)));
+    const series = lines.flatMap((line) =>
+      seriesOf(line, (run) => ratings(run).get(scale), store.means(line)?.ratings[scale]),
+    );
     this.chart.show(series, look, `Elo on ${scale}, where greedy is 0, with 95% intervals`);
   }
 }
 
 /**
- * The scale of ratings that name none, as those of the first release do.
+ * The scale of ratings that name none, as the oldest runs do.
  * @param {Run} run
  */
 function ownLadder(run) {

@@ -1,15 +1,47 @@
 //! A run's metrics as the points of curves, and its settings.
 
-use kboo_net::run_files::METRICS_FILE;
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use kboo_run::folder::columns::{Column, Columns, Entry};
+use kboo_run::folder::names::METRICS_FILE;
+use kboo_run::sweep::{Point, mean_curve, mean_values, members};
+use lru::LruCache;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::folder::Runs;
-use super::metrics::{Column, Entry, Metrics, MetricsFiles};
 use crate::refusal::Refusal;
 
 /// A longer curve is sent as the means of this many stretches at most.
 const MOST_POINTS: usize = 600;
+/// As many as a sweep can have.
+const MOST_SEEDS: usize = 100;
+/// The runs whose metrics stay in memory.
+const KEPT: NonZeroUsize = NonZeroUsize::new(24).unwrap();
+
+/// The metrics files that were lately asked for. Each has its own lock, so a long one holds up no other.
+pub struct MetricsFiles(Mutex<LruCache<PathBuf, Arc<Mutex<Columns>>>>);
+
+impl Default for MetricsFiles {
+    fn default() -> Self {
+        Self(Mutex::new(LruCache::new(KEPT)))
+    }
+}
+
+impl MetricsFiles {
+    /// What `look` makes of a file's metrics as they are now.
+    fn read<T>(&self, path: &Path, look: impl FnOnce(&Columns) -> T) -> Result<T, Refusal> {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let metrics = kept.get_or_insert(path.to_owned(), Arc::default).clone();
+        drop(kept);
+        let mut metrics = metrics.lock().unwrap_or_else(PoisonError::into_inner);
+        metrics.catch_up(path).map_err(|cause| Refusal::bad(format!("cannot read the metrics: {cause}")))?;
+        Ok(look(&metrics))
+    }
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -23,6 +55,20 @@ pub struct Request {
     /// The metrics that are wanted, if not all.
     metrics: Option<Vec<String>>,
 }
+
+/// Asks for the mean curves of a setting's seeds.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MeansRequest {
+    /// Each run, and whether it is finished.
+    runs: Vec<(String, bool)>,
+    #[serde(default)]
+    by: Axis,
+    range: Option<[f64; 2]>,
+}
+
+/// One seed's part in a mean: its points, its last one, and whether the seed is finished.
+type Seed = (Vec<Vec<f64>>, Vec<f64>, bool);
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -42,19 +88,92 @@ pub fn curves(runs: &Runs, files: &MetricsFiles, request: &Request) -> Result<Va
     files.read(&runs.file(&request.run, METRICS_FILE)?, |metrics| {
         let columns = metrics.columns.iter().filter(|(name, _)| is_wanted(name));
         let curves: Map<_, _> =
-            columns.map(|(name, column)| (name.clone(), curve(metrics, column, request))).collect();
+            columns.map(|(name, column)| (name.clone(), to_json(curve(metrics, column, request)))).collect();
         let ratings: Map<_, _> = metrics
             .ratings
             .iter()
-            .map(|(scale, column)| (scale.clone(), curve(metrics, column, request)))
+            .map(|(scale, column)| (scale.clone(), to_json(curve(metrics, column, request))))
             .collect();
         json!({ "damaged": metrics.damaged, "curves": curves, "ratings": ratings, "settings": settings })
     })
 }
 
+fn to_json((points, last): (Vec<Vec<f64>>, Option<Vec<f64>>)) -> Value {
+    json!({ "points": points, "last": last })
+}
+
+/// The mean of each metric and of the ratings on each scale, with the number of `seeds` that count in it.
+pub fn means(runs: &Runs, files: &MetricsFiles, request: &MeansRequest) -> Result<Value, Refusal> {
+    let [mut curves, mut ratings] = [(); 2].map(|()| BTreeMap::<String, Vec<Seed>>::new());
+    for (run, is_finished) in request.runs.iter().take(MOST_SEEDS) {
+        let Ok(file) = runs.file(run, METRICS_FILE) else { continue };
+        let part =
+            Request { run: String::new(), by: request.by, range: request.range, points: None, metrics: None };
+        files.read(&file, |metrics| {
+            for (name, column) in &metrics.columns {
+                if let (points, Some(last)) = curve(metrics, column, &part)
+                    && !points.is_empty()
+                {
+                    curves.entry(name.clone()).or_default().push((points, last, *is_finished));
+                }
+            }
+            for (scale, column) in metrics.ratings.iter().filter(|(scale, _)| !scale.is_empty()) {
+                let point = |(line, rating): &Entry<3>| {
+                    let at = metrics.places[*line as usize][request.by as usize];
+                    [at; 3].into_iter().chain(rating.map(f64::from)).collect::<Vec<f64>>()
+                };
+                let points: Vec<_> = column.iter().map(point).collect();
+                ratings.entry(scale.clone()).or_default().push((
+                    points,
+                    point(&column[column.len() - 1]),
+                    *is_finished,
+                ));
+            }
+        })?;
+    }
+    let of_each =
+        |all: BTreeMap<String, Vec<Seed>>, mean: fn(&[Seed]) -> [Vec<Vec<f64>>; 2]| -> Map<String, Value> {
+            let entry = |(name, mut seeds): (String, Vec<Seed>)| {
+                let mut counts =
+                    members(&seeds.iter().map(|seed| (seed.1[0], seed.2)).collect::<Vec<_>>()).into_iter();
+                seeds.retain(|_| counts.next() == Some(true));
+                let [points, last] = mean(&seeds);
+                (name, json!({ "points": points, "last": last.last(), "seeds": seeds.len() }))
+            };
+            all.into_iter().map(entry).collect()
+        };
+    Ok(json!({ "curves": of_each(curves, mean_of_metric), "ratings": of_each(ratings, mean_of_ratings) }))
+}
+
+/// The points of the mean, and points that end with its last.
+fn mean_of_metric(seeds: &[Seed]) -> [Vec<Vec<f64>>; 2] {
+    let (ends, pair) =
+        (seeds.iter().map(|seed| seed.1[0]).collect::<Vec<_>>(), |point: &Vec<f64>| (point[0], point[3]));
+    let curves = seeds.iter().map(|seed| seed.0.iter().map(pair).collect()).collect();
+    let lasts = seeds.iter().map(|seed| vec![pair(&seed.1)]).collect();
+    [curves, lasts].map(|curves: Vec<_>| {
+        mean_values(&curves, &ends).into_iter().map(|(at, value)| vec![at, at, at, value]).collect()
+    })
+}
+
+fn mean_of_ratings(seeds: &[Seed]) -> [Vec<Vec<f64>>; 2] {
+    let rating =
+        |point: &Vec<f64>| Point { at: point[0], elo: point[3], elo_low: point[4], elo_high: point[5] };
+    let mean = mean_curve(&seeds.iter().map(|seed| seed.0.iter().map(rating).collect()).collect::<Vec<_>>());
+    let points: Vec<_> = mean
+        .into_iter()
+        .map(|Point { at, elo, elo_low, elo_high }| vec![at, at, at, elo, elo_low, elo_high])
+        .collect();
+    [points.clone(), points]
+}
+
 /// The `points` of a curve within the range, and its `last` point of all. A point is its place, the first and the last
 /// place of the lines whose mean it is, and its values. The first and the last point are never means.
-fn curve<const N: usize>(metrics: &Metrics, column: &Column<N>, request: &Request) -> Value {
+fn curve<const N: usize>(
+    metrics: &Columns,
+    column: &Column<N>,
+    request: &Request,
+) -> (Vec<Vec<f64>>, Option<Vec<f64>>) {
     let place = |entry: &Entry<N>| metrics.places[entry.0 as usize][request.by as usize];
     let point = |stretch: &[Entry<N>]| {
         let mean =
@@ -73,5 +192,5 @@ fn curve<const N: usize>(metrics: &Metrics, column: &Column<N>, request: &Reques
     let ends = [first, last].map(|at| &column[at..=at]);
     let stretches =
         [ends[0]].into_iter().chain(inner.chunks(length)).chain((first < last).then_some(ends[1]));
-    json!({ "points": stretches.filter_map(point).collect::<Vec<_>>(), "last": point(&column[column.len() - 1..]) })
+    (stretches.filter_map(point).collect(), point(&column[column.len() - 1..]))
 }

@@ -5,11 +5,12 @@ use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
 use axum::http::StatusCode;
-use kboo_net::run_files::{
-    CONFIG_FILE, HISTORY_FOLDER, IN_FORCE_FILE, LATEST_FILE, METRICS_FILE, STATE_FOLDER,
-};
 use kboo_net::{Checkpoint, ModelFile};
 use kboo_rules::Rules;
+use kboo_run::Config;
+use kboo_run::folder::names::{
+    CONFIG_FILE, HISTORY_FOLDER, IN_FORCE_FILE, LATEST_FILE, METRICS_FILE, STATE_FOLDER,
+};
 use kboo_util::{FromSettings, Setting, excerpt, parse_settings, read_text};
 
 use super::file_cache::FileCache;
@@ -38,6 +39,8 @@ pub struct NetworkFacts {
 /// The settings in force in a run.
 pub struct RunConfig {
     pub rules: Option<String>,
+    /// None if this release cannot read them all.
+    pub config: Option<Config>,
     pub settings: BTreeMap<String, toml::Value>,
 }
 
@@ -138,12 +141,13 @@ impl Runs {
             .into_iter()
             .find_map(|name| Some((name, self.file(run, name).ok()?)))?;
         Some(self.configs.get(&file, || {
-            let settings = read_text(&file, 1).and_then(|text| parse_settings(&text, name));
-            let settings = settings.map_err(|error| self.tell(error))?;
+            let text = read_text(&file, 1).map_err(|error| self.tell(error))?;
+            let settings = parse_settings(&text, name).map_err(|error| self.tell(error))?;
             let of_game: Vec<Setting> =
                 settings.iter().filter(|setting| setting.key.starts_with("game.")).cloned().collect();
             let rules = Rules::from_settings("game.", &of_game).ok().filter(|_| !of_game.is_empty());
             Ok(Arc::new(RunConfig {
+                config: Config::from_toml(&text).ok(),
                 rules: rules.map(|rules| rules.to_string()),
                 settings: settings.into_iter().map(|setting| (setting.key, setting.value)).collect(),
             }))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use kboo_net::run_files::{HISTORY_FOLDER, LATEST_FILE, numbered};
+use kboo_run::folder::names::{HISTORY_FOLDER, LATEST_FILE, numbered};
 use serde::Serialize;
 use serde_json::{Value, json};
 

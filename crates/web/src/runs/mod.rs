@@ -4,10 +4,9 @@ pub mod curves;
 mod file_cache;
 mod folder;
 pub mod list;
-mod metrics;
 pub mod networks;
 mod standing;
 mod sweeps;
 
+pub use curves::MetricsFiles;
 pub use folder::Runs;
-pub use metrics::MetricsFiles;

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use kboo_net::run_files::{CONFIG_FILE, HISTORY_FOLDER, LATEST_FILE, history_file, numbered};
 use kboo_net::{Checkpoint, Network};
 use kboo_rules::Rules;
+use kboo_run::folder::names::{CONFIG_FILE, HISTORY_FOLDER, LATEST_FILE, history_file, numbered};
 use serde::Deserialize;
 use serde_json::{Value, json};
 

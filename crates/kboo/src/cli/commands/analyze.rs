@@ -52,7 +52,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
         return Err(Error::Input(format!("--at {at}: the game has {moves} moves")));
     }
     let game = record.game_after(arguments.at.unwrap_or(moves));
-    let [player] = players.map(|player| player.for_rules(record.rules()));
+    let player = players[0].resolve(record.rules())?;
     let mut agent = BuiltinAgent::with_threads(&player, &game, shared.fixed_seed(), shared.threads())?;
     let bar = spinner(&format!("{player} is thinking"));
     let analysis = agent.think().inspect_err(|_| bar.finish_and_clear())?;
@@ -89,6 +89,9 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
             say(format_args!("\nAs {player} sees it:"));
             show_moves(analysis, results);
             say(format_args!("\nBest: {}\nLine: {line}", best.hole));
+            if best.hole != analysis.best().hole {
+                say(format_args!("The player itself would choose {}.", analysis.best().hole));
+            }
             show_result(&game, analysis, results);
         }
     }

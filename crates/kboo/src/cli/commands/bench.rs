@@ -43,8 +43,6 @@ fn say_figures(figures: &Figures) {
         ("env_steps_per_s", &figures.env_steps_per_s),
         ("selfplay_sims_per_s", &figures.selfplay_sims_per_s),
         ("learner_samples_per_s", &figures.learner_samples_per_s),
-        ("default_selfplay_sims_per_s", &figures.default_selfplay_sims_per_s),
-        ("default_learner_samples_per_s", &figures.default_learner_samples_per_s),
         ("simd", &figures.simd),
         ("signature", &figures.signature),
     ]);

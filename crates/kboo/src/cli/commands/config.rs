@@ -32,16 +32,23 @@ const CONFIGS: [(&str, &str); 17] = shipped!(
     "plain-alphazero"
 );
 
-/// Prints a config to train with; kboo's explains every setting
+/// Prints a config to train with, or the reference of all keys
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  kboo config > kboo.toml && trainer --config kboo.toml")]
 pub struct Arguments {
     /// Which one [default: that of --game, else kboo]
     #[arg(value_parser = PossibleValuesParser::new(CONFIGS.map(|config| config.0)), ignore_case = true)]
     name: Option<String>,
+    /// Lists every key with its default, its range and its meaning, as Markdown
+    #[arg(long, conflicts_with_all = ["name", "json"])]
+    keys: bool,
 }
 
 pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
+    if arguments.keys {
+        say(kboo_run::key_reference()?.trim_end());
+        return Ok(());
+    }
     let rules = shared.given_rules()?;
     if arguments.name.is_some() && rules.is_some() {
         return Err(Error::Input("`config` takes a name or --game, not both".to_owned()));

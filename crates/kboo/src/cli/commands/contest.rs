@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use indicatif::ProgressBar;
+use kboo_arena::PlayerSpec;
 use kboo_arena::{
-    Match, MatchEnding, MatchGame, Opening, Player, PlayerSpec, Sprt, SprtVerdict, Standing, Summary,
+    Builtin, Match, MatchEnding, MatchGame, Opening, Player, Sprt, SprtVerdict, Standing, Summary,
     Tournament, random_openings, read_openings,
 };
 use kboo_rules::Rules;
@@ -41,13 +42,7 @@ impl Schedule {
         self.games.map_or(default, |games| games as usize)
     }
 
-    fn openings(
-        &self,
-        rules: &Rules,
-        players: &[PlayerSpec],
-        games: usize,
-        seed: u64,
-    ) -> Result<Vec<Opening>> {
+    fn openings(&self, rules: &Rules, players: &[Builtin], games: usize, seed: u64) -> Result<Vec<Opening>> {
         let given = self.openings.as_deref().map(|path| read_openings(rules, path)).transpose()?;
         if self.balanced {
             return balanced(rules, players, given, games.div_ceil(2), seed);
@@ -89,9 +84,10 @@ pub fn run_match(arguments: &MatchArguments, shared: &Shared) -> Result<()> {
     let players = [PlayerSpec::parse(&arguments.first)?, PlayerSpec::parse(&arguments.second)?];
     let (rules, seed, schedule) = (&shared.rules(&players)?, shared.seed(), &arguments.schedule);
     let games = schedule.games(if arguments.sprt.is_some() { SPRT_GAMES } else { DEFAULT_GAMES });
+    let players = [players[0].resolve(rules)?, players[1].resolve(rules)?];
     let openings = &schedule.openings(rules, &players, games, seed)?;
     let tells_times = times::matter(&players);
-    let players = players.map(|player| Player::from(player.for_rules(rules)));
+    let players = players.map(Player::from);
     let file = arguments.save.as_deref().map(|path| RecordFile::open(path, rules)).transpose()?;
     let (bar, half_points, stop) = (games_bar(games), AtomicU64::new(0), stop_on_ctrl_c()?);
     let plan = Match::new(rules, players.each_ref(), games).openings(openings).seed(seed).stop_on(&stop);
@@ -194,10 +190,10 @@ pub struct TournamentArguments {
 pub fn run_tournament(arguments: &TournamentArguments, shared: &Shared) -> Result<()> {
     let players = arguments.players.iter().map(|text| PlayerSpec::parse(text)).collect::<Result<Vec<_>>>()?;
     let (rules, seed, schedule) = (&shared.rules(&players)?, shared.seed(), &arguments.schedule);
-    let games = schedule.games(DEFAULT_GAMES);
+    let (games, players) = (schedule.games(DEFAULT_GAMES), super::options::resolve_all(&players, rules)?);
     let openings = &schedule.openings(rules, &players, games, seed)?;
     let tells_times = times::matter(&players);
-    let players = &players.into_iter().map(|player| player.for_rules(rules).into()).collect::<Vec<_>>();
+    let players = &players.into_iter().map(Player::from).collect::<Vec<_>>();
     let tournament = Tournament::new(rules, players, games).openings(openings).seed(seed);
     let bar = games_bar(tournament.total_games());
     let standings = tournament.play_with(|game| count(&bar, game))?;

@@ -31,7 +31,7 @@ pub struct Arguments {
 pub fn run(Arguments { player, out, all_heads }: &Arguments, shared: &Shared) -> Result<()> {
     let spec = PlayerSpec::parse(player)?;
     let rules = &shared.rules(std::slice::from_ref(&spec))?;
-    let spec = spec.for_rules(rules);
+    let spec = spec.resolve(rules)?;
     let network = spec.network().ok_or_else(|| {
         Error::Input(format!("`{spec}` has no network for {rules}, so there is nothing to export"))
     })?;

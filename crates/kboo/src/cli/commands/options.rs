@@ -43,10 +43,7 @@ impl Shared {
 
     /// The rules of `--game`, else those of the first network among `players`, else Kboo's.
     pub fn rules(&self, players: &[PlayerSpec]) -> Result<Rules> {
-        let own = || players.iter().find_map(PlayerSpec::rules).cloned();
-        let rules = self.given_rules()?.or_else(own).unwrap_or_default();
-        players.iter().try_for_each(|player| player.check_rules(&rules))?;
-        Ok(rules)
+        self.given_rules()?.map_or_else(|| Ok(PlayerSpec::rules_of(players)?.unwrap_or_default()), Ok)
     }
 
     /// `--seed`, or a new one each time.
@@ -120,4 +117,9 @@ pub fn check_new(flag: &str, out: &Path) -> Result<()> {
         _ => return Ok(()),
     };
     Err(Error::Input(format!("{flag} {}: {fault}", out.display())))
+}
+
+/// Each of these players for a game.
+pub fn resolve_all(players: &[PlayerSpec], rules: &Rules) -> Result<Vec<kboo_arena::Builtin>> {
+    players.iter().map(|player| player.resolve(rules)).collect()
 }

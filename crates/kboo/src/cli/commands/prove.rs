@@ -47,7 +47,7 @@ impl Arguments {
         self.guide
             .as_ref()
             .filter(|path| !path.as_os_str().eq_ignore_ascii_case("champion"))
-            .map(Network::load)
+            .map(|path| Ok(Network::new(&kboo_arena::PlayerSpec::load_checkpoint(path)?.weights)))
             .transpose()
     }
 }

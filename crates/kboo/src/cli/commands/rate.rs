@@ -1,12 +1,14 @@
 //! `kboo rate`: a player's Elo on its game's scale.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use kboo_arena::{
-    Effort, Ladder, MatchEnding, MatchGame, Placing, Player, PlayerSpec, Rating, has_references, rate_player,
+    MatchBudget, MatchEnding, MatchGame, Player, PlayerSpec, Rating, RatingEstimate, has_references,
+    rate_player,
 };
-use kboo_rules::Rules;
+#[cfg(feature = "train")]
+use kboo_train::{ladder_around, ladder_of_run};
 use kboo_util::Result;
 use serde_json::json;
 
@@ -36,23 +38,24 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     let spec = PlayerSpec::parse(&arguments.player)?;
-    let of_ladder = arguments.ladder.as_deref().map(read_ladder).transpose()?;
-    let rules = &match (&of_ladder, shared.given_rules()?, spec.rules()) {
+    let of_ladder = arguments.ladder.as_deref().map(ladder_of_run).transpose()?;
+    let rules = &match (&of_ladder, shared.given_rules()?, spec.path()) {
         (Some((rules, ..)), None, None) => rules.clone(),
         _ => shared.rules(std::slice::from_ref(&spec))?,
     };
     if let Some(((own, ..), path)) = of_ladder.as_ref().zip(arguments.ladder.as_ref()) {
         own.check_same(rules, format_args!("the ladder of {}", path.display()))?;
     }
-    let player = Player::from(spec.clone().for_rules(rules));
+    let builtin = spec.resolve(rules)?;
+    let player = Player::from(builtin.clone());
     let (bar, stop, seed) = (games_bar(arguments.games as usize), &stop_on_ctrl_c()?, shared.seed());
     let forfeits = AtomicUsize::new(0);
     let on_game = &|game: &MatchGame| {
         forfeits.fetch_add(matches!(game.ending, MatchEnding::Forfeit(..)).into(), Ordering::Relaxed);
         count(&bar, game);
     };
-    let effort = Effort { on_game, ..Effort::games(arguments.games as usize, seed, stop) };
-    let ladder = of_ladder.or_else(|| own_ladder(&spec).filter(|(own, ..)| own == rules));
+    let effort = MatchBudget { on_game, ..MatchBudget::games(arguments.games as usize, seed, stop) };
+    let ladder = of_ladder.or_else(|| ladder_around(spec.path()?).filter(|(own, ..)| own == rules));
     if ladder.is_none() && !has_references(rules) {
         bar.suspend(|| {
             log(format_args!(
@@ -64,7 +67,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     let placing = rate_player(rules, &player, ladder.map(|(_, ladder, players)| (ladder, players)), effort);
     let (played, forfeits) = (bar.position(), forfeits.into_inner());
     bar.finish_and_clear();
-    let Placing { rating: Rating { elo, low, high, .. }, scale, games, is_off_scale } = placing?;
+    let RatingEstimate { rating: Rating { elo, low, high, .. }, scale, games, is_off_scale } = placing?;
     if played < u64::from(arguments.games) * 3 / 4 && arguments.games >= 20 {
         let cause = if stop.is_requested() { "it was stopped" } else { "the scale's openings ran out" };
         log(format_args!("Only {played} of the {} games were played, since {cause}.", arguments.games));
@@ -72,7 +75,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     if forfeits > 0 {
         log(format_args!("The player lost {forfeits} games by forfeit, which lowers its rating."));
     }
-    if times::matter(std::slice::from_ref(&spec)) {
+    if times::matter(&[builtin]) {
         log(times::tell(std::slice::from_ref(&player)));
     }
     if is_off_scale {
@@ -92,17 +95,15 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     Ok(())
 }
 
-/// The ladder of the run that a player's checkpoint lies in, if there is one.
-fn own_ladder(player: &PlayerSpec) -> Option<(Rules, Ladder, Vec<Player>)> {
-    player.path()?.ancestors().take(3).find_map(|folder| read_ladder(folder).ok())
-}
+#[cfg(not(feature = "train"))]
+type RunLadder = (kboo_rules::Rules, kboo_arena::Ladder, Vec<Player>);
 
-#[cfg(feature = "train")]
-fn read_ladder(run: &Path) -> Result<(Rules, Ladder, Vec<Player>)> {
-    kboo_train::ladder_of_run(run)
+#[cfg(not(feature = "train"))]
+fn ladder_of_run(_run: &std::path::Path) -> Result<RunLadder> {
+    Err(kboo_util::Error::Input("--ladder needs a build with the feature `train`".to_owned()))
 }
 
 #[cfg(not(feature = "train"))]
-fn read_ladder(_run: &Path) -> Result<(Rules, Ladder, Vec<Player>)> {
-    Err(kboo_util::Error::Input("--ladder needs a build with the feature `train`".to_owned()))
+fn ladder_around(_checkpoint: &std::path::Path) -> Option<RunLadder> {
+    None
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use kboo_arena::{PlayerSpec, guided_solver};
+use kboo_arena::{Builtin, guided_solver};
 use kboo_rules::{Game, Record};
 use kboo_search::{Limit, MoveAnalysis};
 use kboo_solve::{GameResult, ResultSolver};
@@ -36,7 +36,8 @@ impl Results {
         self.of_moves.iter().find(|found| found.0 == action)?.1
     }
 
-    /// The first of a player's moves that no other is proven to match in every case and to beat in some.
+    /// The first of a player's moves that no other is proven to match in every case and to beat in some. A proven
+    /// draw comes before an unproven move that the player does not expect to win with.
     pub fn best<'a>(&self, moves: &'a [MoveAnalysis]) -> &'a MoveAnalysis {
         let range = |found: &MoveAnalysis| match self.of_move(found.action) {
             Some(result) => [result; 2],
@@ -44,7 +45,15 @@ impl Results {
         };
         let is_beaten =
             |own: [GameResult; 2]| moves.iter().map(range).any(|other| other[0] >= own[1] && other != own);
-        moves.iter().find(|found| !is_beaten(range(found))).unwrap_or(&moves[0])
+        let first = moves.iter().find(|found| !is_beaten(range(found))).unwrap_or(&moves[0]);
+        let value = first.searched_value().or((first.action == moves[0].action).then_some(first.value));
+        let is_doubtful = self.of_move(first.action).is_none()
+            && self.of_position.is_none()
+            && value.is_none_or(|value| value <= 0.0);
+        moves
+            .iter()
+            .find(|found| is_doubtful && self.of_move(found.action) == Some(GameResult::Draw))
+            .unwrap_or(first)
     }
 }
 
@@ -52,7 +61,7 @@ impl Results {
 pub fn prove(
     game: &Game,
     record: Option<&Record>,
-    player: &PlayerSpec,
+    player: &Builtin,
     ms: Option<u64>,
 ) -> Result<(Results, Vec<Results>)> {
     let _bar = spinner("the solver is at work").with_finish(indicatif::ProgressFinish::AndClear);

@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use indicatif::ProgressBar;
 use kboo_arena::telling::standing;
-use kboo_arena::{LEVELS, MAX_MILLISECONDS, PlayerSpec};
-use kboo_net::{Checkpoint, Network};
+use kboo_arena::{Builtin, LEVELS, MAX_MILLISECONDS, PlayerSpec};
+use kboo_net::Checkpoint;
 use kboo_solve::Tables;
 use kboo_study::{Findings, Progress, game, is_edited, is_report, openings, rules, sealed, style};
 use kboo_util::files::{set_aside, write_atomically};
-use kboo_util::{Error, Result};
+use kboo_util::{Error, Result, Setting};
 
 use super::options::{DEFAULT_PLAYER, Shared, Start, write_result};
 use super::records::Games;
@@ -225,22 +225,22 @@ fn tell(findings: &impl Findings, out: Option<&Path>, shared: &Shared, bar: &Bar
 }
 
 /// A player whose values can be trusted to rank moves.
-fn judge(text: &str) -> Result<PlayerSpec> {
-    Some(PlayerSpec::parse(text)?).filter(PlayerSpec::searches).ok_or_else(|| {
+fn judge(text: &PlayerSpec, rules: &kboo_rules::Rules) -> Result<Builtin> {
+    Some(text.resolve(rules)?).filter(Builtin::searches).ok_or_else(|| {
         Error::Input(format!("--player {text}: a judge must search and play its best, as `champion` does"))
     })
 }
 
 impl Openings {
     fn run(&self, shared: &Shared, bar: &Bar) -> Result<openings::Openings> {
-        let players = [judge(&self.player)?];
+        let players = [PlayerSpec::parse(&self.player)?];
         let record = &self.start.record(&shared.rules(&players)?)?;
         let tables = self.tables.as_deref().map(Tables::open).transpose()?;
         tables.iter().try_for_each(|tables| tables.check_rules(record.rules(), "of --tables"))?;
         if record.game().is_over() {
             return Err(Error::Input(format!("there is no move to study. {}", standing(&record.game()))));
         }
-        let [player] = &players.map(|player| player.for_rules(record.rules()));
+        let player = &judge(&players[0], record.rules())?;
         let (solver_time, games) = (Duration::from_millis(self.ms), self.games as usize);
         let seed = shared.fixed_seed();
         openings::Plan { record, player, tables: tables.as_ref(), solver_time, games, seed }.run(bar)
@@ -264,19 +264,22 @@ impl Rules {
 
 impl Game {
     fn run(&self, shared: &Shared, bar: &Bar) -> Result<game::Annotated> {
-        let players =
-            [judge(&self.player)?, PlayerSpec::parse(&self.south)?, PlayerSpec::parse(&self.north)?];
+        let players = [
+            PlayerSpec::parse(&self.player)?,
+            PlayerSpec::parse(&self.south)?,
+            PlayerSpec::parse(&self.north)?,
+        ];
         let record = match &self.file {
             Some(path) => Games::read(path, shared, &players)?.pick_and_tell(self.number)?,
             None => {
                 let rules = shared.rules(&players)?;
-                let [_, south, north] = &players.clone().map(|player| player.for_rules(&rules));
+                judge(&players[0], &rules)?;
+                let [south, north] = [&players[1].resolve(&rules)?, &players[2].resolve(&rules)?];
                 bar.stage("playing", 1);
                 game::play(&rules, [south, north], shared.fixed_seed())?
             }
         };
-        let [judge, ..] = players;
-        let (judge, levels) = (&judge.for_rules(record.rules()), &kboo_arena::Levels::of(record.rules()));
+        let (judge, levels) = (&judge(&players[0], record.rules())?, &kboo_arena::Levels::of(record.rules()));
         game::Plan { record: &record, judge, levels, all_diagrams: self.diagrams }.run(bar)
     }
 }
@@ -285,13 +288,11 @@ impl Style {
     fn run(&self, shared: &Shared, bar: &Bar) -> Result<style::Style> {
         let players: Vec<PlayerSpec> = match &self.run {
             Some(folder) => history(folder)?,
-            None if self.players.is_empty() => (1..=LEVELS)
-                .map(|level| PlayerSpec::parse(&format!("level={level}")))
-                .collect::<Result<_>>()?,
+            None if self.players.is_empty() => (1..=LEVELS).map(PlayerSpec::level).collect(),
             None => self.players.iter().map(|text| PlayerSpec::parse(text)).collect::<Result<_>>()?,
         };
         let rules = &shared.rules(&players)?;
-        let players = &players.into_iter().map(|player| player.for_rules(rules)).collect::<Vec<_>>();
+        let players = &super::options::resolve_all(&players, rules)?;
         style::Plan { rules, players, games: self.games as usize, seed: shared.fixed_seed() }.run(bar)
     }
 }
@@ -305,8 +306,9 @@ fn history(folder: &Path) -> Result<Vec<PlayerSpec>> {
         places.push(place.max(places.last().map_or(0, |last| last + 1)));
     }
     let player = |&iteration: &u64| {
-        let network = Network::new(&Checkpoint::load_iteration(folder, iteration)?.weights);
-        Ok(PlayerSpec::with_network(&format!("iteration {iteration}"), network, RUN_NODES))
+        let settings = [("iteration", iteration), ("nodes", RUN_NODES)]
+            .map(|(key, value)| Setting::new(key, value as i64, "--run"));
+        Ok(PlayerSpec::network(folder, &settings)?.named(&format!("iteration {iteration}")))
     };
     places.into_iter().filter_map(|place| kept.get(place)).map(player).collect()
 }

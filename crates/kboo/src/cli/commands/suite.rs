@@ -64,7 +64,10 @@ fn build(
 ) -> Result<()> {
     check_new("--out", out)?;
     let (spec, tables) = (PlayerSpec::parse(player)?, &Tables::open(path)?);
-    let rules = &shared.given_rules()?.or(spec.rules().cloned()).unwrap_or_else(|| tables.rules().clone());
+    let rules = &shared
+        .given_rules()?
+        .or(PlayerSpec::rules_of(std::slice::from_ref(&spec))?)
+        .unwrap_or_else(|| tables.rules().clone());
     tables.check_rules(rules, &format!("in {}", path.display()))?;
     let most_seeds = tables.next_seeds().saturating_sub(1).min(rules.total_seeds());
     let least_seeds = min_seeds.map_or(most_seeds / 2 + 1, usize::from);
@@ -74,7 +77,7 @@ fn build(
             "--min-seeds is {least_seeds}, but {path} covers at most {most_seeds} seeds"
         )));
     }
-    let (player, stop) = (&Player::from(spec.for_rules(rules)), &stop_on_ctrl_c()?);
+    let (player, stop) = (&Player::from(spec.resolve(rules)?), &stop_on_ctrl_c()?);
     let bar = progress_bar((*count).into(), "{pos}/{len} positions, {eta} left {wide_msg}");
     let plan = SamplePlan { rules, tables, player, least_seeds, seed: shared.fixed_seed(), stop };
     let suite = plan.sample(*count as usize, |found| bar.set_position(found as u64));
@@ -104,9 +107,9 @@ fn build(
 }
 
 fn score(file: &Path, spec: &PlayerSpec, shared: &Shared) -> Result<()> {
-    let rules = shared.given_rules()?.or(spec.rules().cloned());
+    let rules = shared.given_rules()?.or(PlayerSpec::rules_of(std::slice::from_ref(spec))?);
     let suite = find_suite(file, rules.as_ref())?;
-    let (player, stop) = (&Player::from(spec.clone().for_rules(suite.rules())), &stop_on_ctrl_c()?);
+    let (player, stop) = (&Player::from(spec.resolve(suite.rules())?), &stop_on_ctrl_c()?);
     let bar = progress_bar(suite.len() as u64, "{pos}/{len} positions, {eta} left {wide_msg}");
     let score = score_with(&suite, player, shared.fixed_seed(), stop, || bar.inc(1));
     bar.finish_and_clear();

@@ -1,13 +1,13 @@
 //! How long players have thought, which tells whether a contest was a fair one.
 
-use kboo_arena::{Player, PlayerSpec};
+use kboo_arena::{Builtin, Player};
 
 /// A player that thinks this many times as long as another, and at least a millisecond, is pointed out.
 const LARGE_GAP: f64 = 2.0;
 
 /// Whether times are worth telling. Between other players they are left out, so that a seed gives the same output.
-pub fn matter(players: &[PlayerSpec]) -> bool {
-    players.iter().any(|player| player.is_timed() || PlayerSpec::is_outside(&player.to_string()))
+pub fn matter(players: &[Builtin]) -> bool {
+    players.iter().any(|player| player.is_timed() || player.is_outside())
 }
 
 /// A player's mean time for a move in milliseconds, if it has moved.
@@ -23,7 +23,7 @@ pub fn tell(players: &[Player]) -> String {
 
 /// A warning, if an outside engine takes part and the times are far apart. Its limits may not be what they seem.
 pub fn warning(players: &[Player]) -> Option<String> {
-    let is_outside = |player: &Player| PlayerSpec::is_outside(&player.to_string());
+    let is_outside = Player::is_outside;
     let times = || players.iter().filter_map(|player| Some((player, milliseconds(player)?)));
     let (slow, long) = times().max_by(|a, b| a.1.total_cmp(&b.1))?;
     let (quick, short) = times().min_by(|a, b| a.1.total_cmp(&b.1))?;

@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser};
 use kboo_run::Config;
-use kboo_train::{Outcome, RemoteWorkers, check_free};
+use kboo_run::folder::check_free;
+use kboo_train::{Outcome, RemoteWorkers};
 use kboo_util::Result;
 
 use self::start::Start;
@@ -109,7 +110,7 @@ fn run(
     }
     let config = arguments.config(&[])?;
     if !arguments.sweep.is_asked() {
-        check_free(&config)?;
+        check_free(&config.run.dir)?;
     }
     // Connecting takes seconds, in which Ctrl-C has nothing to save and should end the program.
     let remote = connect(&config)?;
@@ -128,8 +129,12 @@ fn run(
     }
     let (iterations, minutes) = (metrics.iteration, metrics.seconds / 60.0);
     let plural = if iterations == 1 { "" } else { "s" };
-    let done =
-        format!("after {iterations} iteration{plural}, {} games and {minutes:.1} minutes", metrics.games);
+    let time = if minutes < 0.1 {
+        format!("{:.1} seconds", metrics.seconds)
+    } else {
+        format!("{minutes:.1} minutes")
+    };
+    let done = format!("after {iterations} iteration{plural}, {} games and {time}", metrics.games);
     match outcome {
         Outcome::Finished if metrics.warnings.is_empty() => say(format_args!("Finished {done}.")),
         Outcome::Finished => {

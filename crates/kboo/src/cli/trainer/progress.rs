@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 use kboo_run::Config;
-use kboo_train::{Activity, Metrics};
+use kboo_run::Metrics;
+use kboo_train::Activity;
 
 use crate::cli::progress::{FIRST_LINE, LINE_INTERVAL, silent_bar};
 use crate::cli::terminal::log;

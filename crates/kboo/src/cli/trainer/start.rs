@@ -6,8 +6,8 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use kboo_arena::nearest_champion;
-use kboo_run::Config;
-use kboo_train::{Activity, Metrics, Outcome, RemoteWorkers, Surroundings, Trainer, train_in};
+use kboo_run::{Config, Metrics, is_champion};
+use kboo_train::{Activity, Hooks, Outcome, RemoteWorkers, Trainer, train_in};
 use kboo_util::{Result, Stop};
 
 use super::progress::ProgressLine;
@@ -49,13 +49,13 @@ impl Start<'_> {
         });
         let (progress, activity) =
             (ProgressLine::new(&config, trainer.latest().metrics()), Activity::default());
-        let surroundings = Surroundings {
+        let hooks = Hooks {
             remote: self.remote,
             activity: activity.clone(),
             notify: &|notice| progress.tell(notice),
         };
         let train = || {
-            train_in(&mut trainer, &surroundings, |iteration| {
+            train_in(&mut trainer, &hooks, |iteration| {
                 progress.show(iteration.metrics());
                 ControlFlow::Continue(())
             })
@@ -90,7 +90,7 @@ impl Start<'_> {
 /// What a new run starts from, if that is a trained network.
 fn origin(config: &Config) -> String {
     match &config.run.init_from {
-        Some(path) if path.as_os_str().eq_ignore_ascii_case("champion") => {
+        Some(path) if is_champion(path) => {
             let of = nearest_champion(&config.rules).map(|champion| champion.weights.rules().to_string());
             format!(", from the champion of {}", of.unwrap_or_default())
         }

@@ -126,12 +126,8 @@ impl Settings {
 
     /// The player at the start of a game, ready to move at once.
     pub fn agent(&self, seed: u64) -> Result<BuiltinAgent> {
-        let player = if self.level > 0 {
-            PlayerSpec::parse(&format!("level={}", self.level))?
-        } else {
-            self.player.clone()
-        };
-        let mut player = player.for_rules(&self.rules).with_megabytes(self.megabytes);
+        let player = if self.level > 0 { PlayerSpec::level(self.level) } else { self.player.clone() };
+        let mut player = player.resolve(&self.rules)?.with_megabytes(self.megabytes);
         if let Some((tables, path)) = &self.tables {
             tables.check_rules(&self.rules, path)?;
             player = player.with_tables(tables.clone());

@@ -122,17 +122,19 @@ fn set_table(arguments: &Arguments, shared: &Shared) -> Result<Table> {
     let opponent = match (named.into_iter().next(), saved(Seat::BOTH[usize::from(!was_north)])) {
         (Some(named), _) => named,
         // A record may come from anyone, so it never chooses a program to run.
-        (None, Some(name)) if PlayerSpec::is_outside(name) => {
+        (None, Some(name)) if PlayerSpec::parse(name).is_ok_and(|saved| saved.is_outside()) => {
             return Err(Error::Input(format!(
                 "the saved opponent `{}` is an outside program; to run it, name it with --opponent",
                 excerpt(name)
             )));
         }
-        (None, Some(name)) => PlayerSpec::parse(name).or_else(|error| {
-            say(format_args!("The saved opponent cannot play ({error}), so {DEFAULT_PLAYER} does."));
-            PlayerSpec::parse(DEFAULT_PLAYER)
-        })?,
-        (None, None) => PlayerSpec::parse(DEFAULT_PLAYER)?,
+        (None, Some(name)) => PlayerSpec::parse(name)
+            .and_then(|saved| saved.resolve(record.rules()).map(|_| saved))
+            .unwrap_or_else(|error| {
+                say(format_args!("The saved opponent cannot play ({error}), so {DEFAULT_PLAYER} does."));
+                PlayerSpec::champion()
+            }),
+        (None, None) => PlayerSpec::champion(),
     };
     let mut table =
         Table::new(record, Seat::BOTH[usize::from(is_north)], opponent, arguments.resume.clone(), shared)?;

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use kboo_arena::PlayerSpec;
 use kboo_arena::telling::play_and_tell;
-use kboo_arena::{BuiltinAgent, PlayerSpec};
+use kboo_arena::{Builtin, BuiltinAgent};
 use kboo_rules::{Game, Hole, Record, Seat};
 use kboo_util::{Error, Result};
 
-use crate::cli::commands::options::{DEFAULT_PLAYER, Shared};
+use crate::cli::commands::options::Shared;
 use crate::cli::commands::records::RecordFile;
 use crate::cli::terminal::say;
 
@@ -21,7 +22,7 @@ pub struct Table {
     hinted: Vec<Vec<Hole>>,
     game: Game,
     seat: Seat,
-    opponent: PlayerSpec,
+    opponent: Builtin,
     /// The opponent, unless that is a second person.
     agent: Option<BuiltinAgent>,
     /// The file that the game was resumed from.
@@ -41,7 +42,7 @@ impl Table {
         shared: &Shared,
     ) -> Result<Self> {
         let (game, seed, threads) = (first.game(), shared.seed(), shared.threads());
-        let opponent = opponent.for_rules(game.rules());
+        let opponent = opponent.resolve(game.rules())?;
         let agent = (!opponent.is_human())
             .then(|| BuiltinAgent::with_threads(&opponent, &game, seed, threads))
             .transpose()?;
@@ -125,7 +126,7 @@ impl Table {
         let adviser = if self.opponent.searches() {
             self.opponent.clone()
         } else {
-            PlayerSpec::parse(DEFAULT_PLAYER)?.for_rules(self.game.rules())
+            PlayerSpec::champion().resolve(self.game.rules())?
         };
         let analysis = BuiltinAgent::with_threads(&adviser, &self.game, self.seed, self.threads)?
             .think()?

@@ -4,7 +4,6 @@ use kboo_arena::{Judgement, PlayerSpec, Review};
 use kboo_rules::{Record, Seat};
 use kboo_util::Result;
 
-use crate::cli::commands::options::DEFAULT_PLAYER;
 use crate::cli::progress::progress_bar;
 use crate::cli::terminal::say;
 
@@ -20,7 +19,7 @@ pub fn tell(record: &Record, seats: &[(Seat, usize)], hinted: &[usize]) -> Resul
     if seats.iter().all(|&(_, given)| given == moves) {
         return Ok(());
     }
-    let judge = PlayerSpec::parse(DEFAULT_PLAYER)?.for_rules(rules);
+    let judge = PlayerSpec::champion().resolve(rules)?;
     let bar = progress_bar(moves as u64, "going over the game");
     let wanted = |number, mover| {
         seats.iter().any(|&(seat, given)| seat == mover && number > given)

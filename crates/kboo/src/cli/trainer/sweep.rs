@@ -1,0 +1,322 @@
+//! `--sweep`: each setting trained with several seeds, and all the runs played against each other.
+
+use std::path::PathBuf;
+
+use kboo_arena::PlayerSpec;
+use kboo_arena::{Player, Standing, Tournament, random_openings};
+use kboo_run::folder::{StoredRun, hold_run, rated_lines};
+use kboo_run::sweep::{self, Row, Run, Setting, check_alike, check_same_files};
+use kboo_run::{Change, Config, Metrics, changes, resolve};
+use kboo_study::sweep::{Sweep, scales};
+use kboo_train::{Outcome, check_files, ladder_of_run};
+use kboo_util::{Error, Result, combinations, excerpt, parse_choices, parse_override, thread_pool};
+
+use super::start::Start;
+use crate::cli::openings::{balanced, seats_in_tournament};
+use crate::cli::progress::games_bar;
+use crate::cli::terminal::{end_on_termination, log, say, say_json};
+
+const MAX_RUNS: usize = 200;
+/// Timed runs of one setting whose simulations differ by more than this factor had unequal shares of the machine.
+const UNEVEN_WORK: f64 = 1.3;
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "Sweeps")]
+pub struct Arguments {
+    /// Trains each value, then rates them by a tournament; several sweeps give every combination
+    #[arg(long = "sweep", value_name = "KEY=A,B")]
+    sweeps: Vec<String>,
+    /// The runs of each value, with seeds counting up from run.seed
+    #[arg(long, value_name = "N", default_value_t = 3, requires = "sweeps")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=100))]
+    seeds: u16,
+    /// The games between each two runs
+    #[arg(long, value_name = "N", default_value_t = 200, requires = "sweeps")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    games: u32,
+    /// How long the runs think in those games: nodes=N, or ms=N to count a network's speed too
+    #[arg(long, value_name = "LIMIT", default_value = "nodes=200", requires = "sweeps")]
+    think: String,
+    /// Plays those games from openings that a search finds even
+    #[arg(long, requires = "sweeps")]
+    balanced: bool,
+}
+
+impl Arguments {
+    pub fn is_asked(&self) -> bool {
+        !self.sweeps.is_empty()
+    }
+}
+
+/// Gives the user's config with further overrides.
+type Load<'a> = &'a dyn Fn(&[String]) -> Result<Config>;
+
+/// Trains and ranks the runs of a sweep.
+pub fn run(arguments: &Arguments, load: Load, json: bool, start: &Start) -> Result<()> {
+    let base = load(&[])?;
+    let Plan { mut settings, configs, swept } = plan(arguments, &base, load)?;
+    let Some(ends) = train_all(&configs, &swept, arguments.seeds.into(), start)? else {
+        log(format_args!("Stopped and saved. Go on: {}", start.same_command()));
+        if json {
+            say_json([(); 0]);
+        }
+        return Ok(());
+    };
+
+    // Nothing is left to save, so from here the first Ctrl-C acts as the second.
+    start.stop.request();
+    end_on_termination()?;
+    // By these locks the browser app tells a tournament under way from one that was killed.
+    let _locks: Vec<_> = configs.iter().filter_map(|config| hold_run(&config.run.dir)).collect();
+    let standings = thread_pool(base.run.threads)?.install(|| play_all(arguments, &base, &configs))?;
+    for (at, ((config, end), standing)) in configs.iter().zip(ends).zip(&standings).enumerate() {
+        settings[at / usize::from(arguments.seeds)].runs.push(Run {
+            dir: config.run.dir.clone(),
+            seed: config.run.seed,
+            rating: standing.rating,
+            rated: rated_lines(&config.run.dir, end.iteration)?,
+            simulations: end.simulations,
+            warnings: end.warnings,
+        });
+    }
+    let (table, notes) = (&sweep::table(&settings), &notes(arguments, &configs, &settings, &standings));
+    notes.iter().for_each(log);
+    let Arguments { games, think, balanced, .. } = arguments;
+    let sweep = Sweep {
+        rules: &base.rules,
+        settings: &settings,
+        table,
+        games: *games,
+        think,
+        is_balanced: *balanced,
+        rating_simulations: rating_simulations(&configs),
+        notes,
+    };
+    // The files come first, since a closed pipe ends the program; the result is printed even if they fail.
+    let saved = sweep.save(&base.run.dir).map(|notices| notices.iter().for_each(log));
+    if json {
+        say_json(table);
+        return saved;
+    }
+    say(format_args!("{:>5}  {:>14}  setting (each seed's Elo)", "Elo", "95% interval"));
+    for Row { player, elo, elo_low, elo_high, seeds } in table {
+        say(format_args!("{elo:+5.0}  {elo_low:+5.0} to {elo_high:+5.0}  {player} {seeds:+.0?}"));
+    }
+    saved.map(|()| {
+        log(format_args!("The report, with its figures: {}", base.run.dir.join("sweep.html").display()))
+    })
+}
+
+/// What a sweep will train.
+struct Plan {
+    /// Each setting, without its runs.
+    settings: Vec<Setting>,
+    /// What is asked of each run, setting by setting.
+    configs: Vec<Config>,
+    /// The keys in which the settings differ.
+    swept: Vec<String>,
+}
+
+/// It writes nothing.
+fn plan(arguments: &Arguments, base: &Config, load: Load) -> Result<Plan> {
+    let Arguments { sweeps, seeds, think, .. } = arguments;
+    player_of(base, think)?;
+    let settings = all_settings(sweeps, (*seeds).into())?;
+    let (mut configs, mut resolved) = (Vec::new(), Vec::new());
+    for setting in &settings {
+        let mut config = load(setting)?;
+        if config.rules != base.rules {
+            return Err(Error::Input(format!(
+                "--sweep {}: runs of other rules cannot play each other",
+                setting.join(" ")
+            )));
+        }
+        if config.run.dir != base.run.dir {
+            return Err(Error::Input(
+                "--sweep: `run.dir` holds the whole sweep, and cannot be swept".to_owned(),
+            ));
+        }
+        resolved.push(check_files(&config)?);
+        let name = setting.join("+").replace(|c: char| !c.is_alphanumeric() && !"._-=+".contains(c), "_");
+        for _ in 0..*seeds {
+            config.run.dir = base.run.dir.join(&name).join(format!("seed-{}", config.run.seed));
+            if configs.iter().any(|other: &Config| other.run.dir == config.run.dir) {
+                return Err(Error::Input(format!("--sweep: {} stands twice", setting.join(" "))));
+            }
+            configs.push(config.clone());
+            config.run.seed = (config.run.seed + 1) & i64::MAX as u64;
+        }
+    }
+    let swept = settings[0]
+        .iter()
+        .map(|text| Ok(parse_override(text, "--sweep")?.key))
+        .collect::<Result<Vec<_>>>()?;
+    for change in
+        resolved.iter().map(|other| changes(&resolved[0], other)).collect::<Result<Vec<_>>>()?.concat()
+    {
+        let Change { key, old, new } = change;
+        if key.starts_with("network.") && !swept.iter().any(|swept| swept == key) {
+            return Err(Error::Input(format!(
+                "--sweep: through `run.init_from`, some runs would have `{key} = {old}` and others {new}; \
+                 give all of them the same with --set"
+            )));
+        }
+    }
+    check_alike(&configs, &swept)?;
+    let describe = |(values, config): (&Vec<String>, &Config)| {
+        let others = values.iter().zip(&swept).filter(|(_, key)| !key.starts_with("network."));
+        Setting {
+            name: values.join(" "),
+            family: others.map(|(value, _)| value.as_str()).collect::<Vec<_>>().join(" "),
+            weights: config.network.architecture().weight_count(&config.rules),
+            runs: Vec::new(),
+        }
+    };
+    Ok(Plan { settings: settings.iter().zip(&resolved).map(describe).collect(), configs, swept })
+}
+
+/// Trains the runs in turn, and gives their last metrics, or `None` if it was stopped. Where the rules have no
+/// reference players, each new run starts with the ladder of the one before.
+///
+/// Every setting gets its first seed before any gets its second, so that a change in the machine's load does
+/// not pass for an effect of the setting.
+fn train_all(
+    configs: &[Config],
+    swept: &[String],
+    seeds: usize,
+    start: &Start,
+) -> Result<Option<Vec<Metrics>>> {
+    let (mut ends, mut ladder) = (vec![Metrics::default(); configs.len()], None::<PathBuf>);
+    let turns = (0..seeds).flat_map(|seed| (seed..configs.len()).step_by(seeds));
+    for (at, number) in turns.zip(1..) {
+        check_same_files(configs, swept)?;
+        log(format_args!("Run {number} of {}:", configs.len()));
+        let mut config = configs[at].clone();
+        let (dir, is_rated) = (config.run.dir.clone(), config.rating.share > 0.0);
+        let stored = StoredRun::read(&dir);
+        config.rating.ladder = match &stored {
+            Some(stored) => stored.manifest.config.rating.ladder.clone(),
+            None => ladder.clone().filter(|_| is_rated).or(config.rating.ladder),
+        };
+        let limits = resolve(&config, stored.as_ref().map(|stored| &stored.manifest))?.config;
+        let finished = stored.map(|stored| stored.metrics).filter(|metrics| metrics.progress(&limits) >= 1.0);
+        let trained = finished.inspect(|_| log(format_args!("{} is trained already.", dir.display())));
+        ends[at] =
+            match trained.map_or_else(|| start.train(config), |metrics| Ok((Outcome::Finished, metrics))) {
+                Ok((Outcome::Stopped, _)) => return Ok(None),
+                Ok((_, metrics)) => metrics,
+                // That a value diverges is a finding, and no reason to leave the others untried.
+                Err(Error::Diverged(iteration)) => {
+                    let mut metrics = StoredRun::read(&dir).ok_or(Error::Diverged(iteration))?.metrics;
+                    let warning = format!(
+                        "The loss turned NaN in iteration {iteration}, so the network before that is ranked."
+                    );
+                    log(format_args!("Warning: {warning}"));
+                    metrics.warnings.push(warning);
+                    metrics
+                }
+                Err(error) => return Err(error),
+            };
+        ladder = ladder_of_run(&dir).is_ok().then_some(dir).or(ladder);
+    }
+    check_same_files(configs, swept).map(|()| Some(ends))
+}
+
+/// A run's network as a player that thinks as `--think` says.
+fn player_of(config: &Config, think: &str) -> Result<PlayerSpec> {
+    let limit =
+        parse_override(think, "--think").ok().filter(|limit| ["nodes", "ms"].contains(&limit.key.as_str()));
+    let player = limit.and_then(|limit| PlayerSpec::network(&config.run.dir, &[limit]).ok());
+    player.ok_or_else(|| Error::Input(format!("--think must be nodes=N or ms=N, not `{}`", excerpt(think))))
+}
+
+/// The tournament of all runs.
+fn play_all(arguments: &Arguments, base: &Config, configs: &[Config]) -> Result<Vec<Standing>> {
+    let spec = |config: &Config| player_of(config, &arguments.think)?.resolve(&base.rules);
+    let specs = configs.iter().map(spec).collect::<Result<Vec<_>>>()?;
+    let (rules, games, seed) = (&base.rules, arguments.games as usize, base.run.seed);
+    let openings = if arguments.balanced {
+        balanced(rules, &specs, None, games.div_ceil(2), seed)?
+    } else {
+        random_openings(rules, games.div_ceil(2), seed)
+    };
+    let players: Vec<Player> = specs.into_iter().map(Player::from).collect();
+    let tournament = Tournament::new(rules, &players, games).openings(&openings).seed(seed);
+    let bar = games_bar(tournament.total_games());
+    let standings = tournament.play_with(|_| bar.inc(1));
+    bar.finish_and_clear();
+    standings
+}
+
+/// What the reader must know before trusting the table and the curves.
+fn notes(
+    arguments: &Arguments,
+    configs: &[Config],
+    settings: &[Setting],
+    standings: &[Standing],
+) -> Vec<String> {
+    let warnings = |run: &Run| {
+        run.warnings
+            .iter()
+            .map(|warning| format!("Warning, {}: {warning}", run.dir.display()))
+            .collect::<Vec<_>>()
+    };
+    let mut notes: Vec<String> =
+        settings.iter().flat_map(|setting| &setting.runs).flat_map(warnings).collect();
+    let scales = Vec::from_iter(scales(settings));
+    if scales.len() > 1 {
+        notes.push(format!(
+            "The curves are on different scales, and cannot be compared: {}. The final table is not affected.",
+            scales.join(", ")
+        ));
+    }
+    if rating_simulations(configs).is_none() {
+        notes.push(
+            "The curves differ in `rating.simulations`, so they do not compare the networks alone."
+                .to_owned(),
+        );
+    }
+    for (setting, configs) in settings.iter().zip(configs.chunks(arguments.seeds.into())) {
+        let work = || setting.runs.iter().map(|run| run.simulations);
+        let (least, most) = (work().min().unwrap_or_default(), work().max().unwrap_or_default());
+        if configs[0].run.is_timed() && most as f64 > UNEVEN_WORK * least as f64 {
+            notes.push(format!(
+                "In the same time, the runs of {} made from {least} to {most} simulations. If the machine was \
+                 busy with other work, sweep again when it is idle, or give the runs `run.simulations`.",
+                setting.name
+            ));
+        }
+    }
+    notes.extend(seats_in_tournament(&configs[0].rules, standings, arguments.balanced));
+    notes
+}
+
+/// The simulations for a move at which the runs' curves are rated, if that is the same for all.
+fn rating_simulations(configs: &[Config]) -> Option<u64> {
+    let first = configs[0].rating.simulations;
+    configs.iter().all(|config| config.rating.simulations == first).then_some(first)
+}
+
+/// Every choice of one value from each sweep, as overrides.
+fn all_settings(sweeps: &[String], seeds: usize) -> Result<Vec<Vec<String>>> {
+    let lists = sweeps.iter().map(|sweep| parse_choices(sweep, "--sweep")).collect::<Result<Vec<_>, _>>()?;
+    if let Some(list) = lists.iter().find(|list| list.len() < 2) {
+        return Err(Error::Input(format!(
+            "--sweep {}: it needs two or more values. To add one to a sweep, name the earlier ones too",
+            excerpt(&list[0])
+        )));
+    }
+    let keys =
+        lists.iter().map(|list| Ok(parse_override(&list[0], "--sweep")?.key)).collect::<Result<Vec<_>>>()?;
+    if let Some((_, key)) = keys.iter().enumerate().find(|(at, key)| keys[..*at].contains(key)) {
+        return Err(Error::Input(format!("--sweep: `{key}` is swept twice")));
+    }
+    if keys.iter().any(|key| key == "rating.ladder") {
+        return Err(Error::Input(
+            "--sweep: the runs share one ladder, so `rating.ladder` cannot be swept".to_owned(),
+        ));
+    }
+    combinations(&lists, MAX_RUNS / seeds)
+        .ok_or_else(|| Error::Input(format!("--sweep: a sweep has at most {MAX_RUNS} runs")))
+}

@@ -1,0 +1,41 @@
+//! What configs of earlier releases mean in today's keys. Every config and every stored run is read through here.
+//!
+//! Those releases had editions of the defaults, which `run.recipe` named. Recipe 2 is today's defaults.
+
+use kboo_util::{Result, Setting, parse_settings};
+
+use crate::Config;
+
+const RECIPE: &str = "run.recipe";
+/// Where recipe 1 differs.
+const RECIPE_1: &str = "
+    network.inputs = 'plain'
+    selfplay = { games = 50, opening_moves = 6, opening_tries = 1 }
+    learner = { batch = 512, learning_rate = 0.003, value_weight = 3 }
+";
+/// The last version of the state whose config has recipe 1 if it names none.
+const LAST_STATE_WITH_RECIPES: u32 = 4;
+
+/// The same settings without `run.recipe`.
+pub(crate) fn config(mut settings: Vec<Setting>) -> Result<Vec<Setting>> {
+    let Some(at) = settings.iter().position(|setting| setting.key == RECIPE) else { return Ok(settings) };
+    let recipe = settings.remove(at);
+    if recipe.integer(1..=2)? == 2 {
+        return Ok(settings);
+    }
+    let mut settings = [parse_settings(RECIPE_1, &recipe.place)?, settings].concat();
+    // It built no tables of bounds.
+    if Config::each_alone(&settings)?.rules.options().why_no_tables().is_some() {
+        settings.push(Setting::new("run.table_boards", 0, &recipe.place));
+    }
+    Ok(settings)
+}
+
+/// The config in a state file of this `version`.
+pub(crate) fn stored_config(text: &str, version: u32) -> Result<Config> {
+    let mut settings = parse_settings(text, "the config")?;
+    if version <= LAST_STATE_WITH_RECIPES && settings.iter().all(|setting| setting.key != RECIPE) {
+        settings.push(Setting::new(RECIPE, 1, "the config"));
+    }
+    Config::layered(config(settings)?, Vec::new())
+}

@@ -1,0 +1,248 @@
+//! The one place where the settings that a run trains with are worked out.
+//!
+//! A new run takes the defaults, then the file, then the overrides. A resumed run takes its stored values, then
+//! what has changed in the file since the last start, then the overrides. What a program assigns counts as its file.
+
+use kboo_util::{Error, Result};
+use same_file::is_same_file;
+use serde::{Deserialize, Serialize};
+
+use crate::config::{FITTED_KEYS, Values, run_around};
+use crate::folder::Manifest;
+use crate::folder::names::{CONFIG_FILE, latest_in};
+use crate::sources::{Source, first_checkpoint};
+use crate::{Change, Config, LIMIT_KEYS, NetworkSettings, OptimizerName, changes};
+
+/// The defaults serve up to this many cores.
+const USUAL_CORES: usize = 4;
+/// No default grows beyond that for this many cores, whose batch is the largest allowed.
+const MOST_CORES: usize = 64;
+const SGD_RATE: f64 = 0.05;
+/// The keys that the defaults of the games, the batch and the rate follow.
+pub(crate) const LEADING_KEYS: [&str; 3] = ["run.cores", "learner.batch", "learner.optimizer"];
+
+/// What a run remembers of how its settings were given.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Given {
+    /// What the user's file said at the last start that used one.
+    file: Values,
+    /// The same for the run's own `config.toml`, once the user has edited it. Until then it says what is in force.
+    pub(crate) own_file: Option<Values>,
+    /// The keys that were never given, and so follow the machine or other keys.
+    open: Vec<String>,
+}
+
+/// The settings that a start trains with.
+pub struct Resolved {
+    /// Every key has its value.
+    pub config: Config,
+    /// What the next start must know.
+    pub given: Given,
+}
+
+/// The settings of a start that `asked` for these, in a folder that holds the `stored` run or none.
+///
+/// # Errors
+/// If they ask for other rules, another network or another beginning than the run has, or do not go together.
+pub fn resolve(asked: &Config, stored: Option<&Manifest>) -> Result<Resolved> {
+    let (assigned, of_file, values) = (asked.assigned()?, asked.of_file().values()?, asked.values()?);
+    let is_named = |key: &str| asked.layers.names(key) || assigned.contains(&key);
+    let is_left_open = |key: &&str| !is_named(key) || values[*key] == "unset";
+    let entry = |(key, value): (&String, &String)| match assigned.contains(&key.as_str()) {
+        true if !asked.layers.overrides(key) => Some((key.clone(), value.clone())),
+        _ => asked.layers.in_file(key).map(|_| (key.clone(), of_file[key].clone())),
+    };
+    let file: Values = values.iter().filter_map(entry).collect();
+    let Some(stored) = stored else {
+        let open = FITTED_KEYS.into_iter().filter(is_left_open).map(str::to_owned).collect();
+        let mut run = Resolved { config: asked.clone(), given: Given { file, own_file: None, open } };
+        fit(&mut run.config, &run.given.open);
+        adopt_architecture(&mut run.config)?;
+        return Ok(run);
+    };
+
+    let (mut config, mut given) = (stored.config.clone(), stored.given()?);
+    let kept = config.values()?;
+    let own_name = asked.layers.path.as_deref().filter(|path| {
+        run_around(path).is_some_and(|folder| is_same_file(folder, &asked.run.dir).unwrap_or(false))
+    });
+    let before = match own_name {
+        Some(path) if path.ends_with(CONFIG_FILE) => given.own_file.as_mut(),
+        Some(_) => None,
+        None => Some(&mut given.file),
+    };
+    let before = before.map_or_else(|| kept.clone(), |before| std::mem::replace(before, file.clone()));
+    let is_new = |key: &&str| match (file.get(*key), before.get(*key)) {
+        _ if asked.layers.overrides(key) => kept.contains_key(*key),
+        (Some(now), before) => Some(now) != before,
+        // A line that the user has removed takes back what it had set.
+        (None, before) => own_name.is_none() && before.is_some() && before == kept.get(*key),
+    };
+    let new: Vec<&str> = Config::KEYS.iter().copied().filter(is_new).collect();
+    // A run has one limit, so a new one replaces those that would come before it.
+    let limit = LIMIT_KEYS.iter().position(|key| new.contains(key) && is_named(key)).unwrap_or_default();
+    let replaced = LIMIT_KEYS[..limit].iter().filter(|key| !is_named(key));
+    new.iter().chain(replaced).for_each(|key| config.copy(asked, key));
+
+    given.open.retain(|key| !new.contains(&key.as_str()));
+    let reopened = FITTED_KEYS.iter().filter(|key| new.contains(key) && is_left_open(key));
+    given.open.extend(reopened.map(|key| key.to_string()));
+    let is_led = changes(&stored.config, &config)?.iter().any(|change| LEADING_KEYS.contains(&change.key));
+    let follows = |key: &&String| match key.as_str() {
+        "run.threads" => true,
+        "run.cores" => new.contains(&"run.cores"),
+        key => is_led || new.contains(&key),
+    };
+    fit(&mut config, &given.open.iter().filter(follows).cloned().collect::<Vec<_>>());
+    config.run.cores.get_or_insert(USUAL_CORES);
+
+    config.run.dir.clone_from(&asked.run.dir);
+    config.layers = asked.layers.clone();
+    if config.selfplay.opponent != asked.selfplay.opponent {
+        let place = format!("the run in {}", config.run.dir.display());
+        config.layers.opponent_of_file = Some((config.selfplay.opponent.clone(), place));
+    }
+    keep_network(stored, asked, &mut config)?;
+    keep_beginning(stored, &mut config)?;
+    config.check()?;
+    Ok(Resolved { config, given })
+}
+
+impl Manifest {
+    /// A run that does not say how its settings were given has left open those that have their defaults.
+    fn given(&self) -> Result<Given> {
+        if let Some(given) = &self.given {
+            return Ok(given.clone());
+        }
+        let mut fitted = self.config.clone();
+        let mut open: Vec<String> =
+            FITTED_KEYS.iter().filter(|key| **key != "run.cores").map(|key| key.to_string()).collect();
+        fit(&mut fitted, &open);
+        let others = changes(&self.config, &fitted)?;
+        open.retain(|key| key == "run.threads" || others.iter().all(|change| change.key != key));
+        Ok(Given { open, ..Given::default() })
+    }
+}
+
+/// Gives the `open` keys their defaults for this machine and for the other keys.
+fn fit(config: &mut Config, open: &[String]) {
+    let (is_open, usual) = (|key: &str| open.iter().any(|open| open == key), Config::default());
+    let Config { run, selfplay, learner, .. } = config;
+    if is_open("run.threads") {
+        run.threads = usual.run.threads;
+    }
+    if is_open("run.cores") {
+        // Under any other limit than time, a seed gives the same weights on any number of threads.
+        run.cores =
+            Some(if run.is_timed() { run.threads.clamp(USUAL_CORES, MOST_CORES) } else { USUAL_CORES });
+    }
+    let growth = growth(run.cores);
+    if is_open("selfplay.games") {
+        selfplay.games = usual.selfplay.games * growth;
+    }
+    if is_open("learner.batch") {
+        learner.batch = usual.learner.batch * growth;
+    }
+    if is_open("learner.learning_rate") {
+        let rate =
+            if learner.optimizer == OptimizerName::Sgd { SGD_RATE } else { usual.learner.learning_rate };
+        let larger = (learner.batch as f64 / usual.learner.batch as f64).clamp(1.0, growth as f64);
+        learner.learning_rate = (rate * larger.sqrt() * 1e5).round() / 1e5;
+    }
+}
+
+/// How many times the usual games and batch so many cores get.
+fn growth(cores: Option<usize>) -> usize {
+    cores.map_or(1, |cores| cores.min(MOST_CORES).div_ceil(USUAL_CORES))
+}
+
+impl Config {
+    /// Whether it asks for many cores, but has other games and another batch than those would give.
+    pub(crate) fn overrides_cores(&self) -> bool {
+        let (growth, usual) = (growth(self.run.cores), Self::default());
+        growth > 1
+            && ["run.cores", "selfplay.games", "learner.batch"].iter().all(|key| self.layers.names(key))
+            && self.selfplay.games != usual.selfplay.games * growth
+            && self.learner.batch != usual.learner.batch * growth
+    }
+
+    /// Whether the user wants this very value. A file that writes out the default leaves the key open.
+    fn insists_on(&self, key: &str) -> Result<bool> {
+        Ok(self.layers.overrides(key) || self.values()?[key] != Self::default().values()?[key])
+    }
+}
+
+/// Gives a new run the architecture of `run.init_from`, unless the user insists on another.
+fn adopt_architecture(config: &mut Config) -> Result<()> {
+    // A file that is no checkpoint may hold a user's own model. Whoever loads it says what is wrong with it.
+    let (Some(path), Ok(Some(checkpoint))) = (config.run.init_from.clone(), first_checkpoint(config)) else {
+        return Ok(());
+    };
+    let (mut adopted, path) = (config.clone(), path.display());
+    adopted.network = NetworkSettings::from(checkpoint.weights.architecture());
+    let mut its = Vec::new();
+    for Change { key, old, new } in changes(config, &adopted)? {
+        if config.insists_on(key)? {
+            return Err(Error::Input(format!(
+                "`run.init_from = {path}` and `{key} = {old}` do not go together: that network has `{key} = {new}`"
+            )));
+        }
+        its.push(format!("`{key} = {new}`"));
+    }
+    let its = its.join(" and ");
+    adopted
+        .check()
+        .map_err(|error| Error::Input(format!("`run.init_from`: {path} has {its}, but {error}")))?;
+    *config = adopted;
+    Ok(())
+}
+
+/// A run keeps its rules and its architecture.
+fn keep_network(
+    Manifest { config: stored, .. }: &Manifest,
+    asked: &Config,
+    config: &mut Config,
+) -> Result<()> {
+    let refusal = |held: String, wanted: String| {
+        let folder = asked.run.dir.display();
+        format!("{folder} holds a run of {held}, but the config asks for {wanted}; choose another `run.dir`")
+    };
+    if stored.rules != asked.rules {
+        return Err(Error::OtherRules(refusal(stored.rules.to_string(), asked.rules.to_string())));
+    }
+    for Change { key, old, new } in changes(stored, config)? {
+        if key.starts_with("network.") && (stored.run.init_from.is_none() || asked.insists_on(key)?) {
+            return Err(Error::Input(refusal(format!("`{key} = {old}`"), new)));
+        }
+    }
+    config.network = stored.network.clone();
+    Ok(())
+}
+
+/// A run keeps the network and the ladder that it began with. Another name for the same file is no change.
+fn keep_beginning(stored: &Manifest, config: &mut Config) -> Result<()> {
+    let (was, folder) = (&stored.config, config.run.dir.display().to_string());
+    let is_same_network =
+        Source::first_network(config).is_some_and(|source| stored.has_read(&source, config) == Some(true));
+    for (key, now, was, is_same) in [
+        ("run.init_from", &mut config.run.init_from, &was.run.init_from, is_same_network),
+        ("rating.ladder", &mut config.rating.ladder, &was.rating.ladder, false),
+        ("replay.records", &mut config.replay.records, &was.replay.records, false),
+    ] {
+        let is_same = is_same
+            || now.as_ref().zip(was.as_ref()).is_some_and(|(now, was)| {
+                now == was || is_same_file(latest_in(now), latest_in(was)).unwrap_or(false)
+            });
+        match now.as_ref().filter(|_| !is_same) {
+            _ if key == "replay.records" && !is_same => {}
+            Some(path) => {
+                return Err(Error::Input(format!(
+                    "{folder} holds a run that did not begin with `{key} = {}`; choose another `run.dir`, or leave that key out to go on",
+                    path.display()
+                )));
+            }
+            None => now.clone_from(was),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,100 @@
+//! The files that a run reads. It keeps a digest of each, since a name can come to stand for other contents.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+
+use kboo_arena::{Builtin, PlayerSpec, nearest_champion};
+use kboo_net::Checkpoint;
+use kboo_util::{Error, Result};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use crate::Config;
+use crate::config::OPPONENT;
+use crate::folder::names::latest_in;
+use crate::opponent::fixed_opponent;
+
+const INIT_FROM: &str = "run.init_from";
+
+/// The digest of what a run has read, for each key that names something.
+pub type Digests = BTreeMap<String, String>;
+
+/// A setting that names a file or a shipped network.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Source {
+    /// The whole dotted key.
+    pub key: &'static str,
+    /// Its value.
+    pub name: String,
+}
+
+/// The sources of a run with these settings.
+pub fn sources(config: &Config) -> Vec<Source> {
+    let files = [
+        (INIT_FROM, &config.run.init_from),
+        ("run.tables", &config.run.tables),
+        ("replay.records", &config.replay.records),
+    ];
+    let files = files.into_iter().filter_map(|(key, path)| Some((key, path.as_ref()?.display().to_string())));
+    let opponent = config.selfplay.fixed_opponent().map(|name| (OPPONENT, name.to_owned()));
+    files.chain(opponent).map(|(key, name)| Source { key, name }).collect()
+}
+
+/// Whether `run.init_from` names the network that ships, and no file.
+pub fn is_champion(path: &Path) -> bool {
+    path.as_os_str().eq_ignore_ascii_case("champion")
+}
+
+/// The checkpoint of `run.init_from`, if that is set. Rules without a champion get that of the preset which they change.
+pub fn first_checkpoint(config: &Config) -> Result<Option<Checkpoint>> {
+    let load = |path: &Path| match is_champion(path) {
+        true => nearest_champion(&config.rules).ok_or(format!("no champion ships for {}", config.rules)),
+        false => PlayerSpec::load_checkpoint(path).map_err(|error| error.to_string()),
+    };
+    let loaded = config.run.init_from.as_deref().map(load).transpose();
+    loaded.map_err(|cause| Error::Input(format!("`{INIT_FROM}`: {cause}")))
+}
+
+impl Source {
+    /// That of `run.init_from`, if it is set.
+    pub fn first_network(config: &Config) -> Option<Self> {
+        sources(config).into_iter().find(Self::is_read_once)
+    }
+
+    /// The words for a change of what it holds.
+    pub fn change(&self) -> String {
+        format!("{}: {} has other contents than before", self.key, self.name)
+    }
+
+    /// Whether only a run's first start reads it.
+    pub fn is_read_once(&self) -> bool {
+        self.key == INIT_FROM
+    }
+
+    /// The digest of what it holds now, if it can be read.
+    pub fn digest(&self, config: &Config) -> Option<String> {
+        let (path, of_network) =
+            (Path::new(&self.name), |weights| xxh3_64(&Checkpoint::new(weights, 0).to_bytes()));
+        let digest = match self.key {
+            OPPONENT => of_network(
+                fixed_opponent(config).ok()?.as_ref().and_then(Builtin::network)?.weights().clone(),
+            ),
+            INIT_FROM if let Ok(Some(checkpoint)) = first_checkpoint(config) => {
+                of_network(checkpoint.weights)
+            }
+            _ => of_file(&latest_in(path))?,
+        };
+        Some(format!("{digest:016x}"))
+    }
+}
+
+fn of_file(path: &Path) -> Option<u64> {
+    let (mut file, mut hasher) = (BufReader::with_capacity(1 << 20, File::open(path).ok()?), Xxh3::new());
+    while let bytes @ [_, ..] = file.fill_buf().ok()? {
+        let read = bytes.len();
+        hasher.update(bytes);
+        file.consume(read);
+    }
+    Some(hasher.digest())
+}

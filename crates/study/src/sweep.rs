@@ -1,0 +1,268 @@
+//! The files that a sweep leaves in its folder.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use crate::report::{Band, Report, Spread, Table, plot_bands};
+use kboo_rules::Rules;
+use kboo_util::files::OwnFiles;
+use kboo_util::{Error, Result};
+use serde_json::{Value, json};
+
+use kboo_run::sweep::{Axis, Point, RESULT_FILE, RESULT_FORMAT, Row, Run, Setting, curve};
+
+/// The list by which a later start knows which of the files are still as they were written.
+const WRITTEN: &str = ".sweep-files";
+
+/// A finished sweep.
+pub struct Sweep<'a> {
+    /// Its game.
+    pub rules: &'a Rules,
+    /// What it compared.
+    pub settings: &'a [Setting],
+    /// The result of its tournament.
+    pub table: &'a [Row],
+    /// The games between each two runs.
+    pub games: u32,
+    /// How long the runs thought in them.
+    pub think: &'a str,
+    /// Whether their openings were balanced.
+    pub is_balanced: bool,
+    /// The simulations for a move at which the curves are rated, if all runs have the same.
+    pub rating_simulations: Option<u64>,
+    /// What the reader must know to read it rightly.
+    pub notes: &'a [String],
+}
+
+/// The names of the scales that the settings' curves are on.
+pub fn scales(settings: &[Setting]) -> BTreeSet<String> {
+    let of_run = |run: &Run| {
+        let own = || format!("the ladder of {}", run.dir.display());
+        run.rated.iter().map(|line| line.elo_scale.clone().unwrap_or_else(own)).collect::<Vec<_>>()
+    };
+    settings.iter().flat_map(|setting| &setting.runs).flat_map(of_run).collect()
+}
+
+impl Sweep<'_> {
+    /// Writes all its files, and gives notices of those of the user's that had to be set aside.
+    pub fn save(&self, folder: &Path) -> Result<Vec<String>> {
+        let figures = [self.figure(Axis::Seconds), self.figure(Axis::Simulations), self.figure_of_sizes()];
+        let mut files = OwnFiles::open(folder, WRITTEN);
+        files.write(RESULT_FILE, format!("{:#}\n", self.json()).as_bytes())?;
+        files.write("sweep.csv", &self.csv().map_err(|cause| Error::Failed(cause.to_string()))?)?;
+        files.write("sweep.html", self.report(&figures).page().as_bytes())?;
+        for (name, figure) in
+            ["sweep-time.svg", "sweep-simulations.svg", "sweep-size.svg"].into_iter().zip(&figures)
+        {
+            figure.iter().try_for_each(|svg| files.write(name, svg.as_bytes()))?;
+        }
+        Ok(files.notices)
+    }
+
+    fn json(&self) -> Value {
+        let run = |Run { dir, seed, rating, warnings, .. }: &Run| {
+            json!({
+                "dir": dir, "seed": seed, "elo": rating.elo, "elo_low": rating.low, "elo_high": rating.high,
+                "warnings": warnings,
+            })
+        };
+        let setting = |setting: &Setting| {
+            json!({
+                "setting": setting.name,
+                "weights": setting.weights,
+                "runs": setting.runs.iter().map(run).collect::<Vec<_>>(),
+                "by_seconds": curve(setting, Axis::Seconds),
+                "by_simulations": curve(setting, Axis::Simulations),
+            })
+        };
+        json!({
+            "format": RESULT_FORMAT,
+            "rules": self.rules.to_toml(),
+            "games": self.games,
+            "think": self.think,
+            "balanced": self.is_balanced,
+            "table": self.table,
+            "scales": scales(self.settings),
+            "notes": self.notes,
+            "settings": self.settings.iter().map(setting).collect::<Vec<_>>(),
+        })
+    }
+
+    /// A row for each point of the figures, for each rating behind them, and for each line of the table.
+    fn csv(&self) -> csv::Result<Vec<u8>> {
+        let mut file = csv::Writer::from_writer(Vec::new());
+        file.write_record([
+            "kind",
+            "setting",
+            "seed",
+            "seconds",
+            "simulations",
+            "elo",
+            "elo_low",
+            "elo_high",
+            "scale",
+        ])?;
+        let mut row = |kind: &str,
+                       setting: &str,
+                       seed: Option<u64>,
+                       at: [Option<f64>; 2],
+                       elos: [f64; 3],
+                       scale: &str| {
+            // A spreadsheet would take a cell that starts with a sign for a formula.
+            let quote = if setting.starts_with(char::is_alphabetic) { "" } else { "'" };
+            let [elo, low, high] = elos.map(|elo| format!("{elo:.1}"));
+            let (seconds, simulations) =
+                (at[0].map(|at| format!("{at:.3}")), at[1].map(|at| at.round() as u64));
+            file.serialize((
+                kind,
+                format!("{quote}{setting}"),
+                seed,
+                seconds,
+                simulations,
+                elo,
+                low,
+                high,
+                scale,
+            ))
+        };
+        for setting in self.settings {
+            let scale = Vec::from_iter(scales(std::slice::from_ref(setting))).join(" and ");
+            for Point { at, elo, elo_low, elo_high } in curve(setting, Axis::Seconds) {
+                row("by_seconds", &setting.name, None, [Some(at), None], [elo, elo_low, elo_high], &scale)?;
+            }
+            for Point { at, elo, elo_low, elo_high } in curve(setting, Axis::Simulations) {
+                row(
+                    "by_simulations",
+                    &setting.name,
+                    None,
+                    [None, Some(at)],
+                    [elo, elo_low, elo_high],
+                    &scale,
+                )?;
+            }
+            for (run, line) in
+                setting.runs.iter().flat_map(|run| run.rated.iter().map(move |line| (run, line)))
+            {
+                let at = [Some(line.seconds), Some(line.simulations as f64)];
+                let scale = line.elo_scale.as_deref().unwrap_or("own ladder");
+                row(
+                    "run",
+                    &setting.name,
+                    Some(run.seed),
+                    at,
+                    line.elo_interval().unwrap_or_default(),
+                    scale,
+                )?;
+            }
+        }
+        for Row { player, elo, elo_low, elo_high, .. } in self.table {
+            row("final", player, None, [None; 2], [*elo, *elo_low, *elo_high], "tournament")?;
+        }
+        Ok(file.into_inner().expect("writing to memory cannot fail"))
+    }
+
+    /// Strength against one axis, as SVG, unless no run has been rated.
+    fn figure(&self, axis: Axis) -> Option<String> {
+        let curves: Vec<Vec<Point>> = self.settings.iter().map(|setting| curve(setting, axis)).collect();
+        let end = curves.iter().flatten().map(|point| point.at).reduce(f64::max)?;
+        let (unit, name) = match axis {
+            Axis::Seconds if end < 180.0 => (1.0, "seconds of training"),
+            Axis::Seconds => (60.0, "minutes of training"),
+            Axis::Simulations => (1e6, "millions of self-play simulations"),
+        };
+        let band = |(setting, curve): (&Setting, &Vec<Point>)| Band {
+            name: setting.name.clone(),
+            points: curve
+                .iter()
+                .map(|point| (point.at / unit, [point.elo, point.elo_low, point.elo_high]))
+                .collect(),
+        };
+        let elo = match &Vec::from_iter(scales(self.settings))[..] {
+            [scale] => format!("Elo on the scale {scale}"),
+            _ => "Elo, on scales that differ".to_owned(),
+        };
+        let caption = match self.settings[0].runs.len() {
+            1 => "One run each, with 95% bands.".to_owned(),
+            seeds => format!("Means of {seeds} seeds, with 95% bands."),
+        };
+        Some(plot_bands(
+            [name, &elo],
+            Spread::Linear,
+            &caption,
+            &self.settings.iter().zip(&curves).map(band).collect::<Vec<_>>(),
+        ))
+    }
+
+    /// The tournament's result against the size of the networks, as SVG, if they differ in that.
+    fn figure_of_sizes(&self) -> Option<String> {
+        self.settings.iter().find(|setting| setting.weights != self.settings[0].weights)?;
+        let mut by_size: Vec<&Setting> = self.settings.iter().collect();
+        by_size.sort_by_key(|setting| setting.weights);
+        let mut families = BTreeMap::<&str, Vec<_>>::new();
+        for setting in by_size {
+            let Row { elo, elo_low, elo_high, .. } =
+                *self.table.iter().find(|row| row.player == setting.name)?;
+            families
+                .entry(&setting.family)
+                .or_default()
+                .push((setting.weights as f64, [elo, elo_low, elo_high]));
+        }
+        let band = |(family, points): (&str, _)| Band {
+            name: if family.is_empty() { self.rules.to_string() } else { family.to_owned() },
+            points,
+        };
+        let caption = format!("The finished networks at {}, with 95% bands.", self.think);
+        let bands: Vec<Band> = families.into_iter().map(band).collect();
+        Some(plot_bands(["weights", "Elo above the mean of all runs"], Spread::Logarithmic, &caption, &bands))
+    }
+
+    fn report(&self, figures: &[Option<String>; 3]) -> Report {
+        let mut report = Report::new(format!("A sweep of {}", self.rules));
+        self.notes.iter().for_each(|note| report.text(note));
+        report.text(match self.settings[0].runs.len() {
+            _ if figures[0].is_none() => "No run has a rating, so there are no curves; see `rating.share`.".to_owned(),
+            1 => "Each curve is one run, and its band is the 95% interval of that run's ratings. The player \
+                  greedy stands at 0. One seed cannot show how much runs of the same setting differ."
+                .to_owned(),
+            seeds => format!(
+                "Each curve is the mean of {seeds} seeds, and its band is the 95% interval of that mean, from the \
+                 spread between them or from their games, whichever is wider. The player greedy stands at 0."
+            ),
+        });
+        if let Some(simulations) = self.rating_simulations.filter(|_| figures[0].is_some()) {
+            report.text(format!("The curves rate each network at {simulations} simulations a move."));
+        }
+        for (heading, figure) in
+            ["Strength against time", "Strength against simulations", "Strength against size"]
+                .into_iter()
+                .zip(figures)
+        {
+            if let Some(svg) = figure {
+                report.heading(heading);
+                report.plot(svg.clone());
+            }
+        }
+        report.heading("The finished networks against each other");
+        report.text(format!(
+            "Every two runs played {} games at {}, from {} openings. Here the mean of all runs stands at 0. An \
+             interval is that of the games or of the spread between seeds, whichever is wider.",
+            self.games,
+            self.think,
+            if self.is_balanced { "balanced" } else { "random" },
+        ));
+        let row = |Row { player, elo, elo_low, elo_high, seeds }: &Row| {
+            let seeds: Vec<String> = seeds.iter().map(|elo| format!("{elo:+.0}")).collect();
+            vec![
+                player.clone(),
+                format!("{elo:+.0}"),
+                format!("{elo_low:+.0} to {elo_high:+.0}"),
+                seeds.join(", "),
+            ]
+        };
+        report.table(Table::new(
+            &["<setting", "Elo", "95% interval", "<each seed"],
+            self.table.iter().map(row),
+        ));
+        report
+    }
+}

@@ -1,0 +1,51 @@
+//! The function that follows a fused layer, forwards and backwards.
+
+use burn::backend::Flex;
+use burn::backend::tensor::FloatTensor;
+use burn::tensor::Tensor;
+use burn::tensor::activation::relu;
+
+use super::tensors::in_place;
+
+/// What a layer does to its sums.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Activation {
+    None,
+    Relu,
+}
+
+impl Activation {
+    /// The function as an operation of its own, for any device.
+    pub fn of(self, sums: Tensor<2>) -> Tensor<2> {
+        if self == Self::Relu { relu(sums) } else { sums }
+    }
+
+    #[inline(always)]
+    pub fn apply(self, sums: &mut [f32]) {
+        if self == Self::Relu {
+            // Unlike `max`, this keeps a NaN, by which a run that has diverged is known.
+            sums.iter_mut().for_each(|sum| *sum = if *sum < 0.0 { 0.0 } else { *sum });
+        }
+    }
+
+    /// Turns the gradients at some outputs into those at their sums.
+    #[inline(always)]
+    pub fn pass_back<const N: usize>(self, gradients: &[f32; N], outputs: &[f32; N]) -> [f32; N] {
+        let (mut passed, always) = ([0.0; N], u32::from(self == Self::None).wrapping_neg());
+        for ((passed, gradient), &output) in passed.iter_mut().zip(gradients).zip(outputs) {
+            // A choice between two numbers would become a masked store, which is slow on AMD's processors.
+            *passed = f32::from_bits(gradient.to_bits() & (u32::from(output > 0.0).wrapping_neg() | always));
+        }
+        passed
+    }
+
+    /// The same for all of a layer's `outputs`.
+    #[inline(always)]
+    pub fn at_sums(self, at_outputs: &FloatTensor<Flex>, outputs: &FloatTensor<Flex>) -> Vec<f32> {
+        let mut gradients = in_place(&at_outputs.to_contiguous()).to_vec();
+        for (gradient, &output) in gradients.iter_mut().zip(in_place(outputs)) {
+            [*gradient] = self.pass_back(&[*gradient], &[output]);
+        }
+        gradients
+    }
+}

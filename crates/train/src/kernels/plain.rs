@@ -1,0 +1,136 @@
+//! The layers, the loss and the optimisers in burn's tensor operations, for any device.
+
+use burn::nn::Linear;
+use burn::optim::decay::WeightDecayConfig;
+use burn::optim::momentum::{MomentumConfig, MomentumState};
+use burn::optim::{
+    AdamWConfig, AdamWState, AdaptiveMomentumState, AdjustLrFn, MuonConfig, MuonState, Optimizer,
+};
+use burn::tensor::Tensor;
+use burn::tensor::activation::{log_softmax, softmax};
+use burn::tensor::module::linear;
+
+use super::step_rule::{ADAM_BETAS, ADAM_EPSILON, MUON_MOMENTUM, NEWTON_SCHULZ_STEPS};
+use super::{Activation, Kernels, LossWeights, Losses, Moments, StepRule, Targets, gradient, matrix};
+use crate::model::{Heads, Observations};
+use crate::selfplay::Sample;
+
+/// Added to the logit of an illegal action, whose chance is then 0.
+const ILLEGAL: f32 = -1e9;
+
+#[derive(Debug)]
+pub(crate) struct Plain;
+
+impl Kernels for Plain {
+    fn first_layer(
+        &self,
+        observations: &Observations,
+        weight: Tensor<2>,
+        bias: Tensor<1>,
+        activation: Activation,
+    ) -> Tensor<2> {
+        activation.of(linear(observations.thermometer(), weight, Some(bias)))
+    }
+
+    fn dense(&self, layer: &Linear, inputs: Tensor<2>, activation: Activation) -> Tensor<2> {
+        activation.of(layer.forward(inputs))
+    }
+
+    fn loss(
+        &self,
+        heads: Heads,
+        &Targets { rules, samples, batch_size, weights }: &Targets,
+    ) -> (Tensor<1>, Losses) {
+        let device = heads.policy.device();
+        let rows = |row: &dyn Fn(&Sample) -> Vec<f32>| {
+            matrix(samples.iter().flat_map(row).collect(), samples.len(), &device)
+        };
+        let mean = |terms: Tensor<2>| terms.sum().div_scalar(batch_size as f32);
+        let squared_error = |outputs: Tensor<2>, targets: Tensor<2>| mean((outputs - targets).square());
+
+        let penalty = |sample: &Sample, action| if sample.legal.contains(action) { 0.0 } else { ILLEGAL };
+        let mask = rows(&|sample| (0..rules.action_count()).map(|action| penalty(sample, action)).collect());
+        let logs = log_softmax(heads.policy + mask, 1);
+        let policy = -mean(rows(&|sample| sample.policy().collect()) * logs.clone());
+        let entropy = -mean(logs.clone().exp() * logs);
+
+        let values = rows(&|sample| vec![sample.value.0]);
+        let value = squared_error(heads.value, values.clone());
+        let wdl = heads.wdl.map(|logits| {
+            let is_drawn = rows(&|sample| vec![f32::from(sample.margin == 0)]);
+            -mean(wdl_targets(logits.clone().detach(), values, is_drawn, weights) * log_softmax(logits, 1))
+        });
+        let margin = heads.margin.map(|outputs| {
+            squared_error(outputs, rows(&|sample| vec![rules.margin_value(sample.margin as f32)]))
+        });
+
+        let total = policy.clone() + wdl.clone().unwrap_or_else(|| value.clone()).mul_scalar(weights.value);
+        let total =
+            margin.iter().fold(total, |total, margin| total + margin.clone().mul_scalar(weights.margin));
+        let number = |loss: Tensor<1>| f64::from(loss.into_scalar::<f32>());
+        let (policy, value, entropy) = (number(policy), number(value), number(entropy));
+        let (wdl, margin) = (wdl.map(number), margin.map(number));
+        (total, Losses { policy, value, wdl, margin, entropy, samples: samples.len() as u64 })
+    }
+
+    fn adamw(
+        &self,
+        value: Tensor<2>,
+        moments: Moments,
+        terms: &[Tensor<2>],
+        rule: StepRule,
+    ) -> (Tensor<2>, Moments) {
+        let adamw = AdamWConfig::new()
+            .with_beta_1(ADAM_BETAS[0])
+            .with_beta_2(ADAM_BETAS[1])
+            .with_epsilon(ADAM_EPSILON);
+        let adamw = adamw.with_weight_decay(rule.weight_decay as f32).build();
+        let momentum = AdaptiveMomentumState {
+            time: moments.steps,
+            moment_1: moments.mean,
+            moment_2: moments.mean_square,
+            max_moment_2: None,
+        };
+        let (value, state) = adamw.step(rule.rate, value, gradient(terms), Some(AdamWState { momentum }));
+        let AdaptiveMomentumState { time, moment_1, moment_2, .. } =
+            state.expect("AdamW has a state").momentum;
+        (value, Moments { steps: time, mean: moment_1, mean_square: moment_2 })
+    }
+
+    fn muon(
+        &self,
+        value: Tensor<2>,
+        velocity: Tensor<2>,
+        terms: &[Tensor<2>],
+        rule: StepRule,
+    ) -> [Tensor<2>; 2] {
+        let gradient = gradient(terms);
+        let momentum =
+            MomentumConfig::new().with_momentum(MUON_MOMENTUM.into()).with_dampening(0.0).with_nesterov(true);
+        let muon = MuonConfig::new()
+            .with_weight_decay(Some(WeightDecayConfig::new(rule.weight_decay as f32)))
+            .with_momentum(momentum)
+            .with_ns_steps(NEWTON_SCHULZ_STEPS)
+            .with_adjust_lr_fn(AdjustLrFn::MatchRmsAdamW)
+            .build();
+        // burn keeps its velocity to itself, so the next one is worked out here as well.
+        let next_velocity = velocity.clone().mul_scalar(MUON_MOMENTUM) + gradient.clone();
+        let state = MuonState::new(MomentumState::new(velocity));
+        [muon.step(rule.rate, value, gradient, Some(state)).0, next_velocity]
+    }
+}
+
+/// The chances of a win, a draw and a loss whose value is the target.
+///
+/// Whether one game was drawn is a noisy target, and no search estimates it. So the draw's chance is the network's
+/// own, moved by a weight towards what this game shows. With a weight of 1, a bare result becomes a certainty.
+fn wdl_targets(logits: Tensor<2>, values: Tensor<2>, is_drawn: Tensor<2>, weights: LossWeights) -> Tensor<2> {
+    let (own, value) = (softmax(logits, 1).narrow(1, 1, 1), values.clamp(-1.0, 1.0));
+    let room = value.clone().abs().neg().add_scalar(1.0);
+    let draw = (own.clone() + (is_drawn * room.clone() - own).mul_scalar(weights.draw)).min_pair(room);
+    let decided = draw.clone().neg().add_scalar(1.0);
+    Tensor::cat(
+        vec![(decided.clone() + value.clone()).div_scalar(2.0), draw, (decided - value).div_scalar(2.0)],
+        1,
+    )
+}
