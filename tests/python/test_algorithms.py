@@ -56,9 +56,12 @@ def test_the_numpy_forward_pass_equals_ours(game):
 
 
 def test_a_written_checkpoint_plays_as_the_one_it_came_from(tmp_path):
-    champion, path = pickle.loads(pickle.dumps(kboo.Network.champion())), tmp_path / "mine.safetensors"
+    champion, path = (
+        pickle.loads(pickle.dumps(kboo.Network.champion(inputs="plain"))),
+        tmp_path / "mine.safetensors",
+    )
     layers = [(np.asfortranarray(weight, float), bias.tolist()) for weight, bias in champion.layers]
-    kboo.write_checkpoint(path, layers, iteration=7)
+    kboo.write_checkpoint(path, layers, "kboo", iteration=7)
     assert kboo.Network(path).iteration == 7
     assert (
         kboo.match(f"{path},nodes=30", lambda position: champion.choose(position, 30), games=10).score == 0.5
@@ -70,7 +73,7 @@ def test_a_written_checkpoint_plays_as_the_one_it_came_from(tmp_path):
         (layers[:1], "two layers"),
     ]:
         with pytest.raises(ValueError, match=reason):
-            kboo.write_checkpoint(path, bad)
+            kboo.write_checkpoint(path, bad, "kboo")
     assert kboo.Network(path).iteration == 7
 
 
@@ -102,7 +105,7 @@ def test_noise_follows_its_seed():
 def test_a_network_of_ones_own_plays_a_match():
     tensors = load_file(CHAMPION)
     player = kboo.Searcher(lambda observations, _: forward(tensors, observations), nodes=20)
-    result = kboo.match("greedy", player, games=40, seed=1)
+    result = kboo.match("greedy", player, "kboo", games=40, seed=1)
     assert result.losses >= 38 and result.distinct_games == 40
 
 
@@ -124,7 +127,7 @@ def test_self_play_data_tells_whole_games():
     data, again = (kboo.self_play(network, 4, seed=5, threads=threads, opening_moves=0) for threads in (1, 3))
     assert np.array_equal(data.policies, again.policies)
     assert data.policies.sum(1) == pytest.approx(1) and not data.policies[~data.masks].any()
-    position = kboo.Position("kalah")
+    position = kboo.Position(network.rules)
     for row in np.flatnonzero(data.games == 3):
         assert np.array_equal(data.observations[row], position.observation())
         position = position.child(data.actions[row])
@@ -141,8 +144,13 @@ def test_without_a_seed_each_call_differs():
 
 def test_a_network_plays_its_own_game_and_rollouts_are_announced():
     assert kboo.match(kboo.Network.champion("oware"), "random", games=4, seed=1).wins == 4
-    assert kboo.match("random", ROOT / "crates/arena/references/oware/strong.safetensors", games=2, seed=1).losses == 2
-    with pytest.warns(UserWarning, match="plays by rollouts"):
+    assert (
+        kboo.match(
+            "random", ROOT / "crates/arena/references/oware/strong.safetensors", games=2, seed=1
+        ).losses
+        == 2
+    )
+    with pytest.warns(UserWarning, match="plays as `rollouts,level=2`"):
         kboo.KbooEnv({"houses": 3}, "level=2")
 
 

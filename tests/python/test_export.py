@@ -98,10 +98,10 @@ def test_the_layers_of_each_architecture_are_written_back_whole(architecture, tm
     layers, copy = result.network.layers, tmp_path / "copy.safetensors"
     without_hidden = {key: value for key, value in architecture.items() if key != "hidden"}
     for given in (result.network.architecture, without_hidden):
-        kboo.write_checkpoint(copy, layers, iteration=6, architecture=given)
+        kboo.write_checkpoint(copy, layers, "kboo", iteration=6, architecture=given)
         assert copy.read_bytes() == (result.dir / "latest.safetensors").read_bytes()
     with pytest.raises(ValueError, match="layers, not"):
-        kboo.write_checkpoint(copy, layers, architecture={"blocks": 9})
+        kboo.write_checkpoint(copy, layers, "kboo", architecture={"blocks": 9})
 
 
 def test_a_stored_export_of_format_1_has_what_a_new_one_has(tmp_path):

@@ -1,5 +1,6 @@
 """Self-play, searches, ratings and tournaments around a user's own functions."""
 
+import dataclasses
 import json
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import pytest
 
 import kboo
 
-CHAMPION = kboo.Network.champion("kboo")
+CHAMPION = kboo.Network.champion("kboo", inputs="plain")
 LAYERS = CHAMPION.layers
 # The same network as a player of the command.
 PLAYER = Path(__file__).parents[2] / "crates/arena/references/kboo/strong.safetensors"
@@ -41,7 +42,7 @@ def blank(tmp_path_factory):
     """A built-in network that computes exactly what `uniform` does."""
     path = tmp_path_factory.mktemp("blank") / "net.safetensors"
     size = CHAMPION.rules.observation_size
-    kboo.write_checkpoint(path, [(np.zeros((size, 1)), np.zeros(1)), (np.zeros((1, 7)), np.zeros(7))])
+    kboo.write_checkpoint(path, [(np.zeros((size, 1)), np.zeros(1)), (np.zeros((1, 7)), np.zeros(7))], "kboo")
     return kboo.Network(path)
 
 
@@ -85,10 +86,10 @@ def test_many_games_share_each_call_on_the_calling_thread():
         calls.append((len(masks), threading.get_ident()))
         return uniform(observations, masks)
 
-    data = kboo.self_play(evaluate=noting, games=90, game="oware", batch_size=30, simulations=4, seed=1)
+    data = kboo.self_play(noting, games=90, game="oware", batch_size=30, simulations=4, seed=1)
     assert data.games[-1] == 89 and data.simulations > len(data.values)
     assert max(size for size, _ in calls) == 30 and np.mean([size for size, _ in calls]) > 10
-    kboo.rate(kboo.Searcher(noting, 2), games=20, seed=1)
+    kboo.rate(kboo.Searcher(noting, 2), game="kboo", games=20, seed=1)
     kboo.score_suite("kboo", kboo.Searcher(noting, 1))
     assert {thread for _, thread in calls} == {threading.get_ident()}
 
@@ -140,7 +141,7 @@ def test_search_takes_the_settings_of_self_play(tables):
     start = [kboo.Position()] * 40
     assert len(set(kboo.search(start, in_numpy, 16).actions)) == 1
     assert len(set(kboo.search(start, uniform, 16, temperature=1, seed=1).actions)) > 3
-    found = kboo.search(start, in_numpy, simulations=12, gumbel=True, sampled_moves=1, seed=1)
+    found = kboo.search(start, in_numpy, nodes=12, gumbel=True, sampled_moves=1, seed=1)
     assert (found.visits.sum(1) <= 12).all() and (found.visits > 0).all()
     assert len({tuple(row) for row in found.visits}) > 1
     assert np.allclose(found.policies.sum(1), 1)
@@ -165,15 +166,47 @@ def test_a_rating_is_that_of_the_command_and_an_own_network_gets_the_same():
     rating = kboo.rate(f"{PLAYER},nodes=16", 300, seed=1)
     assert (rating.elo, rating.scale) == (printed["elo"], printed["scale"])
     assert kboo.rate(kboo.Searcher(CHAMPION, 16), 300, seed=1) == rating
-    own = kboo.rate(kboo.Searcher(in_numpy, 16), 300, seed=1)
+    own = kboo.rate(kboo.Searcher(in_numpy, 16, game="kboo"), 300, seed=1)
     assert abs(own.elo - rating.elo) < rating.elo_high - rating.elo_low
     assert kboo.rate(last_hole, 100, seed=1).elo_high < rating.elo_low
     with pytest.warns(UserWarning, match="ladder of its own"):
         assert kboo.rate(last_hole, 20, game={"houses": 3}).scale.startswith("ladder-")
 
 
+@pytest.mark.parametrize("opponent", ["random", "level=4", "rollouts,nodes=30"])
+def test_a_match_is_that_of_the_command_however_the_network_is_named(opponent):
+    printed = kboo_json("match", f"{PLAYER},nodes=12", opponent, "--games", "30", "--seed", "5")
+    for player in (f"{PLAYER},nodes=12", kboo.Searcher(CHAMPION, 12)):
+        result = dataclasses.asdict(kboo.match(player, opponent, games=30, seed=5))
+        assert result == {key: printed[key] for key in result}
+
+
+def test_a_network_searches_as_long_as_its_path_does():
+    position = kboo.Position(moves="Cf")
+    assert (
+        "ABCDEF"[kboo.Network(PLAYER)(position)]
+        == kboo_json("analyze", "--player", PLAYER, "--moves", "Cf")["choice"]
+    )
+    one, other = (
+        kboo.match(each, "alphabeta,depth=9", games=2, seed=3) for each in (kboo.Network(PLAYER), PLAYER)
+    )
+    assert one == other
+
+
+def test_a_network_of_a_run_is_named_by_it_and_rated_on_its_ladder(tmp_path):
+    run = {"dir": tmp_path / "run", "iterations": 4, "table_boards": 0}
+    result = kboo.train({"game": {"houses": 3}, "run": run, "rating": {"share": 0.5}})
+    player = kboo.Searcher(result.network, 4)
+    assert (
+        kboo.rate(player, 10).scale
+        == kboo.rate(f"{result.dir},nodes=4", 10).scale
+        == result.metrics["elo_scale"]
+    )
+    assert kboo.tournament([player, "random"], 2)[0].player == f"{result.dir},iteration=4,nodes=4"
+
+
 def test_a_tournament_ranks_any_players():
-    players = [last_hole, kboo.Searcher(in_numpy, 8), "alphabeta,depth=3"]
+    players = [last_hole, kboo.Searcher(in_numpy, 8, game="kboo"), "alphabeta,depth=3"]
     weak, strong, middle = standings = kboo.tournament(players, games=40, seed=1)
     assert [each.player for each in standings] == ["last_hole", "in_numpy,nodes=8", "alphabeta,depth=3"]
     assert weak.elo < middle.elo < strong.elo and abs(sum(each.elo for each in standings)) < 1e-3
@@ -211,7 +244,7 @@ def test_a_players_fault_ends_the_call_with_its_own_exception(call):
         calls.append(1)
         raise KeyError("mine")
 
-    for player in (broken, kboo.Searcher(broken)):
+    for player in (broken, kboo.Searcher(broken, game="kboo")):
         with pytest.raises(KeyError, match="mine"):
             call(player)
     assert len(calls) == 2

@@ -45,26 +45,28 @@ def test_a_rich_network_does_not_change_what_ones_own_function_is_shown(run):
     assert network.rules.inputs == "rich"
     kboo.match(network, kboo.Searcher(evaluate, 2), games=2, seed=1)
     assert widths == {PLAIN_SIZE}
-    assert kboo.self_play(network, 1).observations.shape[1] == PLAIN_SIZE
-    assert kboo.self_play(network, 1, game=RICH).observations.shape[1] == RICH.observation_size
+    assert kboo.self_play(network, 1, inputs="plain").observations.shape[1] == PLAIN_SIZE
+    assert kboo.self_play(network, 1).observations.shape[1] == RICH.observation_size
 
 
 def test_the_layers_of_a_rich_network_are_written_back(run, tmp_path):
     network, path = kboo.Network(run), tmp_path / "again.safetensors"
-    kboo.write_checkpoint(path, network.layers)
+    kboo.write_checkpoint(path, network.layers, "kboo")
     assert kboo.Network(path).evaluate(kboo.Position())[1] == network.evaluate(kboo.Position())[1]
 
 
-def test_the_first_releases_numpy_example_runs_a_rich_network(run):
-    example = Path(__file__).parents[1] / "released/examples/numpy_forward.py"
+def test_the_numpy_example_runs_a_rich_network(run):
+    example = Path(__file__).parents[2] / "examples/numpy_forward.py"
     printed = subprocess.check_output([sys.executable, example, run / "latest.safetensors"], text=True)
     in_numpy, in_kboo = (float(line.split()[-1]) for line in printed.splitlines())
     assert in_numpy == pytest.approx(in_kboo, abs=0.01)
 
 
 @pytest.mark.parametrize("game", kboo.presets())
-def test_the_champion_reads_the_plain_observation_unless_asked(game):
-    assert kboo.Network.champion(game).layers[0][0].shape[0] == kboo.Rules(game).observation_size
+def test_the_champion_reads_the_rich_observation_unless_asked(game):
+    for asked, inputs in [(None, "rich"), ("plain", "plain")]:
+        first_weight = kboo.Network.champion(game, asked).layers[0][0]
+        assert first_weight.shape[0] == kboo.Rules(game, inputs).observation_size
 
 
 def test_the_rich_champion_is_the_player_of_that_name():

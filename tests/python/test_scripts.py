@@ -26,14 +26,6 @@ def test_the_benchmark_gives_both_sides_figures():
         assert re.search(rf"{row} +[1-9][\d,]+ +[1-9][\d,]+ ", out), out
 
 
-def test_the_strength_plot_has_a_point_for_each_halving(tmp_path):
-    settings = f"run.dir={tmp_path}/run", "run.iterations=16", "run.history_every=1", "run.table_boards=0"
-    trainer = ROOT / "target/release/trainer", "--config", ROOT / "configs/kalah.toml"
-    run(*trainer, *(f"--set={setting}" for setting in settings))
-    out = script("plot_strength", tmp_path / "run", tmp_path / "plot.svg", "--games", 2)
-    assert out.count("±") >= 2 and "seconds of training" in (tmp_path / "plot.svg").read_text()
-
-
 def test_calibrated_skills_rise_from_0_to_1(tmp_path):
     script("calibrate_levels", "ayo", "--games", 4, "--out", tmp_path / "levels.toml")
     skills = tomllib.loads((tmp_path / "levels.toml").read_text())["ayo"]

@@ -78,8 +78,10 @@ export class RulesForm {
    * @param {Games} games
    * @param {AbortSignal} lifetime
    * @param {() => unknown} [changed] Is told when a person has chosen other rules that can be played.
+   * @param {(view: View) => unknown} [shown] Is told the start of a game by any rules that the form comes to show.
    */
-  constructor(games, lifetime, changed) {
+  constructor(games, lifetime, changed, shown) {
+    this.shown = shown;
     this.games = games;
     this.next = newestOnly(lifetime);
     const presets = games.presets.map((name) => option(name, titled(name)));
@@ -108,6 +110,7 @@ export class RulesForm {
     );
     fill(this.#options, ...fields, this.#notice.element);
     fill(this.#about, rulesInWords(view));
+    this.shown?.(view);
   }
 
   /**
@@ -122,6 +125,7 @@ export class RulesForm {
       const view = await ask("game", { rules }, signal);
       this.#notice.clear();
       fill(this.#about, rulesInWords(view));
+      this.shown?.(view);
       return view;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

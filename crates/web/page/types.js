@@ -48,7 +48,7 @@
 /** @typedef {{ hole: number, value: number, proven: boolean, margin: number | null, line: string }} Branch */
 /** @typedef {{ moves: Branch[], nodes: number, done: boolean }} Analysis Values are the mover's. */
 /** @typedef {{ number: number, value: number, best: string, cost: number, mark: string }} Judgement The value is South's. */
-/** @typedef {{ levels: (string | null)[] }} Levels */
+/** @typedef {{ levels: (string | null)[], costliest: ({ number: number, value: number, best: string, best_value: number } | null)[] }} Levels */
 
 /** @typedef {({ rules: string, summary: string } | { error: string }) & { text: string }} GameEntry A game of a file. */
 

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use kboo_arena::{Builtin, BuiltinAgent, DEFAULT_SIMULATIONS, HIGHEST_LEVEL, Judge, Review};
+use kboo_arena::{Builtin, BuiltinAgent, DEFAULT_SIMULATIONS, HIGHEST_LEVEL, Judge, Judgement, Review};
 use kboo_rules::{Relative, Rules, Seat};
 use kboo_util::excerpt;
 use kboo_util::random::derive_seed;
@@ -67,8 +67,8 @@ fn own_player(app: &App, name: &NetworkName, rules: &Rules) -> Result<Builtin, R
 pub struct ReviewRequest {
     game: Setup,
     /// So many moves at the start are not judged.
-    #[serde(default)]
-    from: usize,
+    /// By default, as many are left out as after a game on the command line.
+    from: Option<usize>,
     /// The numbers of the moves that were not their player's own, and say nothing of a level.
     #[serde(default)]
     helped: Vec<usize>,
@@ -77,18 +77,19 @@ pub struct ReviewRequest {
     ms: Option<u64>,
 }
 
-/// Sends a line for each move as far as the time reaches, and ends with the level of each seat.
+/// Sends a line for each move as far as the time reaches, and ends with the level and the costliest move of each seat.
 pub fn review(app: &App, request: &ReviewRequest, caller: &Caller) -> Result<Value, Refusal> {
     let deadline = Instant::now() + limits::thinking_time(request.ms, limits::ANALYSIS_MS)?;
     let record = request.game.record()?;
-    let (expert, mut game) = (app.experts.of(record.rules()), record.game_after(request.from));
+    let from = request.from.unwrap_or(record.moves().len().saturating_sub(Review::MOST_MOVES));
+    let (expert, mut game) = (app.experts.of(record.rules()), record.game_after(from));
     let player = match &request.judge {
         Some(name) => own_player(app, name, game.rules())?,
         None => expert.player("champion")?,
     };
     let mut judge = Judge::new(&player, &expert.levels, &game)?;
     let mut review = Review(Vec::new());
-    for (&played, number) in record.moves().iter().zip(1..).skip(request.from) {
+    for (&played, number) in record.moves().iter().zip(1..).skip(from) {
         let judged = judge.judge(&game, number, played)?;
         let south = Relative(judged.value).absolute(judged.mover).relative(Seat::South).0;
         (caller.send)(json!({
@@ -102,5 +103,10 @@ pub fn review(app: &App, request: &ReviewRequest, caller: &Caller) -> Result<Val
         }
     }
     let estimates = Seat::BOTH.map(|seat| review.estimate(seat));
-    Ok(json!({ "levels": estimates.map(|estimate| (estimate.moves > 0).then(|| estimate.to_string())) }))
+    let levels = estimates.map(|estimate| (estimate.moves > 0).then(|| estimate.to_string()));
+    let costliest = |seat| {
+        let Judgement { number, value, best, best_value, .. } = review.costliest(seat)?;
+        Some(json!({ "number": number, "value": value, "best": best.letter(), "best_value": best_value }))
+    };
+    Ok(json!({ "levels": levels, "costliest": Seat::BOTH.map(costliest) }))
 }

@@ -90,6 +90,11 @@ impl Judge {
 pub struct Review(pub Vec<Judgement>);
 
 impl Review {
+    /// After a game, only its last so many moves are judged, so that the wait stays short.
+    pub const MOST_MOVES: usize = 600;
+    /// A move that gives up less value is not worth telling of.
+    const LEAST_COST: f32 = 0.05;
+
     /// Judges, on the current thread pool, the moves whose number and mover are `wanted`.
     /// `step` is called for every move of the game.
     pub fn new(
@@ -130,9 +135,9 @@ impl Review {
         estimate
     }
 
-    /// The seat's move that gave up the most, if any gave up anything.
+    /// The seat's move that gave up the most, if any is worth telling of.
     pub fn costliest(&self, seat: Seat) -> Option<&Judgement> {
-        self.of(seat).filter(|judged| judged.cost() > 0.0).max_by(|a, b| a.cost().total_cmp(&b.cost()))
+        self.of(seat).filter(|judged| judged.cost() >= Self::LEAST_COST).max_by(|a, b| a.cost().total_cmp(&b.cost()))
     }
 }
 

@@ -35,8 +35,9 @@ def match(
     openings: Openings | None = None,
     threads: int | None = None,
 ) -> MatchResult:
-    """Plays each opening from both seats, as `kboo match` does. The game is by default that of a checkpoint, or Kboo.
+    """Plays each opening from both seats, as `kboo match` does.
 
+    The game is by default that of a checkpoint, or Kboo.
     `openings` are positions, or the path of a file with one on each line; by default they are random.
     Named players and networks think on `threads` threads, by default one for each core. Functions are
     called on this thread.
@@ -47,6 +48,9 @@ def match(
         native_seed(seed),
     )
     threads = None if threads is None else whole("threads", threads, 1, MOST_THREADS)
-    entrants, starts = [entrant(first, rules), entrant(second, rules)], opening_positions(openings, rules, games, seed)
+    entrants, starts = (
+        [entrant(first, rules), entrant(second, rules)],
+        opening_positions(openings, rules, games, seed),
+    )
     summary = _native.play_match(entrants, rules, games, starts, seed, threads)
     return MatchResult(**{name: summary[name] for name in MatchResult.__annotations__})

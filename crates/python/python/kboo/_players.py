@@ -45,7 +45,11 @@ def name_of(player: object) -> str:
     if isinstance(player, Searcher):
         return f"{name_of(player.evaluate)},nodes={player.nodes}"
     if isinstance(player, Network):
-        return f"{player.path},iteration={player.iteration}" if player.path else f"network of iteration {player.iteration}"
+        return (
+            f"{player.path},iteration={player.iteration}"
+            if player.path
+            else f"network of iteration {player.iteration}"
+        )
     if callable(player):
         return str(getattr(player, "__name__", type(player).__name__))
     if not isinstance(player, str | os.PathLike):

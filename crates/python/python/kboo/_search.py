@@ -96,7 +96,9 @@ class Searcher:
         if isinstance(self.evaluate, Network):
             return self.evaluate.choose(position, self.nodes)
         keys = {**AS_A_PLAYER, "sampled_moves": 0}
-        return int(_native.search([position], self.evaluate, self.nodes, (0, 1), keys, None, 0, tuned=True)[0][0])
+        return int(
+            _native.search([position], self.evaluate, self.nodes, (0, 1), keys, None, 0, tuned=True)[0][0]
+        )
 
     def _check(self, rules: Rules) -> None:
         if self.game is not None and Rules(self.game) != rules:

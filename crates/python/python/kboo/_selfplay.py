@@ -57,8 +57,8 @@ def self_play(
     A `Network` plays on `threads` threads. A function is called on this thread, with a position from each
     of up to `batch_size` games.
 
-    The rows show the observation that a `Network` reads, and for a function that of `game` or `start`. `inputs` asks for
-    `"plain"` or `"rich"` instead.
+    The rows show the observation that a `Network` reads, and for a function that of `game` or `start`.
+    `inputs` asks for `"plain"` or `"rich"` instead.
 
     Games begin at `start`, if that is given. With an `opponent`, or a list from which each game draws one,
     only the network's own moves become rows.

@@ -45,7 +45,8 @@ export function sitDown(setup, seat, opponent) {
  * @param {(sitting: Sitting, view: View) => void} begin
  */
 export function newGameDialog(games, lifetime, begin) {
-  const rules = new RulesForm(games, lifetime);
+  const rules = new RulesForm(games, lifetime, undefined, (view) => opponents.rename(view.champion));
+  /** @type {OpponentForm} */
   const opponents = new OpponentForm(games, lifetime, (wanted) => rules.load(wanted));
   const seats = [option("0", "South, moving first"), option("1", "North"), option("", "Either, by lot")];
   const seat = html("select", {}, ...seats);

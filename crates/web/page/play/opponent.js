@@ -50,6 +50,7 @@ function builtInOpponents({ levels }) {
 export class OpponentForm {
   /** @type {Network[]} */
   #networks = [];
+  #hasChampion = true;
 
   /**
    * @param {Games} games
@@ -72,12 +73,19 @@ export class OpponentForm {
   /** @param {Opponent} opponent */
   async load({ player, run, iteration }) {
     this.#networks = await ask("networks", {}, this.lifetime);
-    const builtIn = builtInOpponents(this.games).map((name) => option(name, opponentName({ player: name })));
+    const builtIn = builtInOpponents(this.games).map((name) => option(name, opponentName({ player: name }, this.#hasChampion)));
     const own = this.#networks.map((each) => option(RUN + each.run, `${each.title} (${each.rules})`));
     fill(this.select, ...builtIn, own.length > 0 && html("optgroup", { label: "In your runs folder" }, ...own));
     this.select.value = run === undefined ? player : RUN + run;
     this.select.value ||= "champion";
     await this.#showCheckpoints(iteration);
+  }
+
+  /** @param {boolean} hasChampion Whether a network ships for the rules that are now chosen. */
+  rename(hasChampion) {
+    this.#hasChampion = hasChampion;
+    for (const choice of this.select.options)
+      if (!choice.value.startsWith(RUN)) choice.text = opponentName({ player: choice.value }, hasChampion);
   }
 
   /** @returns {Opponent} */

@@ -7,11 +7,6 @@ use kboo_util::Result;
 use crate::cli::progress::progress_bar;
 use crate::cli::terminal::say;
 
-/// Of a longer game, only the last so many moves are judged, so that the wait stays short.
-const MOST_MOVES: usize = 600;
-/// A move that gives up less value is not worth telling of.
-const LEAST_COST: f32 = 0.05;
-
 /// Judges the moves of these seats, each after the given number and apart from the `hinted` ones.
 /// One that never had a choice is told nothing.
 pub fn tell(record: &Record, seats: &[(Seat, usize)], hinted: &[usize]) -> Result<()> {
@@ -23,7 +18,7 @@ pub fn tell(record: &Record, seats: &[(Seat, usize)], hinted: &[usize]) -> Resul
     let bar = progress_bar(moves as u64, "going over the game");
     let wanted = |number, mover| {
         seats.iter().any(|&(seat, given)| seat == mover && number > given)
-            && number + MOST_MOVES > moves
+            && number + Review::MOST_MOVES > moves
             && !hinted.contains(&number)
     };
     let review = Review::new(record, &judge, &kboo_arena::Levels::of(rules), wanted, || bar.inc(1))?;
@@ -35,7 +30,7 @@ pub fn tell(record: &Record, seats: &[(Seat, usize)], hinted: &[usize]) -> Resul
             (seat.to_string(), format!("{seat}'s"))
         };
         say(format_args!("\n{who} played like {}.", review.estimate(seat)));
-        match review.costliest(seat).filter(|judged| judged.cost() >= LEAST_COST) {
+        match review.costliest(seat) {
             Some(Judgement { number, played, value, best, best_value, .. }) => say(format_args!(
                 "{whose} costliest mistake was {played} at move {number}, worth {value:+.2} where {best} was worth \
                  {best_value:+.2} (from -1 lost to +1 won):\n\n{}\n",
