@@ -109,7 +109,9 @@ def test_the_commands_of_a_page_run(page, checkout, tmp_path):
     shutil.copytree(checkout, tmp_path, dirs_exist_ok=True)
     if page.parent == ROOT:
         shutil.rmtree(tmp_path / "checkpoints/kboo")
-    for name, text in re.findall(r"Save it as `(\S+)`:\s+```toml\n(.*?)```", page.read_text(), re.DOTALL):
+    for name, text in re.findall(
+        r"Save\s+it\s+as\s+`(\S+)`:\s+```toml\n(.*?)```", page.read_text(), re.DOTALL
+    ):
         (tmp_path / name).write_text(text)
     for command in map(shrunk, commands(page)):
         (serve if command.startswith("kboo serve") else run)(command, tmp_path)
