@@ -43,7 +43,9 @@ fn a_trained_network_is_warmed_up_although_its_file_names_no_iteration() {
     Checkpoint::new(champion.weights, 0).save(sandbox.path("imported")).unwrap();
     sandbox.write("kboo.toml", "run = { iterations = 1, table_boards = 0 } \n selfplay.games = 4");
     for (run, start) in [("new", "false"), ("trained", "imported"), ("untrained", "new,iteration=0")] {
-        sandbox.run(&format!("trainer --config kboo.toml --set run.dir={run} --set run.init_from={start}")).ok();
+        sandbox
+            .run(&format!("trainer --config kboo.toml --set run.dir={run} --set run.init_from={start}"))
+            .ok();
     }
     assert!(first_rate(&sandbox, "trained") < 1e-5 && first_rate(&sandbox, "untrained") == 0.005);
 }
@@ -51,11 +53,16 @@ fn a_trained_network_is_warmed_up_although_its_file_names_no_iteration() {
 #[test]
 fn a_finished_run_does_not_pass_for_the_result_of_a_start_that_has_trained_on() {
     let sandbox = sandbox();
-    let tune = |start: &str| sandbox.run(&format!("trainer --config small.toml --set run.dir=tuned --set run.init_from={start}"));
+    let tune = |start: &str| {
+        sandbox.run(&format!("trainer --config small.toml --set run.dir=tuned --set run.init_from={start}"))
+    };
     sandbox.run(TRAIN).ok();
     tune("run").ok();
     let scale = |run: &str| sandbox.metrics(run).pop().unwrap()["elo_scale"].clone();
-    assert!(scale("run").is_string() && scale("tuned") == scale("run"), "it is rated on the ladder of its start");
+    assert!(
+        scale("run").is_string() && scale("tuned") == scale("run"),
+        "it is rated on the ladder of its start"
+    );
     tune("run/latest.safetensors").ok();
     sandbox.run(&format!("{TRAIN} --set run.iterations=8")).ok();
     tune("run").refuses(&["run.init_from", "other contents"]);

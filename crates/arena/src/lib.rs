@@ -30,6 +30,7 @@ pub use players::agent::{Agent, GameStart, SearchAgent};
 pub use players::agents::Agents;
 pub use players::builtin::Builtin;
 pub use players::champions::{champion, champion_checkpoint, nearest_champion, plain_champion};
+pub use players::evaluators::Evaluators;
 pub use players::player::{BATCHED_GAMES, Player, choose_in_each, player};
 pub use players::spec::{MAX_MILLISECONDS, PlayerSpec};
 pub use players::thinking::BuiltinAgent;

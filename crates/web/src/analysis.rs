@@ -5,9 +5,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use kboo_arena::Evaluators;
 use kboo_net::Network;
 use kboo_rules::{Game, Hole, Relative, letters};
-use kboo_search::{Evaluator, Limit, Oracle, Rollouts, Search, SearchOptions};
+use kboo_search::{Limit, Oracle, Rollouts, Search, SearchOptions};
 use kboo_solve::{Bounds, GameResult, SmallTables, Tables};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -47,10 +48,8 @@ pub fn analyse(app: &App, request: &Request, caller: &Caller) -> Result<Value, R
     let own = request.judge.as_ref().map(|name| name.load_for(&app.runs, game.rules())).transpose()?;
     let network = own.or_else(|| app.experts.of(game.rules()).champion.clone());
     let analyst = Analyst { game, network: network.as_ref(), deadline, caller };
-    match &network {
-        Some(network) => analyst.think(network.evaluator(), SearchOptions::default()),
-        None => analyst.think(Rollouts::new(game.rules(), 0), Rollouts::search_options()),
-    }
+    let options = if network.is_some() { SearchOptions::default() } else { Rollouts::search_options() };
+    analyst.think(Evaluators::new(network.as_ref(), game.rules(), 0, 1), options)
 }
 
 struct Analyst<'a> {
@@ -61,7 +60,7 @@ struct Analyst<'a> {
 }
 
 impl Analyst<'_> {
-    fn think(&self, mut evaluator: impl Evaluator, options: SearchOptions) -> Result<Value, Refusal> {
+    fn think(&self, mut evaluator: Evaluators, options: SearchOptions) -> Result<Value, Refusal> {
         let (small, empty) = (SmallTables::of(self.game.rules()), Tables::new(self.game.rules()).ok());
         let tables = small.as_ref().map(|small| &**small.built()).or(empty.as_ref());
         let mut proofs = Proofs::new(self.game, tables, self.network)?;
@@ -108,8 +107,9 @@ impl Analyst<'_> {
     }
 
     /// Searches on, and says how many simulations that took.
-    fn deepen(&self, branch: &mut Branch, evaluator: &mut impl Evaluator, limit: &Limit) -> u64 {
-        let Some(analysis) = branch.search.try_run(evaluator, limit).expect("the evaluator fits the game")
+    fn deepen(&self, branch: &mut Branch, evaluator: &mut Evaluators, limit: &Limit) -> u64 {
+        let Some(analysis) =
+            evaluator.search(&mut branch.search, limit).expect("the evaluator fits the game")
         else {
             return 0;
         };

@@ -137,7 +137,9 @@ impl Review {
 
     /// The seat's move that gave up the most, if any is worth telling of.
     pub fn costliest(&self, seat: Seat) -> Option<&Judgement> {
-        self.of(seat).filter(|judged| judged.cost() >= Self::LEAST_COST).max_by(|a, b| a.cost().total_cmp(&b.cost()))
+        self.of(seat)
+            .filter(|judged| judged.cost() >= Self::LEAST_COST)
+            .max_by(|a, b| a.cost().total_cmp(&b.cost()))
     }
 }
 

@@ -4,6 +4,7 @@ pub(crate) mod agent;
 pub(crate) mod agents;
 pub(crate) mod builtin;
 pub(crate) mod champions;
+pub(crate) mod evaluators;
 pub(crate) mod outside;
 pub(crate) mod player;
 pub(crate) mod spec;

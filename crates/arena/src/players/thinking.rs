@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use kboo_net::NetworkEvaluator;
 use kboo_rules::{Absolute, Game, Hole, Relative, Seat, State};
 use kboo_search::{
-    AlphaBeta, Analysis, Budget, Limit, MAX_DEPTH, MoveAnalysis, Oracle, Rollouts, Search, bounds,
-    sample_action,
+    AlphaBeta, Analysis, Budget, Limit, MAX_DEPTH, MoveAnalysis, Oracle, Search, bounds, sample_action,
 };
 use kboo_solve::SmallTables;
 use kboo_util::random::{Generator, derive};
@@ -18,6 +16,7 @@ use crate::levels::LEVELS;
 use crate::levels::adapt::{Adapter, playout_moves};
 use crate::levels::skill::Skill;
 use crate::players::builtin::Kind;
+use crate::players::evaluators::Evaluators;
 use crate::players::outside::Outside;
 use crate::uci::margin;
 use crate::{Agent, Builtin, GameStart};
@@ -28,9 +27,7 @@ enum Method {
     Random,
     Greedy,
     AlphaBeta(AlphaBeta),
-    /// An evaluator for each thread.
-    Rollouts(Vec<Rollouts>),
-    Network(Vec<NetworkEvaluator>),
+    Tree(Evaluators),
     Outside(Outside),
 }
 
@@ -67,8 +64,9 @@ impl BuiltinAgent {
             Kind::Random => Method::Random,
             Kind::Greedy => Method::Greedy,
             Kind::AlphaBeta => Method::AlphaBeta(AlphaBeta::new(oracle.clone())),
-            Kind::Rollouts => Method::Rollouts(rollouts(game, seed, threads)),
-            Kind::Network(network) => Method::Network((0..threads).map(|_| network.evaluator()).collect()),
+            Kind::Rollouts | Kind::Network(_) => {
+                Method::Tree(Evaluators::new(player.network(), game.rules(), seed, threads))
+            }
             Kind::Outside(program) => Method::Outside(
                 Outside::new(program, game)
                     .map_err(|cause| Error::Input(format!("player `{player}`: {cause}")))?,
@@ -107,7 +105,9 @@ impl BuiltinAgent {
         self.adapter.iter_mut().for_each(|adapter| adapter.restart(game));
         match &mut self.method {
             Method::AlphaBeta(search) => search.clear(),
-            Method::Rollouts(evaluators) => *evaluators = rollouts(game, seed, evaluators.len()),
+            Method::Tree(evaluators @ Evaluators::Rollouts(_)) => {
+                *evaluators = Evaluators::new(None, game.rules(), seed, 1)
+            }
             Method::Outside(engine) => engine.restart(game),
             _ => {}
         }
@@ -182,7 +182,7 @@ impl BuiltinAgent {
     }
 
     fn has_tree(&self) -> bool {
-        matches!(self.method, Method::Rollouts(_) | Method::Network(_))
+        matches!(self.method, Method::Tree(_))
     }
 
     /// The play that it expects after a legal action, as far as it has searched, starting with that move.
@@ -253,8 +253,7 @@ impl BuiltinAgent {
                 game.rules().margin_value(game.rules().caught_lead(next, game.mover()) as f32)
             }),
             Method::AlphaBeta(search) => search.run(self.search.game(), depth, limit, &mut self.rng),
-            Method::Rollouts(evaluators) => self.search.run_on_threads(evaluators, limit)?,
-            Method::Network(evaluators) => self.search.run_on_threads(evaluators, limit)?,
+            Method::Tree(evaluators) => evaluators.search(&mut self.search, limit)?,
             Method::Outside(engine) => {
                 let forfeit = |cause| Error::Failed(format!("`{}` forfeits: {cause}", self.player));
                 Some(engine.think(self.search.game(), limit).map_err(forfeit)?)
@@ -306,10 +305,6 @@ fn preferring(mut analysis: Analysis, action: usize) -> Analysis {
         analysis.line = vec![analysis.best().hole];
     }
     analysis
-}
-
-fn rollouts(game: &Game, seed: u64, threads: usize) -> Vec<Rollouts> {
-    (0..threads as u64).map(|thread| Rollouts::new(game.rules(), seed.wrapping_add(thread))).collect()
 }
 
 #[cfg(test)]

@@ -1,11 +1,7 @@
 //! The function that follows a fused layer, forwards and backwards.
 
-use burn::backend::Flex;
-use burn::backend::tensor::FloatTensor;
 use burn::tensor::Tensor;
 use burn::tensor::activation::relu;
-
-use super::tensors::in_place;
 
 /// What a layer does to its sums.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,13 +35,11 @@ impl Activation {
         passed
     }
 
-    /// The same for all of a layer's `outputs`.
+    /// The same for all of a layer's `outputs`, in place.
     #[inline(always)]
-    pub fn at_sums(self, at_outputs: &FloatTensor<Flex>, outputs: &FloatTensor<Flex>) -> Vec<f32> {
-        let mut gradients = in_place(&at_outputs.to_contiguous()).to_vec();
-        for (gradient, &output) in gradients.iter_mut().zip(in_place(outputs)) {
+    pub fn to_sums(self, gradients: &mut [f32], outputs: &[f32]) {
+        for (gradient, &output) in gradients.iter_mut().zip(outputs) {
             [*gradient] = self.pass_back(&[*gradient], &[output]);
         }
-        gradients
     }
 }

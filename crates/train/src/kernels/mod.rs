@@ -14,16 +14,24 @@ pub(crate) mod thermometer;
 
 use std::fmt::Debug;
 
-use burn::nn::Linear;
 use burn::tensor::{Device, Tensor};
 
 pub(crate) use self::activation::Activation;
 #[cfg(test)]
 pub(crate) use self::plain::Plain;
-pub(crate) use self::step_rule::{Moments, StepRule, gradient};
+pub(crate) use self::step_rule::{Moments, StepRule};
 pub(crate) use self::targets::{LossWeights, Losses, Targets};
 pub(crate) use self::tensors::{floats, matrix};
-use crate::model::{Heads, Observations};
+use crate::model::{Heads, Observations, SharedModel};
+
+/// What a pass over a batch gives.
+pub(crate) struct Pass {
+    pub losses: Losses,
+    /// For each parameter, the terms whose sum is its gradient. One that does not learn has none.
+    pub gradients: Vec<Vec<Tensor<2>>>,
+    /// The model, with the running statistics that it has gathered.
+    pub model: SharedModel,
+}
 
 /// The operations that take most of the learner's time.
 pub(crate) trait Kernels: Debug + Sync {
@@ -36,11 +44,9 @@ pub(crate) trait Kernels: Debug + Sync {
         activation: Activation,
     ) -> Tensor<2>;
 
-    /// `activation(layer(inputs))`. The layer must have a bias.
-    fn dense(&self, layer: &Linear, inputs: Tensor<2>, activation: Activation) -> Tensor<2>;
-
-    /// A number whose gradient is that of the loss, and the parts of the loss.
-    fn loss(&self, heads: Heads, targets: &Targets) -> (Tensor<1>, Losses);
+    /// A model's losses on some observations, and if it `learns` their gradients too.
+    fn pass(&self, model: &SharedModel, observations: &Observations, targets: &Targets, learns: bool)
+    -> Pass;
 
     /// A parameter's next value under AdamW, and its next moments. Its gradient is the sum of `terms`.
     fn adamw(
@@ -59,9 +65,38 @@ pub(crate) trait Kernels: Debug + Sync {
         terms: &[Tensor<2>],
         rule: StepRule,
     ) -> [Tensor<2>; 2];
+
+    /// The same under stochastic gradient descent with momentum.
+    fn sgd(
+        &self,
+        value: Tensor<2>,
+        velocity: Tensor<2>,
+        terms: &[Tensor<2>],
+        rule: StepRule,
+    ) -> [Tensor<2>; 2];
 }
 
 /// The fastest kernels for a device.
 pub(crate) fn kernels(device: &Device) -> &'static dyn Kernels {
     if device.clone().without_autodiff() == Device::flex() { &fused::Fused } else { &plain::Plain }
+}
+
+/// A pass by burn's autodiff. `loss` gives the number to differentiate.
+fn on_tape(
+    model: &SharedModel,
+    observations: &Observations,
+    learns: bool,
+    loss: impl FnOnce(Heads) -> (Tensor<1>, Losses),
+) -> Pass {
+    if !learns {
+        return Pass {
+            losses: loss(model.heads(observations)).1,
+            gradients: Vec::new(),
+            model: model.clone(),
+        };
+    }
+    let model = model.training();
+    let (total, losses) = loss(model.heads(&observations.on_tape()));
+    let gradients = model.gradients(&mut total.backward()).into_iter().map(Vec::from_iter).collect();
+    Pass { losses, gradients, model: model.playing() }
 }

@@ -1,6 +1,5 @@
-//! The layers, the loss and the optimisers in burn's tensor operations, for any device.
+//! The first layer, the loss and the optimisers in burn's tensor operations, for any device.
 
-use burn::nn::Linear;
 use burn::optim::decay::WeightDecayConfig;
 use burn::optim::momentum::{MomentumConfig, MomentumState};
 use burn::optim::{
@@ -10,9 +9,11 @@ use burn::tensor::Tensor;
 use burn::tensor::activation::{log_softmax, softmax};
 use burn::tensor::module::linear;
 
-use super::step_rule::{ADAM_BETAS, ADAM_EPSILON, MUON_MOMENTUM, NEWTON_SCHULZ_STEPS};
-use super::{Activation, Kernels, LossWeights, Losses, Moments, StepRule, Targets, gradient, matrix};
-use crate::model::{Heads, Observations};
+use super::step_rule::{
+    ADAM_BETAS, ADAM_EPSILON, GRADIENT_FLOOR, MUON_MOMENTUM, NEWTON_SCHULZ_STEPS, SGD_MOMENTUM,
+};
+use super::{Activation, Kernels, LossWeights, Losses, Moments, Pass, StepRule, Targets, matrix, on_tape};
+use crate::model::{Heads, Observations, SharedModel};
 use crate::selfplay::Sample;
 
 /// Added to the logit of an illegal action, whose chance is then 0.
@@ -32,45 +33,14 @@ impl Kernels for Plain {
         activation.of(linear(observations.thermometer(), weight, Some(bias)))
     }
 
-    fn dense(&self, layer: &Linear, inputs: Tensor<2>, activation: Activation) -> Tensor<2> {
-        activation.of(layer.forward(inputs))
-    }
-
-    fn loss(
+    fn pass(
         &self,
-        heads: Heads,
-        &Targets { rules, samples, batch_size, weights }: &Targets,
-    ) -> (Tensor<1>, Losses) {
-        let device = heads.policy.device();
-        let rows = |row: &dyn Fn(&Sample) -> Vec<f32>| {
-            matrix(samples.iter().flat_map(row).collect(), samples.len(), &device)
-        };
-        let mean = |terms: Tensor<2>| terms.sum().div_scalar(batch_size as f32);
-        let squared_error = |outputs: Tensor<2>, targets: Tensor<2>| mean((outputs - targets).square());
-
-        let penalty = |sample: &Sample, action| if sample.legal.contains(action) { 0.0 } else { ILLEGAL };
-        let mask = rows(&|sample| (0..rules.action_count()).map(|action| penalty(sample, action)).collect());
-        let logs = log_softmax(heads.policy + mask, 1);
-        let policy = -mean(rows(&|sample| sample.policy().collect()) * logs.clone());
-        let entropy = -mean(logs.clone().exp() * logs);
-
-        let values = rows(&|sample| vec![sample.value.0]);
-        let value = squared_error(heads.value, values.clone());
-        let wdl = heads.wdl.map(|logits| {
-            let is_drawn = rows(&|sample| vec![f32::from(sample.margin == 0)]);
-            -mean(wdl_targets(logits.clone().detach(), values, is_drawn, weights) * log_softmax(logits, 1))
-        });
-        let margin = heads.margin.map(|outputs| {
-            squared_error(outputs, rows(&|sample| vec![rules.margin_value(sample.margin as f32)]))
-        });
-
-        let total = policy.clone() + wdl.clone().unwrap_or_else(|| value.clone()).mul_scalar(weights.value);
-        let total =
-            margin.iter().fold(total, |total, margin| total + margin.clone().mul_scalar(weights.margin));
-        let number = |loss: Tensor<1>| f64::from(loss.into_scalar::<f32>());
-        let (policy, value, entropy) = (number(policy), number(value), number(entropy));
-        let (wdl, margin) = (wdl.map(number), margin.map(number));
-        (total, Losses { policy, value, wdl, margin, entropy, samples: samples.len() as u64 })
+        model: &SharedModel,
+        observations: &Observations,
+        targets: &Targets,
+        learns: bool,
+    ) -> Pass {
+        on_tape(model, observations, learns, |heads| loss(heads, targets))
     }
 
     fn adamw(
@@ -118,6 +88,56 @@ impl Kernels for Plain {
         let state = MuonState::new(MomentumState::new(velocity));
         [muon.step(rule.rate, value, gradient, Some(state)).0, next_velocity]
     }
+
+    fn sgd(
+        &self,
+        value: Tensor<2>,
+        velocity: Tensor<2>,
+        terms: &[Tensor<2>],
+        rule: StepRule,
+    ) -> [Tensor<2>; 2] {
+        let gradient = value.clone().mul_scalar(rule.sgd_penalty()) + gradient(terms);
+        let velocity = gradient + velocity.mul_scalar(SGD_MOMENTUM);
+        [value - velocity.clone().mul_scalar(rule.rate), velocity]
+    }
+}
+
+/// The gradient of a whole batch, from those of its shards. There must be one.
+fn gradient(terms: &[Tensor<2>]) -> Tensor<2> {
+    terms.iter().cloned().reduce(|sum, term| sum + term).expect("there is a term").add_scalar(GRADIENT_FLOOR)
+}
+
+/// The loss, and its parts.
+fn loss(heads: Heads, &Targets { rules, samples, batch_size, weights }: &Targets) -> (Tensor<1>, Losses) {
+    let device = heads.policy.device();
+    let rows = |row: &dyn Fn(&Sample) -> Vec<f32>| {
+        matrix(samples.iter().flat_map(row).collect(), samples.len(), &device)
+    };
+    let mean = |terms: Tensor<2>| terms.sum().div_scalar(batch_size as f32);
+    let squared_error = |outputs: Tensor<2>, targets: Tensor<2>| mean((outputs - targets).square());
+
+    let penalty = |sample: &Sample, action| if sample.legal.contains(action) { 0.0 } else { ILLEGAL };
+    let mask = rows(&|sample| (0..rules.action_count()).map(|action| penalty(sample, action)).collect());
+    let logs = log_softmax(heads.policy + mask, 1);
+    let policy = -mean(rows(&|sample| sample.policy().collect()) * logs.clone());
+    let entropy = -mean(logs.clone().exp() * logs);
+
+    let values = rows(&|sample| vec![sample.value.0]);
+    let value = squared_error(heads.value, values.clone());
+    let wdl = heads.wdl.map(|logits| {
+        let is_drawn = rows(&|sample| vec![f32::from(sample.margin == 0)]);
+        -mean(wdl_targets(logits.clone().detach(), values, is_drawn, weights) * log_softmax(logits, 1))
+    });
+    let margin = heads.margin.map(|outputs| {
+        squared_error(outputs, rows(&|sample| vec![rules.margin_value(sample.margin as f32)]))
+    });
+
+    let total = policy.clone() + wdl.clone().unwrap_or_else(|| value.clone()).mul_scalar(weights.value);
+    let total = margin.iter().fold(total, |total, margin| total + margin.clone().mul_scalar(weights.margin));
+    let number = |loss: Tensor<1>| f64::from(loss.into_scalar::<f32>());
+    let (policy, value, entropy) = (number(policy), number(value), number(entropy));
+    let (wdl, margin) = (wdl.map(number), margin.map(number));
+    (total, Losses { policy, value, wdl, margin, entropy, samples: samples.len() as u64 })
 }
 
 /// The chances of a win, a draw and a loss whose value is the target.

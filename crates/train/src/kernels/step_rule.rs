@@ -10,6 +10,7 @@ pub(super) const GRADIENT_FLOOR: f32 = 1e-15;
 pub(super) const ADAM_BETAS: [f32; 2] = [0.9, 0.999];
 pub(super) const ADAM_EPSILON: f32 = 1e-5;
 pub(super) const MUON_MOMENTUM: f32 = 0.95;
+pub(super) const SGD_MOMENTUM: f64 = 0.9;
 pub(super) const NEWTON_SCHULZ_STEPS: usize = 4;
 
 /// What AdamW remembers about one parameter.
@@ -37,7 +38,10 @@ pub(crate) struct StepRule {
     pub weight_decay: f64,
 }
 
-/// The gradient of a whole batch, from those of its shards. There must be one.
-pub(crate) fn gradient(terms: &[Tensor<2>]) -> Tensor<2> {
-    terms.iter().cloned().reduce(|sum, term| sum + term).expect("there is a term").add_scalar(GRADIENT_FLOOR)
+impl StepRule {
+    /// SGD's penalty on weights is part of the gradient, which the momentum multiplies. So scaled, a step removes as
+    /// much of a weight as under the other optimisers.
+    pub(super) fn sgd_penalty(self) -> f32 {
+        (self.weight_decay * (1.0 - SGD_MOMENTUM)) as f32
+    }
 }

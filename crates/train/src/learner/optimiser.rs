@@ -1,17 +1,12 @@
-//! burn's optimisers, one parameter at a time. Their states are held here, so that parameters can learn on
-//! several threads and a run can store the states by name.
+//! What the optimisers remember, one parameter at a time. So parameters can learn on several threads, and a run can
+//! store the states by name.
 
-use burn::optim::decay::WeightDecayConfig;
-use burn::optim::momentum::{MomentumConfig, MomentumState};
-use burn::optim::{Optimizer, RecordState, SgdConfig, SgdState, StateSink};
 use burn::tensor::{Device, Tensor};
 use kboo_net::TensorFile;
 use kboo_run::OptimizerName;
 
-use crate::kernels::{Moments, StepRule, gradient, kernels};
+use crate::kernels::{Moments, StepRule, kernels};
 use crate::model::Parameter;
-
-const SGD_MOMENTUM: f64 = 0.9;
 
 /// The names under which a state file holds each kind of state.
 const MEAN: &str = "adamw.mean";
@@ -28,7 +23,8 @@ pub(super) enum OptimiserState {
     AdamW(Box<Moments>),
     /// Its velocity.
     Muon(Box<Tensor<2>>),
-    Sgd(Box<MomentumState<2>>),
+    /// Its velocity.
+    Sgd(Box<Tensor<2>>),
 }
 
 impl OptimiserState {
@@ -40,41 +36,26 @@ impl OptimiserState {
         terms: &[Tensor<2>],
         rule: StepRule,
     ) -> Tensor<2> {
-        match rule.optimizer {
-            OptimizerName::Muon if parameter.is_hidden_weight => self.step_muon(value, terms, rule),
-            OptimizerName::Sgd => self.step_sgd(value, gradient(terms), rule),
-            _ => self.step_adamw(value, terms, rule),
-        }
-    }
-
-    fn step_muon(&mut self, value: Tensor<2>, terms: &[Tensor<2>], rule: StepRule) -> Tensor<2> {
-        let velocity =
-            if let Self::Muon(velocity) = std::mem::take(self) { *velocity } else { value.zeros_like() };
-        let [value, velocity] = kernels(&value.device()).muon(value, velocity, terms, rule);
-        *self = Self::muon(velocity);
-        value
-    }
-
-    fn step_sgd(&mut self, value: Tensor<2>, gradient: Tensor<2>, rule: StepRule) -> Tensor<2> {
-        // The penalty is part of the gradient, which the momentum multiplies. So scaled, a step removes as much of
-        // a weight as under the other optimisers.
-        let penalty = rule.weight_decay * (1.0 - SGD_MOMENTUM);
-        let sgd = SgdConfig::new()
-            .with_weight_decay(Some(WeightDecayConfig::new(penalty as f32)))
-            .with_momentum(Some(MomentumConfig::new().with_momentum(SGD_MOMENTUM).with_dampening(0.0)))
-            .build();
-        let momentum = if let Self::Sgd(momentum) = std::mem::take(self) { Some(*momentum) } else { None };
-        let (value, state) = sgd.step(rule.rate, value, gradient, Some(SgdState::new(momentum)));
-        *self = Self::Sgd(state.and_then(|state| state.momentum).expect("it has a momentum").into());
-        value
-    }
-
-    fn step_adamw(&mut self, value: Tensor<2>, terms: &[Tensor<2>], rule: StepRule) -> Tensor<2> {
-        let moments =
-            if let Self::AdamW(moments) = std::mem::take(self) { *moments } else { Moments::zeros(&value) };
-        let (value, moments) = kernels(&value.device()).adamw(value, moments, terms, rule);
-        *self = Self::AdamW(moments.into());
-        value
+        let (kernels, last) = (kernels(&value.device()), std::mem::take(self));
+        let next;
+        (next, *self) = match rule.optimizer {
+            OptimizerName::Muon if parameter.is_hidden_weight => {
+                let velocity = if let Self::Muon(velocity) = last { *velocity } else { value.zeros_like() };
+                let [value, velocity] = kernels.muon(value, velocity, terms, rule);
+                (value, Self::muon(velocity))
+            }
+            OptimizerName::Sgd => {
+                let velocity = if let Self::Sgd(velocity) = last { *velocity } else { value.zeros_like() };
+                let [value, velocity] = kernels.sgd(value, velocity, terms, rule);
+                (value, Self::Sgd(velocity.into()))
+            }
+            _ => {
+                let moments = if let Self::AdamW(moments) = last { *moments } else { Moments::zeros(&value) };
+                let (value, moments) = kernels.adamw(value, moments, terms, rule);
+                (value, Self::AdamW(moments.into()))
+            }
+        };
+        next
     }
 
     /// AdamW's state after some steps, from its running means of the gradients and of their squares.
@@ -95,7 +76,7 @@ impl OptimiserState {
                 Self::adamw(steps, mean.to_device(device), mean_square.to_device(device))
             }
             Self::Muon(velocity) => Self::muon(velocity.clone().to_device(device)),
-            Self::Sgd(momentum) => Self::Sgd(momentum.clone().to_device(device).into()),
+            Self::Sgd(velocity) => Self::Sgd(velocity.clone().to_device(device).into()),
         }
     }
 
@@ -107,7 +88,7 @@ impl OptimiserState {
                 parameter.write(file, MEAN_SQUARE, moments.mean_square.clone());
             }
             Self::Muon(velocity) => parameter.write(file, MUON_VELOCITY, *velocity.clone()),
-            Self::Sgd(momentum) => parameter.write(file, SGD_VELOCITY, velocity(momentum)),
+            Self::Sgd(velocity) => parameter.write(file, SGD_VELOCITY, *velocity.clone()),
         }
     }
 
@@ -119,16 +100,9 @@ impl OptimiserState {
         } else if has(MUON_VELOCITY) {
             Self::muon(parameter.read(file, MUON_VELOCITY)?)
         } else if has(SGD_VELOCITY) {
-            Self::Sgd(MomentumState::new(parameter.read(file, SGD_VELOCITY)?).into())
+            Self::Sgd(parameter.read(file, SGD_VELOCITY)?.into())
         } else {
             Self::Fresh
         })
     }
-}
-
-/// The velocity is private to burn, and can be read only as a record.
-fn velocity(momentum: &MomentumState<2>) -> Tensor<2> {
-    let mut record = StateSink::default();
-    momentum.state_flatten("", &mut record);
-    Tensor::from_data(record.tensors.remove(0).1, &Device::flex())
 }

@@ -11,12 +11,12 @@ use rand::SeedableRng;
 use rayon::prelude::*;
 
 use super::device::open_device;
-use super::gradient::{Backward, backward};
+use super::gradient::backward;
 use super::optimiser::OptimiserState;
 use super::schedule::Schedule;
 use crate::activity::Gauge;
 use crate::deadline::Deadline;
-use crate::kernels::{LossWeights, Losses, StepRule, Targets};
+use crate::kernels::{LossWeights, Losses, Pass, StepRule, Targets};
 use crate::model::{ModelEvaluator, Observations, Parameter, SharedModel};
 use crate::network::InferenceModel;
 use crate::replay::Replay;
@@ -91,8 +91,8 @@ impl Learner {
                 batch_size: count,
                 weights: LossWeights::default(),
             };
-            let losses = || observations.kernels.loss(self.model.heads(&observations), &targets);
-            (!stop.is_requested()).then(|| sum.plus(losses().1, 1.0))
+            let losses = || observations.kernels.pass(&self.model, &observations, &targets, false).losses;
+            (!stop.is_requested()).then(|| sum.plus(losses(), 1.0))
         })
     }
 
@@ -133,8 +133,8 @@ impl Learner {
         places: &[usize],
         weights: LossWeights,
         stop: &Stop,
-    ) -> Option<Backward> {
-        backward(&*self.model, &self.encoder, &self.device, replay, places, weights, stop)
+    ) -> Option<Pass> {
+        backward(&self.model, &self.encoder, &self.device, replay, places, weights, stop)
     }
 
     /// Does the part of a step that its shards share among them, and learns nothing. This is for timing it.
@@ -151,9 +151,8 @@ impl Learner {
         Schedule { rate, draw_weight, .. }: Schedule,
         stop: &Stop,
     ) -> Option<Losses> {
-        let Backward { losses, gradients, model } =
+        let Pass { losses, gradients, model } =
             self.backward(replay, places, LossWeights::new(settings, draw_weight), stop)?;
-        let model = model.playing();
         let rule = StepRule { optimizer: settings.optimizer, rate, weight_decay: settings.weight_decay };
         // A small model's step is over at once. A large one's states are updated as copies, so that it can be given up.
         let is_long = self.parameters.iter().map(Parameter::size).sum::<usize>() > QUICK_WEIGHTS;

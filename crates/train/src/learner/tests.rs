@@ -11,7 +11,7 @@ use super::{Learner, Schedule};
 use crate::activity::Gauge;
 use crate::deadline::Deadline;
 use crate::init_from::first_state;
-use crate::kernels::{Kernels, LossWeights, Plain, Targets, floats, kernels};
+use crate::kernels::{Kernels, LossWeights, Pass, Plain, Targets, floats, kernels};
 use crate::model::{AnyModel, Observations, Perceptron, SparseLinear};
 use crate::replay::{Chunk, Replay};
 use crate::selfplay::{PlayedGame, SelfPlay, SelfPlayData};
@@ -130,19 +130,19 @@ fn every_kernel_variant_equals_burns_forward() {
 
 #[test]
 fn the_fused_kernels_give_the_plain_ones_losses_and_gradients() {
-    for network in ["hidden = [40, 12]", "hidden = [24], blocks = 1, value = 'wdl', margin = true"] {
+    for network in ["hidden = [40, 12]", "hidden = [64, 32], blocks = 2, value = 'wdl', margin = true"] {
         let (learner, replay) = trained_as("oware", network);
-        let (device, samples) = (Device::flex().autodiff(), replay.samples(&Vec::from_iter(0..200)));
+        let (device, samples) = (Device::flex(), replay.samples(&Vec::from_iter(0..200)));
         let weights = LossWeights { draw: 0.4, ..weights() };
         let targets = Targets { rules: learner.encoder.rules(), samples: &samples, batch_size: 300, weights };
         let [fused, plain] = [kernels(&device), &Plain as &dyn Kernels].map(|kernels| {
-            let (model, features) = (learner.model.training(), samples.iter().map(|sample| sample.features));
+            let features = samples.iter().map(|sample| sample.features);
             let mut observations = Observations::from_features(&learner.encoder, features, &device);
             observations.kernels = kernels;
-            let (total, losses) = kernels.loss(model.heads(&observations), &targets);
+            let Pass { losses, gradients, .. } = kernels.pass(&learner.model, &observations, &targets, true);
             let parts =
                 [Some(losses.policy), Some(losses.value), Some(losses.entropy), losses.wdl, losses.margin];
-            let gradients = model.gradients(&mut total.backward()).into_iter().flatten().collect();
+            let gradients = gradients.into_iter().flatten().collect();
             (parts.into_iter().flatten().map(|part| part as f32).collect::<Vec<_>>(), flat(gradients))
         });
         assert!(plain.1.iter().any(|gradient| gradient.abs() > 1e-2));

@@ -62,6 +62,11 @@ impl Observations {
         Self { sparse: Arc::new(sparse), device: device.clone(), kernels: kernels(device) }
     }
 
+    /// The same for a model that records gradients.
+    pub(crate) fn on_tape(&self) -> Self {
+        Self { device: self.device.clone().autodiff(), ..self.clone() }
+    }
+
     /// How many positions there are.
     pub fn batch_size(&self) -> usize {
         self.sparse.len()

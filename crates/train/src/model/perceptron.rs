@@ -33,13 +33,12 @@ pub(crate) struct Perceptron {
 
 impl Model for Perceptron {
     fn forward(&self, observations: &Observations) -> Heads {
-        let dense = |layer, inputs, activation| observations.kernels.dense(layer, inputs, activation);
         let first = self.input.activated(observations, Activation::Relu);
-        let hidden = self.hidden.iter().fold(first, |inputs, layer| dense(layer, inputs, Activation::Relu));
+        let hidden = self.hidden.iter().fold(first, |inputs, layer| relu(layer.forward(inputs)));
         let trunk = self.blocks.as_chunks().0.iter().fold(hidden, |inputs, [first, second]| {
-            relu(inputs.clone() + dense(second, dense(first, inputs, Activation::Relu), Activation::None))
+            relu(inputs.clone() + second.forward(relu(first.forward(inputs))))
         });
-        let head = |layer| dense(layer, trunk.clone(), Activation::None);
+        let head = |layer: &Linear| layer.forward(trunk.clone());
         let margin = self.margin.as_ref().map(|layer| head(layer).tanh());
         let (policy, value) = (head(&self.policy), head(&self.value));
         let heads =
@@ -90,6 +89,11 @@ impl Perceptron {
         let mut layers = weights.layers().to_vec();
         thermometer::take_differences(&weights.encoder(), &mut layers[0].weight);
         Self::new(weights.rules(), weights.architecture(), &layers)
+    }
+
+    /// Its hidden layers after the first, and its residual blocks.
+    pub fn depths(&self) -> (usize, usize) {
+        (self.hidden.len(), self.blocks.len() / 2)
     }
 
     fn is_wdl(&self) -> bool {

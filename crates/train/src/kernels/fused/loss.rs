@@ -1,50 +1,61 @@
-//! Each loss in one pass together with its gradients by the head's outputs. burn's autodiff takes them from there.
+//! Each loss in one pass, together with its gradients by the head's outputs.
 
-use burn::tensor::Tensor;
 use kboo_search::Policy;
 use kboo_util::exp;
 use kboo_util::simd::with_wide_vectors;
 
-use crate::kernels::{Losses, Targets, floats, matrix};
-use crate::model::Heads;
+use crate::kernels::{Losses, Targets};
 use crate::selfplay::Sample;
 
+/// A number for each output of each head, row by row.
+#[derive(Clone)]
+pub(super) struct Outputs {
+    pub policy: Vec<f32>,
+    pub value: Vec<f32>,
+    pub wdl: Option<Vec<f32>>,
+    pub margin: Option<Vec<f32>>,
+}
+
+/// The gradients of the loss at these outputs, and its parts.
 pub(super) fn loss(
-    heads: Heads,
+    outputs: Outputs,
     &Targets { rules, samples, batch_size, weights }: &Targets,
-) -> (Tensor<1>, Losses) {
-    let mut terms = Vec::new();
-    let mut add = |outputs: Tensor<2>, Fit { loss, mut gradients }: Fit, weight: f64| {
+) -> (Outputs, Losses) {
+    let weigh = |Fit { loss, mut gradients }: Fit, weight: f64| {
         let scale = (weight / batch_size as f64) as f32;
         gradients.iter_mut().for_each(|gradient| *gradient *= scale);
-        let gradients = matrix(gradients, samples.len(), &outputs.device());
-        terms.push((outputs * gradients).sum());
-        f64::from(loss) / batch_size as f64
+        (gradients, f64::from(loss) / batch_size as f64)
     };
 
     // The samples lie all over the replay buffer. In a short loop of their own, their waits for memory overlap.
     let mut shares = Vec::with_capacity(samples.len() * rules.action_count());
     samples.iter().for_each(|sample| shares.extend(sample.policy()));
+    let allowed = |at: usize| samples[at].legal.bits();
     let (fit, entropy) =
-        cross_entropy(&heads.policy, |at| samples[at].legal.bits(), &mut shares, |_, _, _| ());
-    let policy = add(heads.policy, fit, 1.0);
-    let fit = squared_error(&heads.value, samples, |sample| sample.value.0);
-    let value = add(heads.value, fit, if heads.wdl.is_some() { 0.0 } else { weights.value });
-    let wdl = heads.wdl.map(|logits| {
+        cross_entropy(outputs.policy, rules.action_count(), allowed, &mut shares, |_, _, _| ());
+    let (at_policy, policy) = weigh(fit, 1.0);
+    let fit = squared_error(outputs.value, samples, |sample| sample.value.0);
+    let (at_value, value) = weigh(fit, if outputs.wdl.is_some() { 0.0 } else { weights.value });
+    let of_wdl = |logits| {
         let write = |at: usize, own: &[f32], targets: &mut [f32]| {
             targets.copy_from_slice(&wdl_target(&samples[at], own[1], weights.draw));
         };
-        let (fit, _) = cross_entropy(&logits, |_| 0b111, &mut vec![0.0; 3 * samples.len()], write);
-        add(logits, fit, weights.value)
-    });
-    let margin = heads.margin.map(|outputs| {
-        let fit = squared_error(&outputs, samples, |sample| rules.margin_value(sample.margin as f32));
-        add(outputs, fit, weights.margin)
-    });
+        weigh(cross_entropy(logits, 3, |_| 0b111, &mut vec![0.0; 3 * samples.len()], write).0, weights.value)
+    };
+    let of_margin = |outputs| {
+        weigh(
+            squared_error(outputs, samples, |sample| rules.margin_value(sample.margin as f32)),
+            weights.margin,
+        )
+    };
+    let ((at_wdl, wdl), (at_margin, margin)) =
+        (outputs.wdl.map(of_wdl).unzip(), outputs.margin.map(of_margin).unzip());
 
     let entropy = f64::from(entropy) / batch_size as f64;
-    let total = terms.into_iter().reduce(|sum, term| sum + term).expect("there is a head");
-    (total, Losses { policy, value, wdl, margin, entropy, samples: samples.len() as u64 })
+    (
+        Outputs { policy: at_policy, value: at_value, wdl: at_wdl, margin: at_margin },
+        Losses { policy, value, wdl, margin, entropy, samples: samples.len() as u64 },
+    )
 }
 
 /// How one head's outputs fit their targets.
@@ -55,8 +66,8 @@ struct Fit {
     gradients: Vec<f32>,
 }
 
-fn squared_error(outputs: &Tensor<2>, samples: &[Sample], target: impl Fn(&Sample) -> f32) -> Fit {
-    let mut fit = Fit { loss: 0.0, gradients: floats(outputs.clone()) };
+fn squared_error(outputs: Vec<f32>, samples: &[Sample], target: impl Fn(&Sample) -> f32) -> Fit {
+    let mut fit = Fit { loss: 0.0, gradients: outputs };
     for (output, sample) in fit.gradients.iter_mut().zip(samples) {
         let error = *output - target(sample);
         fit.loss += error * error;
@@ -68,12 +79,13 @@ fn squared_error(outputs: &Tensor<2>, samples: &[Sample], target: impl Fn(&Sampl
 /// The fit of a softmax over the classes whose bits are `allowed`, and the sum of its entropies. `targets` has a
 /// share for each logit. Both functions get a sample's number, and `adjust` may change its targets, given the softmax.
 fn cross_entropy(
-    logits: &Tensor<2>,
+    logits: Vec<f32>,
+    classes: usize,
     allowed: impl Fn(usize) -> u32,
     targets: &mut [f32],
     adjust: impl Fn(usize, &[f32], &mut [f32]),
 ) -> (Fit, f32) {
-    let (classes, mut gradients) = (logits.dims()[1], floats(logits.clone()));
+    let mut gradients = logits;
     let (loss, entropy) = with_wide_vectors(
         #[inline(always)]
         || {

@@ -1,18 +1,23 @@
-//! The kernels of the processor. burn only carries their tape.
+//! The kernels of the processor.
 
 mod adamw;
-mod dense;
 mod loss;
 mod muon;
 mod nonzeros;
+mod perceptron;
 mod product;
 mod row_sums;
 
-use burn::nn::Linear;
-use burn::tensor::Tensor;
+use std::any::Any;
 
-use super::{Activation, Kernels, Losses, Moments, StepRule, Targets, gradient};
-use crate::model::{Heads, Observations};
+use burn::tensor::{Device, Tensor};
+
+use self::loss::Outputs;
+use super::step_rule::{GRADIENT_FLOOR, SGD_MOMENTUM};
+use super::tensors::{in_place, primitive};
+use super::thermometer::add;
+use super::{Activation, Kernels, Losses, Moments, Pass, StepRule, Targets, floats, matrix, on_tape};
+use crate::model::{Heads, Observations, Perceptron, SharedModel};
 
 #[derive(Debug)]
 pub(super) struct Fused;
@@ -28,12 +33,31 @@ impl Kernels for Fused {
         row_sums::row_sums(weight, bias, observations.sparse.clone(), activation)
     }
 
-    fn dense(&self, layer: &Linear, inputs: Tensor<2>, activation: Activation) -> Tensor<2> {
-        dense::dense(layer, inputs, activation)
-    }
-
-    fn loss(&self, heads: Heads, targets: &Targets) -> (Tensor<1>, Losses) {
-        loss::loss(heads, targets)
+    fn pass(
+        &self,
+        model: &SharedModel,
+        observations: &Observations,
+        targets: &Targets,
+        learns: bool,
+    ) -> Pass {
+        let Some(perceptron) = (&**model as &dyn Any).downcast_ref::<Perceptron>() else {
+            return on_tape(model, observations, learns, |heads| loss_on_tape(heads, targets));
+        };
+        let (values, (hidden, blocks)) = (model.values(), perceptron.depths());
+        let shapes: Vec<usize> = values.iter().map(|value| value.dims()[0]).collect();
+        let values: Vec<_> = values.into_iter().map(primitive).collect();
+        let numbers: Vec<&[f32]> = values.iter().map(in_place).collect();
+        let (&first, layers) = numbers.as_chunks().0.split_first().expect("there is a first layer");
+        let (hidden, layers) = layers.split_at(hidden);
+        let (blocks, heads) = layers.split_at(2 * blocks);
+        let network = perceptron::Network { first, hidden, blocks: blocks.as_chunks().0, heads };
+        let (losses, gradients) = network.pass(&observations.sparse, targets, learns);
+        let terms = |(gradient, rows)| vec![matrix(gradient, rows, &Device::flex())];
+        Pass {
+            losses,
+            gradients: gradients.into_iter().zip(shapes).map(terms).collect(),
+            model: model.clone(),
+        }
     }
 
     fn adamw(
@@ -55,4 +79,48 @@ impl Kernels for Fused {
     ) -> [Tensor<2>; 2] {
         muon::step(value, velocity, gradient(terms), rule)
     }
+
+    fn sgd(
+        &self,
+        value: Tensor<2>,
+        velocity: Tensor<2>,
+        terms: &[Tensor<2>],
+        rule: StepRule,
+    ) -> [Tensor<2>; 2] {
+        let ([rows, _], penalty, rate) = (value.dims(), rule.sgd_penalty(), rule.rate as f32);
+        let [mut weights, mut velocity] = [value, velocity].map(floats);
+        for ((weight, velocity), gradient) in weights.iter_mut().zip(&mut velocity).zip(gradient(terms)) {
+            *velocity = (*weight * penalty + gradient) + *velocity * SGD_MOMENTUM as f32;
+            *weight -= *velocity * rate;
+        }
+        [weights, velocity].map(|numbers| matrix(numbers, rows, &Device::flex()))
+    }
+}
+
+/// The gradient of a whole batch, from those of its shards. There must be one.
+fn gradient(terms: &[Tensor<2>]) -> Vec<f32> {
+    let mut sum = floats(terms[0].clone());
+    terms[1..].iter().for_each(|term| add(&mut sum, in_place(&primitive(term.clone()))));
+    sum.iter_mut().for_each(|gradient| *gradient += GRADIENT_FLOOR);
+    sum
+}
+
+/// A number whose gradients at a model's heads are those of the loss, and the parts of the loss.
+fn loss_on_tape(Heads { policy, value, wdl, margin, .. }: Heads, targets: &Targets) -> (Tensor<1>, Losses) {
+    let outputs = Outputs {
+        policy: floats(policy.clone()),
+        value: floats(value.clone()),
+        wdl: wdl.clone().map(floats),
+        margin: margin.clone().map(floats),
+    };
+    let (at, losses) = loss::loss(outputs, targets);
+    let heads = [(policy, at.policy), (value, at.value)]
+        .into_iter()
+        .chain(wdl.zip(at.wdl))
+        .chain(margin.zip(at.margin));
+    let terms = heads.map(|(outputs, gradients)| {
+        let gradients = matrix(gradients, targets.samples.len(), &outputs.device());
+        (outputs * gradients).sum()
+    });
+    (terms.reduce(|sum, term| sum + term).expect("there is a head"), losses)
 }

@@ -15,11 +15,11 @@ const STEP_SIZE: f64 = 0.2;
 pub(super) fn step(
     value: Tensor<2>,
     velocity: Tensor<2>,
-    gradient: Tensor<2>,
+    mut direction: Vec<f32>,
     rule: StepRule,
 ) -> [Tensor<2>; 2] {
     let [rows, columns] = value.dims();
-    let [mut weights, mut velocity, mut direction] = [value, velocity, gradient].map(floats);
+    let [mut weights, mut velocity] = [value, velocity].map(floats);
     for (velocity, gradient) in velocity.iter_mut().zip(&mut direction) {
         *velocity = *velocity * MUON_MOMENTUM + *gradient;
         *gradient += *velocity * MUON_MOMENTUM;
@@ -74,7 +74,7 @@ mod tests {
     use crate::kernels::{Kernels, Plain};
 
     #[test]
-    fn the_fused_step_equals_burns() {
+    fn the_fused_steps_of_muon_and_sgd_equal_burns() {
         let rng = &mut derive(0, "test", &[]);
         let rule = StepRule { optimizer: OptimizerName::Muon, rate: 0.1, weight_decay: 0.05 };
         for [rows, columns] in [[48, 16], [5, 37], [9, 9]] {
@@ -88,6 +88,10 @@ mod tests {
             let [ours, theirs] = [&Fused as &dyn Kernels, &Plain].map(|kernels| {
                 kernels.muon(value.clone(), velocity.clone(), std::slice::from_ref(&gradient), rule)
             });
+            let terms = [gradient.clone(), velocity.clone()];
+            let [our_sgd, their_sgd] = [&Fused as &dyn Kernels, &Plain]
+                .map(|kernels| kernels.sgd(value.clone(), velocity.clone(), &terms, rule).map(floats));
+            assert_eq!(our_sgd, their_sgd);
             let distance =
                 |a: &Tensor<2>, b: &Tensor<2>| (a.clone() - b.clone()).abs().max().into_scalar::<f32>();
             assert!(distance(&ours[0], &value) > 0.01);

@@ -1,13 +1,10 @@
 //! Products with a matrix of which most entries are 0, as those behind a ReLU are.
 
-use burn::backend::tensor::FloatTensor;
-use burn::backend::{Flex, TensorMetadata};
 use kboo_util::simd::{has_wide_vectors, with_wide_vectors};
 use pulp::{Arch, Simd, WithSimd};
 use wide::f32x8;
 
 use super::product::{Left, add_product, part};
-use crate::kernels::tensors::in_place;
 
 /// Zeros are skipped if the widths of both factors are multiples of this. It is at least two vectors on any processor.
 const TILE: usize = 32;
@@ -15,39 +12,31 @@ const TILE: usize = 32;
 const WORD: usize = 64;
 
 /// A matrix that is to be the left factor of products.
-pub(super) struct Nonzeros(FloatTensor<Flex>);
+pub(super) struct Nonzeros<'a> {
+    /// Row by row.
+    pub numbers: &'a [f32],
+    pub width: usize,
+}
 
-impl Nonzeros {
-    pub fn new(matrix: FloatTensor<Flex>) -> Self {
-        Self(matrix.to_contiguous())
-    }
-
-    fn numbers(&self) -> &[f32] {
-        in_place(&self.0)
-    }
-
-    fn width(&self) -> usize {
-        self.0.shape()[1]
-    }
-
+impl Nonzeros<'_> {
     fn skips_zeros(&self, columns: usize) -> bool {
-        columns.is_multiple_of(TILE) && self.width().is_multiple_of(TILE) && has_wide_vectors()
+        columns.is_multiple_of(TILE) && self.width.is_multiple_of(TILE) && has_wide_vectors()
     }
 
     /// Adds `self · right` to `sums`. Both of those have this many `columns`.
     pub fn add_product(&self, sums: &mut [f32], right: &[f32], columns: usize) {
         if !self.skips_zeros(columns) {
-            return add_product(sums, Left::Plain(self.numbers()), right, columns);
+            return add_product(sums, Left::Plain(self.numbers), right, columns);
         }
-        let (width, mut words) = (self.width(), vec![0; sums.len() / columns]);
+        let (width, mut words) = (self.width, vec![0; sums.len() / columns]);
         with_wide_vectors(
             #[inline(always)]
             || {
                 for (right, first) in right.chunks(WORD * columns).zip((0..).step_by(WORD)) {
-                    for (word, row) in words.iter_mut().zip(self.numbers().chunks_exact(width)) {
+                    for (word, row) in words.iter_mut().zip(self.numbers.chunks_exact(width)) {
                         *word = along(&row[first..width.min(first + WORD)]);
                     }
-                    let left = Block { numbers: &self.numbers()[first..], words: &words, steps: [width, 1] };
+                    let left = Block { numbers: &self.numbers[first..], words: &words, steps: [width, 1] };
                     left.add_product(sums, right, columns);
                 }
             },
@@ -57,14 +46,13 @@ impl Nonzeros {
     /// Adds `selfᵀ · right` to `sums`. Both of those have this many `columns`.
     pub fn add_transposed_product(&self, sums: &mut [f32], right: &[f32], columns: usize) {
         if !self.skips_zeros(columns) {
-            return add_product(sums, Left::Transposed(self.numbers()), right, columns);
+            return add_product(sums, Left::Transposed(self.numbers), right, columns);
         }
-        let (width, mut words) = (self.width(), vec![0; self.width()]);
+        let (width, mut words) = (self.width, vec![0; self.width]);
         with_wide_vectors(
             #[inline(always)]
             || {
-                for (numbers, right) in self.numbers().chunks(WORD * width).zip(right.chunks(WORD * columns))
-                {
+                for (numbers, right) in self.numbers.chunks(WORD * width).zip(right.chunks(WORD * columns)) {
                     down(numbers, &mut words);
                     Block { numbers, words: &words, steps: [1, width] }.add_product(sums, right, columns);
                 }
@@ -179,14 +167,13 @@ pub(super) struct Aligned<T>(pub T);
 mod tests {
     use super::super::product::product;
     use super::*;
-    use crate::kernels::tensors::from_numbers;
 
     #[test]
     fn skipping_zeros_changes_no_product() {
         let numbers = |count: usize| -> Vec<f32> { (0..count).map(|at| (at * at % 13 % 3) as f32).collect() };
         for [rows, inner, columns] in [[107, 96, 96], [70, 64, 64], [1, 32, 32], [5, 33, 32], [4, 32, 7]] {
             let left = numbers(rows * inner);
-            let nonzeros = Nonzeros::new(from_numbers(left.clone(), [rows, inner]));
+            let nonzeros = Nonzeros { numbers: &left, width: inner };
             let (right, mut found) = (numbers(inner * columns), vec![0.0; rows * columns]);
             nonzeros.add_product(&mut found, &right, columns);
             assert_eq!(found, product(Left::Plain(&left), &right, [rows, columns]));

@@ -1,4 +1,4 @@
-//! The sparse first layer, with its bias and its activation, as one operation of burn's processor backend.
+//! The sparse first layer, with its bias and its activation, also as one operation of burn's processor backend.
 //!
 //! An observation has a few ones among hundreds of entries, so its product with a matrix is a sum of a few rows.
 //! Both passes work on one strip of columns at a time, so that the rows stay in a core's nearest cache.
@@ -59,17 +59,7 @@ impl RowSums for Flex {
     ) -> FloatTensor<Self> {
         let (weight, bias) = (weight.to_contiguous(), bias.to_contiguous());
         let (weight, bias) = (in_place(&weight), in_place(&bias));
-        let mut outputs = vec![0.0; inputs.len() * bias.len()];
-        let layer = Layer { inputs: &inputs, width: bias.len(), activation };
-        with_widest_vectors(
-            #[inline(always)]
-            || {
-                let done = layer.gather::<WIDE>(weight, bias, 0, &mut outputs);
-                let done = layer.gather::<NARROW>(weight, bias, done, &mut outputs);
-                layer.gather::<1>(weight, bias, done, &mut outputs);
-            },
-        );
-        from_numbers(outputs, [inputs.len(), bias.len()])
+        from_numbers(forward(&inputs, weight, bias, activation), [inputs.len(), bias.len()])
     }
 }
 
@@ -100,23 +90,43 @@ impl Backward<Flex, 2> for RowSumsBackward {
         let ((inputs, outputs, activation), at_outputs) =
             (ops.state, gradients.consume::<Flex>(&ops.node).to_contiguous());
         let (size, width) = (inputs.encoder.size(), outputs.shape()[1]);
-        let (layer, passed) =
-            (Layer { inputs: &inputs, width, activation }, [&at_outputs, &outputs].map(in_place));
-        let showing = Showing::new(&inputs);
-        let (mut of_weight, mut of_bias) = (vec![0.0; size * width], vec![0.0; width]);
-        with_widest_vectors(
-            #[inline(always)]
-            || {
-                let done = layer.collect::<WIDE>(passed, &showing, 0, [&mut of_weight, &mut of_bias]);
-                let done = layer.collect::<NARROW>(passed, &showing, done, [&mut of_weight, &mut of_bias]);
-                layer.collect::<1>(passed, &showing, done, [&mut of_weight, &mut of_bias]);
-            },
-        );
+        let [of_weight, of_bias] = backward(&inputs, [&at_outputs, &outputs].map(in_place), activation);
         let found = [from_numbers(of_weight, [size, width]), from_numbers(of_bias, [width])];
         for (parent, gradient) in ops.parents.into_iter().zip(found) {
             parent.into_iter().for_each(|node| gradients.register::<Flex>(node.id, gradient.clone()));
         }
     }
+}
+
+/// The layer's outputs, row by row.
+pub(super) fn forward(inputs: &Sparse, weight: &[f32], bias: &[f32], activation: Activation) -> Vec<f32> {
+    let (layer, mut outputs) =
+        (Layer { inputs, width: bias.len(), activation }, vec![0.0; inputs.len() * bias.len()]);
+    with_widest_vectors(
+        #[inline(always)]
+        || {
+            let done = layer.gather::<WIDE>(weight, bias, 0, &mut outputs);
+            let done = layer.gather::<NARROW>(weight, bias, done, &mut outputs);
+            layer.gather::<1>(weight, bias, done, &mut outputs);
+        },
+    );
+    outputs
+}
+
+/// The gradients of its weight and its bias. `passed` are the gradients at its outputs, and those outputs.
+pub(super) fn backward(inputs: &Sparse, passed: [&[f32]; 2], activation: Activation) -> [Vec<f32>; 2] {
+    let (size, width) = (inputs.encoder.size(), passed[1].len() / inputs.len());
+    let (layer, showing) = (Layer { inputs, width, activation }, Showing::new(inputs));
+    let (mut of_weight, mut of_bias) = (vec![0.0; size * width], vec![0.0; width]);
+    with_widest_vectors(
+        #[inline(always)]
+        || {
+            let done = layer.collect::<WIDE>(passed, &showing, 0, [&mut of_weight, &mut of_bias]);
+            let done = layer.collect::<NARROW>(passed, &showing, done, [&mut of_weight, &mut of_bias]);
+            layer.collect::<1>(passed, &showing, done, [&mut of_weight, &mut of_bias]);
+        },
+    );
+    [of_weight, of_bias]
 }
 
 struct Layer<'a> {
