@@ -126,7 +126,7 @@ test(
 );
 
 test(
-  "the game that the first release kept in the browser is still there",
+  "a game that was kept in the browser as one line is still there",
   inBrowser(async ({ page, address }) => {
     const record = {
       setup: { rules: "oware", position: "", moves: "Ff" },

@@ -135,4 +135,4 @@ def test_the_manual_says_how_to_pass_check_env_and_how_long_a_network_thinks():
     manual = (ROOT / "docs/python.md").read_text()
     assert 'check_env(gymnasium.make("kboo:Kboo-v0", illegal="lose"))' in manual
     check_env(gymnasium.make("kboo:Kboo-v0", illegal="lose"))
-    assert "1,000 simulations" in manual and CHAMPION(ENDING) == CHAMPION.choose(ENDING, nodes=1000)
+    assert "10,000 simulations" in manual and CHAMPION(ENDING) == CHAMPION.choose(ENDING, nodes=10_000)

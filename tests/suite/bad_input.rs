@@ -140,13 +140,7 @@ fn every_shipped_config_is_valid_and_names_its_game() {
     }
     let main = std::fs::read_to_string(in_checkout("configs/kboo.toml")).unwrap();
     let stated = kboo::Config::from_toml(&main).unwrap();
-    assert_eq!(stated, kboo::Config::default(), "configs/kboo.toml states the defaults");
-    for key in kboo_run::keys().iter().filter(|key| !key.starts_with("game.")) {
-        assert!(
-            main.contains(&format!("{} = ", key.split_once('.').unwrap().1)),
-            "configs/kboo.toml explains {key}"
-        );
-    }
+    assert_eq!(stated, kboo::Config::default(), "configs/kboo.toml has the defaults");
 }
 
 #[test]

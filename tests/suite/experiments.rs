@@ -1,6 +1,7 @@
 //! The settings that change the algorithm. Under each, a seeded run learns, and resumes to the same weights.
 
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
 use kboo::arena::{Match, Player, Summary};
 use kboo::net::Checkpoint;
@@ -57,9 +58,15 @@ fn check_beside(sandbox: &Sandbox, usual: &[&str], settings: &[&str]) -> Vec<Met
     stopped.run.threads = 3;
     let lines = train(&straight, &[]);
     train(&stopped, &[1, 3, 22]);
-    train(&config(sandbox, "usual", usual), &[]);
-    let [straight_weights, stopped_weights, usual_weights] =
-        ["straight", "stopped", "usual"].map(|run| sandbox.read(&format!("{run}/latest.safetensors")));
+    let weights = |run: &str| sandbox.read(&format!("{run}/latest.safetensors"));
+    let train_usual = || {
+        train(&config(sandbox, "usual", usual), &[]);
+        weights("usual")
+    };
+    static OF_BASE: OnceLock<Vec<u8>> = OnceLock::new();
+    let usual_weights =
+        if usual.is_empty() { OF_BASE.get_or_init(train_usual).clone() } else { train_usual() };
+    let [straight_weights, stopped_weights] = ["straight", "stopped"].map(weights);
     assert!(straight_weights == stopped_weights, "{settings:?} resumes to other weights");
     assert!(straight_weights != usual_weights, "{settings:?} changes nothing");
     let score = score_against(&straight, 1);

@@ -78,16 +78,18 @@ fn one_game_tells_the_levels_of_both_players() {
 
 /// Ten-seed endgames, with banks such that South, to move, gets this margin by best play.
 fn endgames(sandbox: &Sandbox, margin: i64) -> String {
+    let (rules, tables) = (&Rules::default(), kboo::solve::Tables::open(sandbox.path("t")).unwrap());
+    let mut solver = kboo::solve::Solver::new(rules, Some(&tables));
     let with_banks = |number: u64| {
         let mut holes = [0; 12];
         (0..10).for_each(|seed| {
             holes[((number.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (6 * seed)) % 12) as usize] += 1
         });
         let board = holes.map(|seeds: u8| seeds.to_string()).join("-");
-        let solution: Value =
-            sandbox.run(&format!("kboo solve --tables t --position {board}-0-0-S --json")).json();
-        let lead = margin - solution["margin"].as_i64().unwrap();
-        (solution["best"] != "").then(|| format!("{board}-{}-{}-S\n", 7 + lead.max(0), 7 - lead.min(0)))
+        let game = kboo::Game::from_position(rules, rules.parse_position(&format!("{board}-0-0-S")).unwrap());
+        let solution = solver.solve(&game, &kboo::Limit::default(), |_| {}).unwrap();
+        let lead = margin - i64::from(solution.margin);
+        (!solution.best.is_empty()).then(|| format!("{board}-{}-{}-S\n", 7 + lead.max(0), 7 - lead.min(0)))
     };
     (1..).filter_map(with_banks).take(150).collect()
 }

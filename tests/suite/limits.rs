@@ -69,7 +69,7 @@ fn a_long_rating_shows_progress_in_a_pipe_and_stops_when_asked() {
 #[test]
 fn a_long_step_of_the_learner_shows_progress_in_a_pipe_and_stops_when_asked() {
     let line = set(
-        "run.iterations=1 selfplay.games=1 network.hidden=[1024,1024,1024] learner.batch=16384 learner.reuse=1000",
+        "run.iterations=1 selfplay.games=10 network.hidden=[1024,1024,1024] learner.batch=16384 learner.reuse=1000",
     );
     terminate_once_shown(&sandbox(), &line, "learner steps").says(&["Stopped and saved after 0 iterations"]);
 }
@@ -77,13 +77,19 @@ fn a_long_step_of_the_learner_shows_progress_in_a_pipe_and_stops_when_asked() {
 #[cfg(unix)]
 #[test]
 fn other_long_commands_show_progress_in_a_pipe_and_stop_when_asked() {
-    for (line, shown, status) in [
+    let commands = [
         ("kboo match rollouts,ms=3600000 greedy", "0.0% done", Some(1)),
         ("kboo solve --game oware", "After 5 s", Some(0)),
         ("kboo perft --depth 50", "counting", None),
-    ] {
-        assert_eq!(terminate_once_shown(&sandbox(), line, shown).status, status, "{line}");
-    }
+    ];
+    // Each waits some seconds for its first line.
+    std::thread::scope(|scope| {
+        for (line, shown, status) in commands {
+            scope.spawn(move || {
+                assert_eq!(terminate_once_shown(&sandbox(), line, shown).status, status, "{line}")
+            });
+        }
+    });
 }
 
 #[test]

@@ -54,6 +54,14 @@ fn a_run_folder_with_a_state_of_format_4_carries_on_with_its_league() {
     assert!(after[0]["from_records"] == true && after[3]["opponent_score"].is_number(), "{}", after[3]);
 }
 
+/// It began from another run, and was given `selfplay.lambda` by `--set`.
+#[test]
+fn a_run_folder_with_a_state_of_format_5_carries_on_with_its_warm_up() {
+    carries_on("tests/stored/run-5", 0.3610, 0.1532);
+    let run = crate::support::in_checkout("tests/stored/run-5");
+    assert_eq!(kboo::net::Checkpoint::load(run).unwrap().inherited, 2);
+}
+
 /// Checks a network's best prior and its value in one position.
 fn assert_gives(sandbox: &Sandbox, network: &str, prior: f64, value: f64) {
     let analysis = sandbox.run(&format!("kboo analyze --player {network},nodes=0 --moves Cb --json")).json();
@@ -62,7 +70,7 @@ fn assert_gives(sandbox: &Sandbox, network: &str, prior: f64, value: f64) {
 }
 
 /// Gives the metrics after one more iteration. The `prior` and `value` of its network depend on the optimisers'
-/// stored states. They are those that version 0.1.0 went on to.
+/// stored states. They are those that the release which wrote the run went on to.
 fn carries_on(stored: &str, prior: f64, value: f64) -> Vec<Value> {
     let sandbox = Sandbox::new();
     sandbox.copy_in(stored, "run");

@@ -79,7 +79,7 @@ fn an_edit_that_is_not_applied_stays_in_config_toml() {
     sandbox.run("trainer --config proj/config.toml").refuses(&["missing"]);
     assert_eq!(sandbox.text("proj/config.toml"), wrong);
 
-    assert_has(&sandbox.run(&train(5)).ok().err, &["left as it is", "`selfplay.games`", "in-force.toml"]);
+    assert_has(&sandbox.run(&train(5)).ok().err, &["does not use", "in-force.toml"]);
     assert_eq!(sandbox.text("proj/config.toml"), wrong);
     assert_has(
         &sandbox.text("proj/in-force.toml"),
@@ -92,17 +92,11 @@ fn an_edit_that_is_applied_keeps_its_comments() {
     let sandbox = sandbox();
     sandbox.run(&train(3)).ok();
     edit(&sandbox, "proj/config.toml", "games = 10", "# Ten were too few.\ngames = 12");
-    edit(&sandbox, "proj/config.toml", "iterations = 3", "iterations = 3 # enough?");
+    let edited = edit(&sandbox, "proj/config.toml", "iterations = 3", "iterations = 3 # enough?");
     sandbox.run("trainer --config proj/config.toml --set run.iterations=4").ok();
-    assert_has(
-        &sandbox.text("proj/config.toml"),
-        &[
-            "# Ten were too few.\ngames = 12",
-            "iterations = 4 # enough?",
-            "# From iteration 4, selfplay.games: 10 -> 12",
-        ],
-    );
-    assert!(!sandbox.path("proj/in-force.toml").exists());
+    assert_eq!(sandbox.text("proj/config.toml"), edited);
+    let in_force = sandbox.text("proj/in-force.toml");
+    assert_has(&in_force, &["games = 12", "iterations = 4", "# From iteration 4, selfplay.games: 10 -> 12"]);
 }
 
 #[test]
@@ -131,13 +125,15 @@ fn a_run_that_is_moved_stops_and_goes_on_in_its_new_place() {
 }
 
 #[test]
-fn saved_games_are_added_to_a_files_very_bytes() {
+fn saved_games_are_added_to_a_files_very_bytes_or_its_text_if_those_are_utf_16() {
     let sandbox = Sandbox::new();
     for form in saved_forms("[Variant \"kboo\"]\n[South \"Café\"]\n\n1. C {très bien} f *\n\n\n") {
         sandbox.write("games.ogn", &form);
         sandbox.pipe("A\nB\nquit\n", "kboo play --opponent greedy --save games.ogn").ok();
         sandbox.run("kboo match random greedy --games 2 --save games.ogn").ok();
-        assert!(sandbox.read("games.ogn").starts_with(&form));
+        let is_utf16 = form.contains(&0);
+        let kept = if is_utf16 { "[South \"Café\"] \r\n \r\n1. C {très bien}".as_bytes() } else { &form };
+        assert!(sandbox.read("games.ogn").windows(kept.len()).any(|bytes| bytes == kept));
         let games = sandbox.run("kboo replay games.ogn --json").json()["games"].take();
         assert_eq!(games.as_array().unwrap().len(), 4, "{games}");
     }

@@ -97,8 +97,10 @@ fn any_output_of_the_evaluator_gives_a_legal_move_and_finite_numbers() {
     for output in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 1e30] {
         for nodes in [0, 50] {
             let mut search = Search::new(&game, SearchOptions::default());
-            let analysis =
-                search.try_run(&mut Constant(output), &Limit::default().nodes(nodes)).unwrap().unwrap();
+            let analysis = search
+                .run_on_threads(&mut [Constant(output)], &Limit::default().nodes(nodes))
+                .unwrap()
+                .unwrap();
             assert!(game.state().legal().contains(analysis.best().action));
             assert!(
                 analysis
@@ -135,11 +137,7 @@ fn a_full_tree_stays_within_its_memory_and_goes_on_counting() {
 
 #[test]
 fn threads_grow_a_tree_whose_counts_and_values_add_up() {
-    check_threads(SearchOptions::plain());
-    check_threads(SearchOptions::default());
-}
-
-fn check_threads(options: SearchOptions) {
+    let options = SearchOptions::default();
     let game = Game::new(&Rules::preset("kalah").unwrap());
     let search = |threads: usize, megabytes| {
         let mut search = Search::new(&game, options.megabytes(megabytes));

@@ -23,8 +23,8 @@ const COMPARED_MOVES: u64 = 20_000;
 const ITERATIONS_IF_UNLIKE: f64 = 0.5;
 /// A trained network whose file names no iterations counts as about five minutes of training.
 const ITERATIONS_IF_UNKNOWN: u64 = 5_000;
-/// It is taken for trained if it scores more than this against random moves, in so many games.
-const TRAINED_SCORE: f64 = 0.85;
+/// It is taken for trained if it scores more than this against `greedy`, in so many games.
+const TRAINED_SCORE: f64 = 0.6;
 const PROBE_GAMES: usize = 100;
 
 /// The state of a new run: for the user's `own` model, or else for the built-in network of the settings.
@@ -54,7 +54,7 @@ pub(crate) fn first_state(config: &Config, own: Option<&SharedModel>) -> Result<
     };
     check_fit(&encoder, &config.rules, path)?;
     let state = state_of(model)?;
-    let iterations = if iterations == 0 && beats_chance(&state.network, &config.rules)? {
+    let iterations = if iterations == 0 && is_trained(&state.network, &config.rules)? {
         ITERATIONS_IF_UNKNOWN
     } else {
         iterations
@@ -65,9 +65,9 @@ pub(crate) fn first_state(config: &Config, own: Option<&SharedModel>) -> Result<
 }
 
 /// Whether a network's bare policy shows that it has been trained, as one from another library may have been.
-fn beats_chance(network: &InferenceModel, rules: &Rules) -> Result<bool> {
+fn is_trained(network: &InferenceModel, rules: &Rules) -> Result<bool> {
     let games =
-        Match::new(rules, [&network.player("network", 0), &player("random", rules)?], PROBE_GAMES).play()?;
+        Match::new(rules, [&network.player("network", 0), &player("greedy", rules)?], PROBE_GAMES).play()?;
     Ok(Summary::of(&games).is_some_and(|summary| summary.score > TRAINED_SCORE))
 }
 

@@ -16,7 +16,7 @@ pub(crate) fn floats<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
 }
 
 /// A tensor on the processor as its backend holds it, with its numbers row by row.
-pub(crate) fn primitive(tensor: Tensor<2>) -> FloatTensor<Flex> {
+pub(crate) fn primitive<const D: usize>(tensor: Tensor<D>) -> FloatTensor<Flex> {
     tensor.try_into_primitive::<Flex>().expect("the tensor is on the processor").to_contiguous()
 }
 

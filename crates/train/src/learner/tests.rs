@@ -222,7 +222,7 @@ fn the_gradient_is_the_slope_of_the_reported_losses() {
     }
 }
 
-/// The files hold twenty games, and the gradients that the first release's learner finds in 600 of their positions.
+/// The files hold twenty games, and the gradients that burn's plain autodiff found in 600 of their positions.
 #[test]
 fn the_gradients_are_pinned() {
     let settings = "game = { houses = 4, seeds = 3 } \n network = { hidden = [24, 8], inputs = 'plain' } \n learner = { value_weight = 3, batch = 512, learning_rate = 0.003 }";

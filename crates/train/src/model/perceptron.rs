@@ -96,19 +96,24 @@ impl Perceptron {
         (self.hidden.len(), self.blocks.len() / 2)
     }
 
+    /// The weight and the bias of each layer, the heads last.
+    pub fn layers(&self) -> impl Iterator<Item = (Tensor<2>, Tensor<1>)> {
+        let linear =
+            self.hidden.iter().chain(&self.blocks).chain([&self.policy, &self.value]).chain(&self.margin);
+        let tensors =
+            |layer: &Linear| (layer.weight.val(), layer.bias.as_ref().expect("it has a bias").val());
+        std::iter::once((self.input.weight.val(), self.input.bias.val())).chain(linear.map(tensors))
+    }
+
     fn is_wdl(&self) -> bool {
         self.value.weight.dims()[1] > 1
     }
 
     /// The weights as a checkpoint holds them, and the kernel reads them. It fails if one is not finite.
     pub fn weights(&self, encoder: &Encoder) -> Result<Weights> {
-        let tensors =
-            |layer: &Linear| (layer.weight.val(), layer.bias.as_ref().expect("it has a bias").val());
-        let (weights, biases) =
-            [&self.policy, &self.value].into_iter().chain(&self.margin).map(tensors).unzip();
-        let mut layers: Vec<Layer> = [(self.input.weight.val(), self.input.bias.val())]
-            .into_iter()
-            .chain(self.hidden.iter().chain(&self.blocks).map(tensors))
+        let trunk = 1 + self.hidden.len() + self.blocks.len();
+        let (weights, biases) = self.layers().skip(trunk).unzip();
+        let mut layers: Vec<Layer> = (self.layers().take(trunk))
             .chain([(Tensor::cat(weights, 1), Tensor::cat(biases, 0))])
             .map(|(weight, bias)| Layer { weight: floats(weight), bias: floats(bias) })
             .collect();

@@ -11,5 +11,5 @@ pub use choices::{combinations, parse_choices};
 pub use error::InputError;
 pub use setting::Setting;
 pub use settings::{FromSettings, parse_override, parse_settings};
-pub use text::{decode, lines, path, read_bytes, read_text};
+pub use text::{decode, encode_like, lines, path, read_bytes, read_text, writable};
 pub use words::{excerpt, suggestion};

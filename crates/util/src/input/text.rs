@@ -26,6 +26,19 @@ pub fn decode(bytes: &[u8]) -> String {
     text.replace(['\u{feff}', '\u{1a}'], "").replace("\r\n", "\n").replace('\r', "\n")
 }
 
+/// A file's bytes in an encoding that text can be added in: its own, or UTF-8 in place of UTF-16.
+pub fn writable(file: Vec<u8>) -> Vec<u8> {
+    let (text, encoding, _) = encoding_of(&file).decode(&file);
+    if encoding.output_encoding() == encoding { file } else { text.into_owned().into_bytes() }
+}
+
+/// `text` in the encoding and with the line ends of a [`writable`] file, so that it can be added to that.
+pub fn encode_like(file: &[u8], text: &str) -> Vec<u8> {
+    let (held, encoding, _) = encoding_of(file).decode(file);
+    let text = if held.contains("\r\n") { text.replace('\n', "\r\n") } else { text.to_owned() };
+    encoding.encode(&text).0.into_owned()
+}
+
 /// A path as a shell would take it: `~/` stands for the home folder.
 pub fn path(text: &str) -> PathBuf {
     let from_home = text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));

@@ -69,7 +69,7 @@ export class Study {
   static async kept(signal) {
     const contents = studies.recall();
     if (contents) return new Study(contents);
-    // The first release kept one line with its tags and comments.
+    // The oldest form that a browser may hold is one line with its tags and comments.
     /** @type {{ setup: Setup, tags: [string, string][], comments: [number, string][] } | null} */
     const record = recall("record");
     if (!record) return undefined;

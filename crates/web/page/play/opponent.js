@@ -73,7 +73,9 @@ export class OpponentForm {
   /** @param {Opponent} opponent */
   async load({ player, run, iteration }) {
     this.#networks = await ask("networks", {}, this.lifetime);
-    const builtIn = builtInOpponents(this.games).map((name) => option(name, opponentName({ player: name }, this.#hasChampion)));
+    const builtIn = builtInOpponents(this.games).map((name) =>
+      option(name, opponentName({ player: name }, this.#hasChampion)),
+    );
     const own = this.#networks.map((each) => option(RUN + each.run, `${each.title} (${each.rules})`));
     fill(this.select, ...builtIn, own.length > 0 && html("optgroup", { label: "In your runs folder" }, ...own));
     this.select.value = run === undefined ? player : RUN + run;

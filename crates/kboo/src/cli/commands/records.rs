@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use kboo_arena::PlayerSpec;
 use kboo_rules::{Record, Rules};
 use kboo_util::files::{link_target, write_atomically};
-use kboo_util::{Error, Result, read_text};
+use kboo_util::{Error, Result, decode, encode_like, read_bytes, read_text, writable};
 
 use super::options::Shared;
 use crate::cli::terminal::log;
@@ -119,7 +119,7 @@ impl RecordFile {
     pub fn open(path: &Path, rules: &Rules) -> Result<Self> {
         let _turn = wait_for_turn(path);
         let file = Self { path: path.to_owned(), ours: String::new() };
-        let text = file.text()?;
+        let text = if file.bytes()?.is_empty() { String::new() } else { read_text(path, MAX_MEGABYTES)? };
         let holds_records = |games: Games| if games.has_readable() { Ok(()) } else { games.check() };
         Games::parse(path, &text, rules).and_then(holds_records).map_err(|error| {
             Error::Input(format!("games can be added only to a file of records; {error}"))
@@ -146,14 +146,14 @@ impl RecordFile {
 
     /// Whether the next write adds a game rather than replacing one.
     pub fn adds(&self) -> bool {
-        self.text().is_ok_and(|text| self.find_ours(&text).is_none())
+        self.bytes().is_ok_and(|bytes| self.find_ours(&bytes).is_none())
     }
 
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// Puts these games in place of those of the last write, or at the end of the file, which becomes UTF-8.
+    /// Puts these games in place of those of the last write, or at the end of the file.
     /// Those that would make it too large to read go on in a new file beside it.
     pub fn write(&mut self, records: &[Record]) -> Result<()> {
         let _turn = wait_for_turn(&self.path);
@@ -161,15 +161,16 @@ impl RecordFile {
             (records.iter().map(Record::to_string).collect(), self.path.clone());
         let mut rest = &texts[..];
         loop {
-            let text = self.text()?;
-            let mut size = text.len() + SPARE_BYTES;
+            let bytes = self.bytes()?;
+            let line_end = encode_like(&bytes, "\n").len();
+            let mut size = bytes.len() + SPARE_BYTES;
             let fits = |game: &&String| {
-                size += game.len() + 1;
+                size += game.len() + game.lines().count() * (line_end - 1) + line_end;
                 size as u64 <= MAX_MEGABYTES << 20
             };
             let (now, later) = rest.split_at(rest.iter().take_while(fits).count());
             if !now.is_empty() {
-                self.add(text, now.join("\n"))?;
+                self.add(bytes, now.join("\n"))?;
             }
             if later.is_empty() {
                 return Ok(());
@@ -181,10 +182,12 @@ impl RecordFile {
         }
     }
 
-    fn add(&mut self, mut text: String, ours: String) -> Result<()> {
-        if let Some(place) = self.find_ours(&text) {
-            text.replace_range(place, &ours);
+    fn add(&mut self, mut bytes: Vec<u8>, ours: String) -> Result<()> {
+        if let Some(place) = self.find_ours(&bytes) {
+            let new = encode_like(&bytes, &ours);
+            bytes.splice(place, new);
         } else {
+            let text = decode(&bytes);
             let gap = match text.trim_end() {
                 "" => "",
                 // Tags without moves would run on into the next game's.
@@ -193,34 +196,37 @@ impl RecordFile {
                 _ if text.ends_with('\n') => "\n",
                 _ => "\n\n",
             };
-            text.extend([gap, &ours]);
+            bytes.extend(encode_like(&bytes, &format!("{gap}{ours}")));
         }
-        write_atomically(&self.path, text.as_bytes())?;
+        write_atomically(&self.path, &bytes)?;
         self.ours = ours;
         Ok(())
     }
 
     /// Where the games in hand stand in the file as whole games.
-    fn find_ours(&self, text: &str) -> Option<Range<usize>> {
+    fn find_ours(&self, bytes: &[u8]) -> Option<Range<usize>> {
         if self.ours.is_empty() {
             return None;
         }
-        let is_whole = |&at: &usize| {
+        let (text, ours) = (decode(bytes), encode_like(bytes, &self.ours));
+        let is_whole = |(at, _): (usize, &str)| {
             let (before, after) = (&text[..at], text[at + self.ours.len()..].trim_start());
             let begins_next = after.is_empty()
                 || after.starts_with('[')
                 || (after.starts_with(['{', ';']) && text[at + self.ours.len()..].starts_with('\n'));
             (before.is_empty() || before.ends_with("\n\n")) && begins_next
         };
-        let start = text.match_indices(&self.ours).map(|(at, _)| at).filter(is_whole).last()?;
-        Some(start..start + self.ours.len())
+        let in_text: Vec<bool> = text.match_indices(&self.ours).map(is_whole).collect();
+        let in_bytes: Vec<usize> = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(&ours)).collect();
+        let start = *in_bytes.get(in_text.iter().rposition(|&is_whole| is_whole)?)?;
+        (in_bytes.len() == in_text.len()).then_some(start..start + ours.len())
     }
 
-    fn text(&self) -> Result<String> {
+    fn bytes(&self) -> Result<Vec<u8>> {
         if !self.path.exists() {
-            Ok(String::new())
+            Ok(Vec::new())
         } else if self.path.is_file() {
-            Ok(read_text(&self.path, MAX_MEGABYTES)?)
+            Ok(writable(read_bytes(&self.path, MAX_MEGABYTES)?))
         } else {
             Err(Error::Input(format!(
                 "{} is not a plain file, so games cannot be added to it",

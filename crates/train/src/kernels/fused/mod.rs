@@ -43,15 +43,16 @@ impl Kernels for Fused {
         let Some(perceptron) = (&**model as &dyn Any).downcast_ref::<Perceptron>() else {
             return on_tape(model, observations, learns, |heads| loss_on_tape(heads, targets));
         };
-        let (values, (hidden, blocks)) = (model.values(), perceptron.depths());
-        let shapes: Vec<usize> = values.iter().map(|value| value.dims()[0]).collect();
-        let values: Vec<_> = values.into_iter().map(primitive).collect();
-        let numbers: Vec<&[f32]> = values.iter().map(in_place).collect();
-        let (&first, layers) = numbers.as_chunks().0.split_first().expect("there is a first layer");
+        let (hidden, blocks) = perceptron.depths();
+        let values: Vec<_> =
+            perceptron.layers().map(|(weight, bias)| [primitive(weight), primitive(bias)]).collect();
+        let numbers: Vec<_> = values.iter().map(|layer| layer.each_ref().map(in_place)).collect();
+        let (&first, layers) = numbers.split_first().expect("there is a first layer");
         let (hidden, layers) = layers.split_at(hidden);
         let (blocks, heads) = layers.split_at(2 * blocks);
         let network = perceptron::Network { first, hidden, blocks: blocks.as_chunks().0, heads };
         let (losses, gradients) = network.pass(&observations.sparse, targets, learns);
+        let shapes = numbers.iter().flat_map(|[weight, bias]| [weight.len() / bias.len(), 1]);
         let terms = |(gradient, rows)| vec![matrix(gradient, rows, &Device::flex())];
         Pass {
             losses,
