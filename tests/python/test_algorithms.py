@@ -63,9 +63,7 @@ def test_a_written_checkpoint_plays_as_the_one_it_came_from(tmp_path):
     layers = [(np.asfortranarray(weight, float), bias.tolist()) for weight, bias in champion.layers]
     kboo.write_checkpoint(path, layers, "kboo", iteration=7)
     assert kboo.Network(path).iteration == 7
-    assert (
-        kboo.match(f"{path},nodes=30", lambda position: champion.choose(position, 30), games=10).score == 0.5
-    )
+    assert kboo.match(f"{path},nodes=30", kboo.Searcher(champion, 30), games=10).score == 0.5
 
     for bad, reason in [
         ([(weight.T, bias) for weight, bias in layers], "layer 0 has a weight of"),

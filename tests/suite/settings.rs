@@ -56,14 +56,54 @@ fn a_resumed_run_keeps_an_earlier_set_and_takes_what_has_changed_in_the_file() {
 }
 
 #[test]
+fn a_resumed_run_keeps_the_rules_of_an_earlier_set_unless_others_are_asked_for() {
+    let sandbox = with_file("network.value = 'wdl'");
+    train(&sandbox, "my.toml", 1, "--set game.seeds=2 --set network.value=scalar");
+    assert_eq!(train(&sandbox, "my.toml", 2, "--set selfplay.reward=margin").rules.total_seeds(), 12);
+    let longer = format!("trainer --config my.toml {SHORT} --set run.iterations=3");
+    sandbox.run(&format!("{longer} --set game.seeds=3")).refuses(&["holds a run of"]);
+    sandbox.write("my.toml", format!("{TINY}game.laps = 9 \n network.value = 'wdl'"));
+    sandbox.run(&longer).refuses(&["holds a run of"]);
+}
+
+#[test]
+fn a_line_removed_from_a_runs_config_stays_removed_and_gives_the_default() {
+    let sandbox = with_file("learner.reuse = 2");
+    train(&sandbox, "my.toml", 1, "");
+    let edited = sandbox.text("run/config.toml").replace("reuse = 2.0\n", "");
+    sandbox.write("run/config.toml", &edited);
+    assert_eq!(train(&sandbox, "run/config.toml", 2, "").learner.reuse, Config::default().learner.reuse);
+    assert_eq!(sandbox.text("run/config.toml"), edited);
+}
+
+#[test]
 fn a_new_kind_of_limit_replaces_the_stored_one() {
+    for file in ["my.toml", "run/config.toml", "run"] {
+        let sandbox = with_file("");
+        train(&sandbox, "my.toml", 1, "");
+        sandbox.run(&format!("trainer --config {file} {SHORT} --set run.minutes=0.005")).ok();
+        assert!(
+            sandbox.metrics("run").len() > 1
+                && Config::load(sandbox.path("run/config.toml")).unwrap().run.is_timed()
+        );
+    }
+}
+
+#[test]
+fn another_folder_in_a_runs_own_config_is_refused_but_a_move_is_followed() {
     let sandbox = with_file("");
     train(&sandbox, "my.toml", 1, "");
-    sandbox.run(&format!("trainer --config my.toml {SHORT} --set run.minutes=0.01")).ok();
-    assert!(
-        sandbox.metrics("run").len() > 1
-            && Config::load(sandbox.path("run/config.toml")).unwrap().run.is_timed()
-    );
+    let written = sandbox.text("run/config.toml");
+    sandbox.write("run/config.toml", written.replace("dir = \"run\"", "dir = \"next\""));
+    sandbox
+        .run("trainer --config run/config.toml --set run.iterations=2")
+        .refuses(&["line", "--set run.dir=next"]);
+    sandbox.write("run/config.toml", written + "# mine");
+    for (from, to, iterations) in [("run", "moved", 2), ("moved", "again", 3)] {
+        std::fs::rename(sandbox.path(from), sandbox.path(to)).unwrap();
+        sandbox.run(&format!("trainer --config {to} --set run.iterations={iterations}")).ok();
+    }
+    assert_eq!(sandbox.metrics("again").len(), 3);
 }
 
 #[test]

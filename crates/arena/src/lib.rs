@@ -12,6 +12,7 @@ mod matches;
 mod players;
 mod proving;
 mod rating;
+mod shipped;
 pub mod telling;
 pub mod uci;
 
@@ -38,7 +39,8 @@ pub use proving::guided_solver;
 pub use rating::ladder::Ladder;
 pub use rating::rate::rate_player;
 pub use rating::references::{
-    NOVICES, ReferenceSpec, has_references, reference_network, reference_players, scale_or_bare,
+    ReferenceSpec, has_references, reference_network, reference_players, scale_or_bare,
 };
 pub use rating::scale::{BOOK_SIZE, MatchBudget, RatingEstimate, Scale, place};
 pub use rating::{Pairing, Rating, Zero, fit_ratings};
+pub use shipped::NOVICES;

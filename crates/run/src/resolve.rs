@@ -3,6 +3,9 @@
 //! A new run takes the defaults, then the file, then the overrides. A resumed run takes its stored values, then
 //! what has changed in the file since the last start, then the overrides. What a program assigns counts as its file.
 
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
 use kboo_util::{Error, Result};
 use same_file::is_same_file;
 use serde::{Deserialize, Serialize};
@@ -28,6 +31,8 @@ pub struct Given {
     file: Values,
     /// The same for the run's own `config.toml`, once the user has edited it. Until then it says what is in force.
     pub(crate) own_file: Option<Values>,
+    /// The `run.dir` that the trainer last wrote into that file.
+    pub(crate) own_dir: Option<PathBuf>,
     /// The keys that were never given, and so follow the machine or other keys.
     open: Vec<String>,
 }
@@ -52,20 +57,26 @@ pub fn resolve(asked: &Config, stored: Option<&Manifest>) -> Result<Resolved> {
         true if !asked.layers.overrides(key) => Some((key.clone(), value.clone())),
         _ => asked.layers.in_file(key).map(|_| (key.clone(), of_file[key].clone())),
     };
-    let file: Values = values.iter().filter_map(entry).collect();
+    let of_rules = asked.layers.file.iter().filter(|setting| is_rule(&setting.key));
+    let of_rules = of_rules.map(|setting| (setting.key.clone(), setting.value.to_string()));
+    let file: Values = values.iter().filter_map(entry).chain(of_rules).collect();
     let Some(stored) = stored else {
         let open = FITTED_KEYS.into_iter().filter(is_left_open).map(str::to_owned).collect();
-        let mut run = Resolved { config: asked.clone(), given: Given { file, own_file: None, open } };
+        let mut run = Resolved { config: asked.clone(), given: Given { file, open, ..Given::default() } };
+        asked.check()?;
         fit(&mut run.config, &run.given.open);
         adopt_architecture(&mut run.config)?;
         return Ok(run);
     };
 
     let (mut config, mut given) = (stored.config.clone(), stored.given()?);
-    let kept = config.values()?;
+    let (kept, defaults) = (config.values()?, Config::default().values()?);
     let own_name = asked.layers.path.as_deref().filter(|path| {
         run_around(path).is_some_and(|folder| is_same_file(folder, &asked.run.dir).unwrap_or(false))
     });
+    if let Some(path) = own_name {
+        check_own_dir(asked, path, given.own_dir.get_or_insert_with(|| stored.config.run.dir.clone()))?;
+    }
     let before = match own_name {
         Some(path) if path.ends_with(CONFIG_FILE) => given.own_file.as_mut(),
         Some(_) => None,
@@ -74,15 +85,21 @@ pub fn resolve(asked: &Config, stored: Option<&Manifest>) -> Result<Resolved> {
     let before = before.map_or_else(|| kept.clone(), |before| std::mem::replace(before, file.clone()));
     let is_new = |key: &&str| match (file.get(*key), before.get(*key)) {
         _ if asked.layers.overrides(key) => kept.contains_key(*key),
+        // What an earlier release's last file said is not known. One that writes out a default asks for nothing.
+        (Some(now), None) if stored.given.is_none() && !LIMIT_KEYS.contains(key) => *now != defaults[*key],
         (Some(now), before) => Some(now) != before,
         // A line that the user has removed takes back what it had set.
-        (None, before) => own_name.is_none() && before.is_some() && before == kept.get(*key),
+        (None, before) => stored.given.is_some() && before.is_some() && before == kept.get(*key),
     };
     let new: Vec<&str> = Config::KEYS.iter().copied().filter(is_new).collect();
     // A run has one limit, so a new one replaces those that would come before it.
     let limit = LIMIT_KEYS.iter().position(|key| new.contains(key) && is_named(key)).unwrap_or_default();
-    let replaced = LIMIT_KEYS[..limit].iter().filter(|key| !is_named(key));
-    new.iter().chain(replaced).for_each(|key| config.copy(asked, key));
+    let is_asked = |key: &&&str| if own_name.is_some() { new.contains(key) } else { is_named(key) };
+    new.iter().for_each(|key| config.copy(asked, key));
+    LIMIT_KEYS[..limit]
+        .iter()
+        .filter(|key| !is_asked(key))
+        .for_each(|key| config.copy(&Config::default(), key));
 
     given.open.retain(|key| !new.contains(&key.as_str()));
     let reopened = FITTED_KEYS.iter().filter(|key| new.contains(key) && is_left_open(key));
@@ -102,10 +119,34 @@ pub fn resolve(asked: &Config, stored: Option<&Manifest>) -> Result<Resolved> {
         let place = format!("the run in {}", config.run.dir.display());
         config.layers.opponent_of_file = Some((config.selfplay.opponent.clone(), place));
     }
+    let rules_in = |file: &Values| Vec::from_iter(file.clone().into_iter().filter(|(key, _)| is_rule(key)));
+    let is_as_before = stored.given.is_some() && rules_in(&file) == rules_in(&before);
+    if !is_as_before || asked.has_rules_beyond_file() {
+        check_same_rules(&stored.config, asked)?;
+    }
     keep_network(stored, asked, &mut config)?;
     keep_beginning(stored, &mut config)?;
     config.check()?;
     Ok(Resolved { config, given })
+}
+
+/// A run's own config means that run, wherever it lies. So a user who has edited its `run.dir` must mean something else.
+fn check_own_dir(asked: &Config, file: &Path, written: &Path) -> Result<()> {
+    let mut named = asked.layers.file.iter().filter(|setting| setting.key == "run.dir");
+    // The last of them stands for the folder that the file lies in.
+    named.next_back();
+    let Some(setting) = named.next().filter(|_| file.ends_with(CONFIG_FILE)) else { return Ok(()) };
+    let dir = setting.path()?;
+    if dir == written || is_same_file(&dir, &asked.run.dir).unwrap_or(false) {
+        return Ok(());
+    }
+    Err(Error::Input(format!(
+        "{}: this file belongs to the run in {}, whatever its `run.dir` says. Remove that line to train this run on, \
+         or add `--set run.dir={}` to start a new one with these settings",
+        setting.place,
+        asked.run.dir.display(),
+        dir.display()
+    )))
 }
 
 impl Manifest {
@@ -166,6 +207,12 @@ impl Config {
             && self.learner.batch != usual.learner.batch * growth
     }
 
+    /// Whether an override or a program has given it rules.
+    fn has_rules_beyond_file(&self) -> bool {
+        self.layers.overrides.iter().any(|setting| is_rule(&setting.key))
+            || !Self::each_alone(&self.layers.file).is_ok_and(|of_file| of_file.rules == self.rules)
+    }
+
     /// Whether the user wants this very value. A file that writes out the default leaves the key open.
     fn insists_on(&self, key: &str) -> Result<bool> {
         Ok(self.layers.overrides(key) || self.values()?[key] != Self::default().values()?[key])
@@ -197,22 +244,30 @@ fn adopt_architecture(config: &mut Config) -> Result<()> {
     Ok(())
 }
 
-/// A run keeps its rules and its architecture.
+fn is_rule(key: &str) -> bool {
+    key.starts_with("game.") && !Config::KEYS.contains(&key)
+}
+
+fn refusal(asked: &Config, held: impl Display, wanted: impl Display) -> String {
+    let folder = asked.run.dir.display();
+    format!("{folder} holds a run of {held}, but the config asks for {wanted}; choose another `run.dir`")
+}
+
+/// Refuses other rules than those of the `stored` run.
+pub(crate) fn check_same_rules(stored: &Config, asked: &Config) -> Result<()> {
+    let refuse = || Err(Error::OtherRules(refusal(asked, &stored.rules, &asked.rules)));
+    if stored.rules == asked.rules { Ok(()) } else { refuse() }
+}
+
+/// A run keeps its architecture.
 fn keep_network(
     Manifest { config: stored, .. }: &Manifest,
     asked: &Config,
     config: &mut Config,
 ) -> Result<()> {
-    let refusal = |held: String, wanted: String| {
-        let folder = asked.run.dir.display();
-        format!("{folder} holds a run of {held}, but the config asks for {wanted}; choose another `run.dir`")
-    };
-    if stored.rules != asked.rules {
-        return Err(Error::OtherRules(refusal(stored.rules.to_string(), asked.rules.to_string())));
-    }
     for Change { key, old, new } in changes(stored, config)? {
         if key.starts_with("network.") && (stored.run.init_from.is_none() || asked.insists_on(key)?) {
-            return Err(Error::Input(refusal(format!("`{key} = {old}`"), new)));
+            return Err(Error::Input(refusal(asked, format!("`{key} = {old}`"), new)));
         }
     }
     config.network = stored.network.clone();

@@ -40,16 +40,8 @@ impl<'a> Proofs<'a> {
 
     /// Up to `most` moves of best play, as far as each is proven. `game` is left at their end.
     pub fn line(&mut self, game: &mut Game, most: usize) -> Vec<Hole> {
-        let mut line = Vec::new();
-        while line.len() < most && !game.is_over() {
-            let Some(Solution { best, .. }) = self.solve(game, 0.5) else { break };
-            // Of equal moves, the tables know the one that does not mark time.
-            let direct =
-                self.solver.tables().and_then(|tables| tables.analyse(game)).map(|found| found.best().hole);
-            let hole = direct.filter(|hole| best.contains(hole)).unwrap_or(best[0]);
-            game.play(hole).expect("a best move is legal");
-            line.push(hole);
-        }
-        line
+        let deadline = self.deadline;
+        let limit = || Limit::default().time(deadline.saturating_duration_since(Instant::now()) / 2);
+        self.solver.best_line(game, most, &limit).unwrap_or_default()
     }
 }

@@ -250,19 +250,21 @@ impl Sweep<'_> {
             self.think,
             if self.is_balanced { "balanced" } else { "random" },
         ));
-        let row = |Row { player, elo, elo_low, elo_high, seeds }: &Row| {
-            let seeds: Vec<String> = seeds.iter().map(|elo| format!("{elo:+.0}")).collect();
-            vec![
-                player.clone(),
-                format!("{elo:+.0}"),
-                format!("{elo_low:+.0} to {elo_high:+.0}"),
-                seeds.join(", "),
-            ]
-        };
-        report.table(Table::new(
-            &["<setting", "Elo", "95% interval", "<each seed"],
-            self.table.iter().map(row),
-        ));
+        report.table(final_table(self.table));
         report
     }
+}
+
+/// The result of a sweep's tournament.
+pub fn final_table(rows: &[Row]) -> Table {
+    let row = |Row { player, elo, elo_low, elo_high, seeds }: &Row| {
+        let seeds: Vec<String> = seeds.iter().map(|elo| format!("{elo:+.0}")).collect();
+        vec![
+            player.clone(),
+            format!("{elo:+.0}"),
+            format!("{elo_low:+.0} to {elo_high:+.0}"),
+            seeds.join(", "),
+        ]
+    };
+    Table::new(&["<setting", "Elo", "95% interval", "<each seed"], rows.iter().map(row))
 }

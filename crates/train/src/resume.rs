@@ -6,7 +6,7 @@ use kboo_arena::has_references;
 use kboo_run::folder::{Folder, Manifest, MetricsLog, Snapshot};
 use kboo_run::{Change, Config, changes, check_opponent, idle_changes, idle_settings, resolve};
 use kboo_solve::Tables;
-use kboo_util::{Error, Result, with_threads};
+use kboo_util::{Error, MAX_THREADS, Result, with_threads};
 
 use crate::endgames::given_tables;
 use crate::init_from;
@@ -72,8 +72,7 @@ fn first_rater(config: &Config, own: Option<&SharedModel>) -> Result<Rater> {
 /// Starts the run in `run.dir`, or resumes the one that is there. It trains the user's `own` model, if
 /// there is one, and else the built-in network.
 pub(crate) fn open(asked: &Config, own: Option<&SharedModel>) -> Result<Opened> {
-    asked.check()?;
-    with_threads(asked.run.threads, || {
+    with_threads(asked.run.threads.clamp(1, MAX_THREADS), || {
         let start = || -> Result<_> {
             let (run, mut notices) = (resolve(asked, None)?, Vec::new());
             let state = first_state(&run.config, own)?;

@@ -108,7 +108,7 @@ impl Trainer {
         let stored = StoredRun::read(&config.run.dir);
         let kept = resolve(&config, stored.as_ref().map(|stored| &stored.manifest))?.config;
         let (rules, encoder, seed) =
-            (&config.rules, kept.encoder(), derive_seed(config.run.seed, "weights", &[]));
+            (&kept.rules, kept.encoder(), derive_seed(kept.run.seed, "weights", &[]));
         let model = build_seeded(seed, |device| build(&encoder, device));
         let answers = |model: SharedModel, states: &[State]| {
             Learner::new(encoder.clone(), model).freeze()?.evaluate(states, rules.action_count())

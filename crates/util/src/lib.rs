@@ -9,6 +9,7 @@ mod input;
 mod lock;
 mod math;
 mod queue;
+mod table;
 mod threads;
 
 pub use error::{Error, Result};
@@ -16,4 +17,5 @@ pub use input::*;
 pub use lock::FileLock;
 pub use math::*;
 pub use queue::{Reserved, in_order, in_order_beside};
+pub use table::Table;
 pub use threads::{MAX_THREADS, Stop, all_cores, thread_pool, with_threads};

@@ -9,14 +9,14 @@ use kboo_arena::Evaluators;
 use kboo_net::Network;
 use kboo_rules::{Game, Hole, Relative, letters};
 use kboo_search::{Limit, Oracle, Rollouts, Search, SearchOptions};
-use kboo_solve::{Bounds, GameResult, SmallTables, Tables};
+use kboo_solve::{Bounds, GameResult, ProvenMove, SmallTables, Tables};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::app::App;
 use crate::caller::Caller;
 use crate::limits;
-use crate::proofs::{Proofs, Proven};
+use crate::proofs::Proofs;
 use crate::refusal::Refusal;
 use crate::runs::networks::NetworkName;
 use crate::setup::Setup;
@@ -77,17 +77,22 @@ impl Analyst<'_> {
         let (mut pause, mut nodes) = (PAUSES[0], 0);
         loop {
             proofs.take_turn(&|| self.limit(Duration::MAX))?;
-            let is_open = |proven: &Proven| proven.margin().is_none();
-            let share = pause / proofs.moves.iter().filter(|proven| is_open(proven)).count().max(1) as u32;
-            for (branch, _) in branches.iter_mut().zip(&proofs.moves).filter(|(_, proven)| is_open(proven)) {
+            let is_open = |proven: &ProvenMove| proven.margin().is_none();
+            let share =
+                pause / proofs.known.moves.iter().filter(|proven| is_open(proven)).count().max(1) as u32;
+            for (branch, _) in
+                branches.iter_mut().zip(&proofs.known.moves).filter(|(_, proven)| is_open(proven))
+            {
                 nodes += self.deepen(branch, &mut evaluator, &self.limit(share));
             }
-            let is_done =
-                !proofs.moves.iter().any(is_open) || self.caller.is_gone() || Instant::now() >= self.deadline;
+            let is_done = !proofs.known.moves.iter().any(is_open)
+                || self.caller.is_gone()
+                || Instant::now() >= self.deadline;
             let mut moves: Vec<_> = branches
                 .iter()
-                .zip(&proofs.moves)
-                .map(|(branch, proven)| self.describe(branch, proven))
+                .zip(&proofs.known.moves)
+                .zip(&proofs.lines)
+                .map(|((branch, proven), line)| self.describe(branch, proven, line))
                 .collect();
             moves.sort_by(|a, b| b.0.partial_cmp(&a.0).expect("values are numbers"));
             let moves: Vec<Value> = moves.into_iter().map(|(_, described)| described).collect();
@@ -125,10 +130,15 @@ impl Analyst<'_> {
 
     /// What a move is ranked by, and the move as the page shows it. An estimate never leaves the proven bounds,
     /// and never ranks above a proven win or below a proven loss.
-    fn describe(&self, branch: &Branch, proven: &Proven) -> ((GameResult, f32, i32), Value) {
+    fn describe(
+        &self,
+        branch: &Branch,
+        proven: &ProvenMove,
+        best_line: &[Hole],
+    ) -> ((GameResult, f32, i32), Value) {
         let (rules, Bounds { low, high }) = (self.game.rules(), proven.bounds);
         let value = branch.value.max(rules.result_value(low)).min(rules.result_value(high));
-        let line = if proven.margin().is_some() { &proven.line } else { &branch.line };
+        let line = if proven.margin().is_some() { best_line } else { &branch.line };
         let result = proven.bounds.result().or(branch.result);
         let described = json!({
             "hole": proven.hole.index(), "value": value, "margin": proven.margin(),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use kboo_rules::{Game, Rules, relay_work};
 use kboo_search::Limit;
-use kboo_solve::{Bounds, ResultSolver, Solver, Tables};
+use kboo_solve::{Bounds, MoveProofs, ResultSolver, Solver, Tables};
 use kboo_util::random::{derive, derive_seed};
 use kboo_util::{Result, Stop, in_order};
 use rand::seq::{IndexedRandom, IteratorRandom};
@@ -92,10 +92,13 @@ impl SamplePlan<'_> {
         let limit = Limit::default().nodes(CONFIRMING_NODES_WITH_BOUNDS);
         let solver = &mut ResultSolver::new(self.rules, Some(self.tables)).on_one_thread();
         let kept = question.bounds.and_then(Bounds::result);
-        let results = solver.results_of_moves(game, &limit)?;
-        Ok(results
-            .iter()
-            .all(|&(action, result)| result.is_some() && (result == kept) == question.is_kept_by(action)))
+        let mut proofs = MoveProofs::new(game);
+        proofs.prove_results_of_moves(solver, &limit)?;
+        Ok(proofs.moves.iter().all(|proven| {
+            let (result, action) =
+                (proven.bounds.result(), game.action_of(proven.hole).expect("the move is legal"));
+            result.is_some() && (result == kept) == question.is_kept_by(action)
+        }))
     }
 }
 

@@ -4,7 +4,7 @@ use kboo_champions::CHAMPIONS;
 use kboo_net::{Checkpoint, Network, Weights};
 use kboo_rules::Rules;
 
-use crate::rating::references::strong_checkpoint;
+use crate::shipped::find;
 
 /// The strongest network that ships for these rules. Every preset has one. A later release may ship
 /// a stronger one.
@@ -43,5 +43,5 @@ pub(crate) fn refitted(weights: &Weights, rules: &Rules) -> Option<Weights> {
 
 /// The network that ships for these rules and reads the plain observation. The levels and the strong reference players play by it.
 pub fn plain_champion(rules: &Rules) -> Option<Checkpoint> {
-    Some(Checkpoint::from_bytes(strong_checkpoint(rules)?).expect("the shipped checkpoints are whole"))
+    Some(Checkpoint::from_bytes(find(rules)?.strong).expect("the shipped checkpoints are whole"))
 }

@@ -14,36 +14,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::players::builtin::Kind;
 use crate::rating::scale::{NOVICE_NODES, Reference, greedy};
+use crate::shipped::find;
 use crate::{Builtin, Opening, Player, Scale};
-
-/// The novices of each preset.
-pub const NOVICES: usize = 6;
-
-/// The files of one preset.
-struct Shipped {
-    preset: &'static str,
-    /// A [`ScaleFile`].
-    scale: &'static str,
-    strong: &'static [u8],
-    novices: [&'static [u8]; NOVICES],
-}
-
-macro_rules! shipped {
-    ($($name:literal),*) => {
-        [$(Shipped {
-            preset: $name,
-            scale: include_str!(concat!("../../references/", $name, "/scale.toml")),
-            strong: include_bytes!(concat!("../../references/", $name, "/strong.safetensors")),
-            novices: shipped!(novices of $name: 1, 2, 3, 4, 5, 6),
-        }),*]
-    };
-    (novices of $name:literal: $($number:literal),*) => {
-        [$(include_bytes!(concat!("../../references/", $name, "/novice-", $number, ".safetensors"))),*]
-    };
-}
-
-static SHIPPED: [Shipped; 9] =
-    shipped!("kboo", "oware", "kalah", "nam-nam", "ayo", "gabata", "gabata-houses", "sora", "toguz");
 
 #[derive(Deserialize)]
 struct ScaleFile {
@@ -92,10 +64,6 @@ impl ReferenceSpec {
     }
 }
 
-fn find(rules: &Rules) -> Option<&'static Shipped> {
-    SHIPPED.iter().find(|shipped| Rules::preset(shipped.preset).is_ok_and(|preset| preset == *rules))
-}
-
 fn network(file: &[u8]) -> Network {
     Network::new(&Checkpoint::from_bytes(file).expect("the references' networks are whole").weights)
 }
@@ -121,11 +89,6 @@ pub fn reference_players(rules: &Rules, recipes: &[ReferenceSpec]) -> Option<Vec
 /// The scale of these rules, or where they have none, the one from which a [`Ladder`](crate::Ladder) rises.
 pub fn scale_or_bare(rules: &Rules) -> Scale {
     Scale::of(rules).unwrap_or_else(|| Scale::bare(rules))
-}
-
-/// The checkpoint of the network by which the strong references of these rules play, if they have any.
-pub(crate) fn strong_checkpoint(rules: &Rules) -> Option<&'static [u8]> {
-    find(rules).map(|shipped| shipped.strong)
 }
 
 /// Whether [`Scale::of`] gives a scale for these rules.
@@ -166,6 +129,7 @@ mod tests {
 
     use super::*;
     use crate::Match;
+    use crate::shipped::SHIPPED;
 
     /// If this fails, a change to the search, the kernel or `greedy` has altered how the references play, and
     /// their ratings no longer hold. Keep the old behaviour for them, or calibrate them anew under another name.

@@ -88,9 +88,13 @@ def rate(
 ) -> Rating:
     """Rates a player on the scale of the training curves, by about so many games.
 
-    For rules without reference players, `ladder` is the run folder whose scale to use.
+    For rules without reference players, `ladder` is the run folder whose scale to use. By default
+    that is the player's own run.
     """
-    rules, games = rules_for(game, [player]), whole("games", games, 2, MOST_GAMES)
+    rules, games = (
+        rules_for(game, [player, *([ladder] if ladder else [])]),
+        whole("games", games, 2, MOST_GAMES),
+    )
     return Rating(**_native.rate(entrant(player, rules), rules, games, ladder, native_seed(seed), threads))
 
 

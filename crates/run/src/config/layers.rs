@@ -34,14 +34,20 @@ impl Layers {
 impl Config {
     /// The defaults, changed by these settings.
     pub(crate) fn layered(file: Vec<Setting>, overrides: Vec<Setting>) -> Result<Self> {
-        let all = [&file[..], &overrides].concat();
-        let config =
-            Self { layers: Layers { file, overrides, ..Layers::default() }, ..Self::each_alone(&all)? };
-        check_together(&config, &all)?;
-        Ok(config)
+        Self::unchecked(file, overrides)?.checked()
     }
 
-    /// The same, without asking whether the settings outside the rules go together. Later ones win.
+    /// The same, although some of them may not go together.
+    pub(super) fn unchecked(file: Vec<Setting>, overrides: Vec<Setting>) -> Result<Self> {
+        let all = [&file[..], &overrides].concat();
+        Ok(Self { layers: Layers { file, overrides, ..Layers::default() }, ..Self::each_alone(&all)? })
+    }
+
+    pub(super) fn checked(self) -> Result<Self> {
+        check_together(&self, &[&self.layers.file[..], &self.layers.overrides].concat()).map(|()| self)
+    }
+
+    /// The values that these settings give. Later ones win.
     pub(crate) fn each_alone(settings: &[Setting]) -> Result<Self> {
         let of_rules = Rules::keys(GAME);
         let (game, others): (Vec<Setting>, Vec<Setting>) =

@@ -60,14 +60,15 @@ pub fn from_overrides(overrides: Vec<Setting>) -> Result<Config> {
     Config::layered(Vec::new(), overrides)
 }
 
-/// Reads a config file, whose settings the `overrides` then change.
+/// Reads a config file, or that of a run folder, whose settings the `overrides` then change.
 pub fn load_changed(path: &Path, overrides: Vec<Setting>) -> Result<Config> {
+    let path = &if is_run(path) { path.join(CONFIG_FILE) } else { path.to_owned() };
     let mut file = read_settings(path)?;
     // A run's own config means that run, wherever its folder has been moved or copied.
     if let Some(folder) = run_around(path) {
         file.push(Setting::new("run.dir", folder.display().to_string(), &path.display().to_string()));
     }
-    let mut config = Config::layered(file, overrides)?;
+    let mut config = Config::unchecked(file, overrides)?;
     let layers = &mut config.layers;
     let named = layers.in_file(OPPONENT).filter(|_| !layers.overrides(OPPONENT));
     layers.opponent_of_file = named.map(|named| (config.selfplay.opponent.clone(), named.place.clone()));
@@ -78,5 +79,6 @@ pub fn load_changed(path: &Path, overrides: Vec<Setting>) -> Result<Config> {
     if config.run.dir.to_str().is_none() {
         return Err(Error::Input(format!("{} is not named in Unicode: set `run.dir`", path.display())));
     }
-    Ok(config)
+    // For a run that is resumed, what counts is how they go with its stored values.
+    if is_run(&config.run.dir) { Ok(config) } else { config.checked() }
 }

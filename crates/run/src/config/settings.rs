@@ -237,7 +237,7 @@ settings! { given;
         /// Simulations for each move of a rating game.
         simulations: u64 = 16 => given.integer(1..=1_000_000)?,
         /// For rules without reference players: a run whose ladder a new run starts with, so that both curves
-        /// are on one scale. By default, it is the run of `run.init_from`, if that has one.
+        /// are on one scale. By default, it is the run of `run.init_from`, if that has one for the same rules.
         ladder: Option<PathBuf> = None => given.unless_false(Setting::path)?,
     }
 }

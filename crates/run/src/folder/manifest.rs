@@ -1,13 +1,10 @@
 //! What a commit says about a run besides its training state, and how that changes from start to start.
 
-use std::path::Path;
-
 use kboo_util::{Error, Result};
 
 use super::names::Span;
-use super::snapshot::read_newest;
 use crate::sources::{Digests, Source, sources};
-use crate::{Change, Config, Given, LIMIT_KEYS, Metrics, Resolved, changes, why_idle};
+use crate::{Change, Config, Given, LIMIT_KEYS, Resolved, changes, why_idle};
 
 /// The keys that say nothing of a finished run's network.
 const OF_THE_MACHINE: [&str; 4] = ["run.threads", "run.device", "run.history_every", "run.thin_after"];
@@ -25,21 +22,6 @@ pub struct Manifest {
     pub lines: u64,
     /// The digest of each file that it last read, by the key that names it.
     pub(crate) digests: Digests,
-}
-
-/// How a run stands, as far as that can be told without taking its folder.
-pub struct StoredRun {
-    /// Its settings.
-    pub manifest: Manifest,
-    /// Its last line.
-    pub metrics: Metrics,
-}
-
-impl StoredRun {
-    /// Reads the newest whole state of the run in `folder`, if there is one.
-    pub fn read(folder: &Path) -> Option<Self> {
-        read_newest(folder, |_, run| Ok(run)).ok()
-    }
 }
 
 impl Manifest {
@@ -102,8 +84,8 @@ impl Manifest {
         let folder = config.run.dir.display();
         if !changed.is_empty() && changed.iter().all(|change| LIMIT_KEYS.contains(&change.key)) {
             return Err(Error::Input(format!(
-                "the run in {folder} has gone beyond `{}`: its limit is `{}`. Each network that has ended it is in \
-                 its history. Choose another `run.dir` for a new run",
+                "the run in {folder} has gone beyond `{}`: its limit is `{}`. The network from each earlier limit is in \
+                 its `history/`. Choose another `run.dir` for a new run",
                 config.run.limit(),
                 self.config.run.limit(),
             )));
@@ -118,7 +100,7 @@ impl Manifest {
             return Ok(());
         }
         Err(Error::Input(format!(
-            "the run in {folder} has reached the limit `{}`, so nothing would be trained with these other settings:{others}\n\
+            "the run in {folder} has reached the limit `{}`, so nothing would be trained with these changes:{others}\n\
              Choose another `run.dir` for a new run, or raise the limit to train this one on",
             config.run.limit()
         )))

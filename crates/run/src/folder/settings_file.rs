@@ -10,9 +10,12 @@ use kboo_util::{Result, read_text};
 
 use super::manifest::Manifest;
 use super::names::{CONFIG_FILE, IN_FORCE_FILE};
-use crate::Config;
+use crate::config::Values;
+use crate::{Config, Given, read_settings};
 
-const HEADING: &str = "# Every setting in force. The trainer writes this file.";
+const HEADING: &str = "# Every setting in force. The trainer writes this file";
+/// The files of earlier releases lack this, and the keys that came later.
+const UNTIL_EDITED: &str = ", until you edit it.";
 const CHANGE: &str = "# From iteration ";
 const MAX_MEGABYTES: u64 = 1;
 
@@ -41,14 +44,15 @@ pub(super) fn update(
         .path
         .as_ref()
         .is_some_and(|path| same_file::is_same_file(path, &own).unwrap_or(false));
-    let own_file = &mut manifest.given.get_or_insert_default().own_file;
+    let Given { own_file, own_dir, .. } = manifest.given.get_or_insert_default();
+    own_dir.get_or_insert_with(|| earlier.run.dir.clone());
     if !own.exists() || (own_file.is_none() && !is_edited(&own)) {
-        *own_file = None;
+        (*own_file, *own_dir) = (None, None);
         write_atomically(&own, text.as_bytes())?;
     } else if own_file.is_none() && was_used {
-        *own_file = Some(manifest.config.of_file().values()?);
+        *own_file = Some(named_in(&own, &manifest.config.of_file())?);
     } else if own_file.is_none() {
-        *own_file = Some(earlier.values()?);
+        *own_file = Some(named_in(&own, earlier)?);
         let (own, spare) = (own.display(), spare.display());
         notices.push(format!(
             "{own} has edits that this start does not use. The settings in force are in {spare}."
@@ -60,9 +64,16 @@ pub(super) fn update(
     if own_file.is_some() || spare.exists() { write_atomically(&spare, text.as_bytes()) } else { Ok(()) }
 }
 
+/// The values that `config` has for the keys that a file names.
+fn named_in(file: &Path, config: &Config) -> Result<Values> {
+    let (mut values, named) = (config.values()?, read_settings(file).unwrap_or_default());
+    values.retain(|key, _| named.iter().any(|setting| setting.key == *key));
+    Ok(values)
+}
+
 fn text_of(manifest: &Manifest) -> Result<String> {
     let changes: String = manifest.changes.iter().map(|change| format!("# {change}\n")).collect();
-    Ok(format!("{HEADING}\n{changes}\n{}", manifest.config.to_toml()?))
+    Ok(format!("{HEADING}{UNTIL_EDITED}\n{changes}\n{}", manifest.config.to_toml()?))
 }
 
 /// Whether a text has the values of `config`, and no comment but the trainer's.
@@ -70,7 +81,9 @@ fn shows(text: &str, config: &Config) -> bool {
     let has_values = || -> Result<bool> {
         let shown = Config::from_toml(text)?;
         let differs = crate::changes(config, &shown)?.iter().any(|change| shown.layers.names(change.key));
-        Ok(shown.rules == config.rules && !differs)
+        let lacks = |(key, value): (&String, &String)| value != "unset" && !shown.layers.names(key);
+        let differs = differs || (text.contains(UNTIL_EDITED) && config.values()?.iter().any(lacks));
+        Ok(shown.rules == config.rules && shown.run.dir == config.run.dir && !differs)
     };
     let is_comment = |line: &&str| {
         line.contains('#') && !config.to_toml().is_ok_and(|own| own.lines().any(|its| its == *line))

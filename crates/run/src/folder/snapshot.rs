@@ -7,7 +7,7 @@ use kboo_util::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::manifest::{Manifest, StoredRun};
+use super::manifest::Manifest;
 use super::names::{GAMES_FORMAT, STATE_FOLDER, STATE_FORMAT, Span, games_name, numbered};
 use crate::sources::Digests;
 use crate::{Config, Given, Metrics, migrate};
@@ -51,6 +51,21 @@ pub trait State: Sized {
 
     /// Takes the games of some iterations back, from a file of this `version`: all of them, or none.
     fn add_games(&mut self, games: &[(u64, &[u8])], version: u32, config: &Config) -> Result<(), String>;
+}
+
+/// How a run stands, as far as that can be told without taking its folder.
+pub struct StoredRun {
+    /// Its settings.
+    pub manifest: Manifest,
+    /// Its last line.
+    pub metrics: Metrics,
+}
+
+impl StoredRun {
+    /// Reads the newest whole state of the run in `folder`, if there is one.
+    pub fn read(folder: &Path) -> Option<Self> {
+        read_newest(folder, |_, run| Ok(run)).ok()
+    }
 }
 
 /// A run as it was committed.

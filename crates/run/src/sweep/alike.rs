@@ -6,7 +6,7 @@ use kboo_util::{Error, Result};
 
 use crate::config::FITTED_KEYS;
 use crate::folder::StoredRun;
-use crate::resolve::LEADING_KEYS;
+use crate::resolve::{LEADING_KEYS, check_same_rules};
 use crate::sources::{Source, sources};
 use crate::{Config, changes, resolve};
 
@@ -45,13 +45,16 @@ pub fn check_alike(configs: &[Config], swept: &[String]) -> Result<()> {
     // For each key at fault, an example.
     let mut faults = BTreeMap::new();
     let courses = configs.iter().map(|config| course(config, &mut faults)).collect::<Result<Vec<_>>>()?;
-    let first = &courses[0];
-    for other in &courses[1..] {
+    let is_seed_of =
+        |one: &Course, other: &Course| one.config.run.dir.parent() == other.config.run.dir.parent();
+    for (at, other) in courses.iter().enumerate().skip(1) {
+        // The seeds of one setting must also agree in what follows the swept keys.
+        let first = courses[..at].iter().find(|earlier| is_seed_of(earlier, other)).unwrap_or(&courses[0]);
         let folders = [first, other].map(|course| course.config.run.dir.display());
         for change in changes(&first.config, &other.config)? {
             if change.key != "run.seed"
                 && !swept.iter().any(|key| key == change.key)
-                && !follows(change.key, swept)
+                && (is_seed_of(first, other) || !follows(change.key, swept))
                 && matters(change.key, &first.config)
             {
                 let example =
@@ -127,6 +130,7 @@ fn course(asked: &Config, faults: &mut BTreeMap<String, String>) -> Result<Cours
     let Some(StoredRun { mut manifest, metrics }) = StoredRun::read(&asked.run.dir) else {
         return Ok(Course { config: resolve(asked, None)?.config, changes: Vec::new() });
     };
+    check_same_rules(&manifest.config, asked)?;
     let mut asked = asked.clone();
     asked.rating.ladder.clone_from(&manifest.config.rating.ladder);
     let asked = &resolve(&asked, Some(&manifest))?.config;

@@ -248,27 +248,6 @@ impl<'a> ResultSolver<'a> {
         }
     }
 
-    /// Each legal action with the result that it gives the mover, as far as `limit` proves them all.
-    ///
-    /// # Errors
-    /// Those of [`ResultSolver::solve`].
-    pub fn results_of_moves(
-        &mut self,
-        game: &Game,
-        limit: &Limit,
-    ) -> Result<Vec<(usize, Option<GameResult>)>> {
-        let mut games = vec![game.clone(); game.state().legal().len()];
-        games.iter_mut().zip(game.state().legal()).try_for_each(|(next, action)| next.play_action(action))?;
-        let for_mover = |(next, result): (&Game, Option<GameResult>)| {
-            result.map(|result| result.for_seat(next.mover(), game.mover()))
-        };
-        Ok(game
-            .state()
-            .legal()
-            .zip(games.iter().zip(self.solve_all(&games, limit)?).map(for_mover))
-            .collect())
-    }
-
     pub(super) fn prepare(&mut self, rules: &Rules) -> Result<()> {
         self.rules.check_same(rules, "the solver")?;
         self.given.map(|tables| tables.check_rules(rules, "of the solver")).transpose()?;

@@ -14,16 +14,13 @@ use kboo_util::{Error, Result};
 use rayon::prelude::*;
 
 use crate::tables::level::{BoardValue, Kind, Level, Packing};
-use crate::tables::moves::{Moves, watched};
+use crate::tables::moves::{Moves, Watch, watched};
 use crate::tables::ranking::{Boards, Ranking};
 
 /// The boards in one task of a pass over the level.
 const PASS: usize = 1 << 14;
 /// The boards whose predecessors are listed before any is looked at, so that cache misses overlap.
 const BATCH: usize = 256;
-
-/// Is told of work as it is done, two units to a board, and says whether to go on.
-pub type Watch<'a> = &'a (dyn Fn(u64) -> bool + Sync);
 
 /// What came of building an exact level.
 pub(crate) enum Built {

@@ -16,8 +16,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::memory::free_memory;
 use crate::tables::Tables;
-use crate::tables::build::Watch;
 use crate::tables::level::{Entries, Kind, Level};
+use crate::tables::moves::Watch;
 use crate::tables::ranking::ways;
 use crate::tables::room::{ENTRY_BYTES, check_room, size};
 

@@ -7,8 +7,8 @@ use kboo_rules::{Rules, Seat};
 use rayon::prelude::*;
 
 use crate::bounds::Bounds;
-use crate::tables::build::Watch;
 use crate::tables::level::Level;
+use crate::tables::moves::Watch;
 use crate::tables::moves::{Sequel, for_each_sequel, watched};
 use crate::tables::ranking::Boards;
 

@@ -20,8 +20,9 @@ use kboo_search::{Analysis, MoveAnalysis, Oracle};
 use kboo_util::{Error, Result};
 
 use crate::bounds::{Bounds, GameResult};
-use crate::tables::build::{Built, Watch, build_exact};
+use crate::tables::build::{Built, build_exact};
 use crate::tables::level::{BoardValue, Kind, Level};
+use crate::tables::moves::Watch;
 use crate::tables::narrowing::build_bounds;
 use crate::tables::room::check_room;
 

@@ -4,10 +4,12 @@ use kboo_rules::retrograde::Retrograde;
 use kboo_rules::{End, Position, Rules, Seat, relay_work};
 use rayon::prelude::*;
 
-use crate::tables::build::Watch;
 use crate::tables::level::Level;
 use crate::tables::ranking::Boards;
 use crate::tables::sides::SideMoves;
+
+/// Is told of work as it is done, two units to a board, and says whether to go on.
+pub type Watch<'a> = &'a (dyn Fn(u64) -> bool + Sync);
 
 /// The boards between two questions whether to go on.
 const WATCH_PERIOD: usize = 1 << 14;

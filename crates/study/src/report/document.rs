@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use kboo_util::Table;
+
 use kboo_rules::{Game, Hole};
 
 /// Tables, sentences, plots and diagrams. The text leaves out the plots.
@@ -36,28 +38,6 @@ pub struct Moment {
     pub notes: Vec<String>,
     /// Whether the text shows it too, and not only the page.
     pub is_in_text: bool,
-}
-
-/// Rows of text under a head.
-pub struct Table {
-    /// Whether each column stands to the left.
-    pub(crate) is_left: Vec<bool>,
-    /// The head comes first.
-    pub(crate) rows: Vec<Vec<String>>,
-}
-
-impl Table {
-    /// A column stands to the left if its head starts with `<`. One without any entry is left out.
-    pub fn new(head: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Self {
-        let mut rows: Vec<Vec<String>> = rows.collect();
-        let is_used = |&column: &usize| rows.iter().any(|row| !row[column].is_empty());
-        let used: Vec<usize> = (0..head.len()).filter(is_used).collect();
-        rows.insert(0, head.iter().map(|name| name.trim_start_matches('<').to_owned()).collect());
-        Self {
-            is_left: used.iter().map(|&column| head[column].starts_with('<')).collect(),
-            rows: rows.iter().map(|row| used.iter().map(|&column| row[column].clone()).collect()).collect(),
-        }
-    }
 }
 
 /// With its sign, unless it is 0.
@@ -126,7 +106,7 @@ impl fmt::Display for Report {
             match block {
                 Block::Heading(text) => write!(f, "\n\n{text}")?,
                 Block::Text(text) => write!(f, "\n\n{}", textwrap::fill(text, 100))?,
-                Block::Table(table) | Block::TableInText(table) => write!(f, "\n{table}")?,
+                Block::Table(table) | Block::TableInText(table) => write!(f, "\n\n{table}")?,
                 Block::TableInPage(_) | Block::Plot(_) => {}
                 Block::Moments(moments) => {
                     for Moment { game, title, warning, notes, .. } in
@@ -137,24 +117,6 @@ impl fmt::Display for Report {
                     }
                 }
             }
-        }
-        Ok(())
-    }
-}
-
-impl fmt::Display for Table {
-    /// Each row follows a line break.
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width =
-            |column: usize| self.rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-        let widths: Vec<usize> = (0..self.is_left.len()).map(width).collect();
-        for row in &self.rows {
-            let cell = |((text, &width), &is_left): ((&String, &usize), &bool)| {
-                let space = " ".repeat(width - text.chars().count());
-                if is_left { format!("{text}{space}") } else { format!("{space}{text}") }
-            };
-            let cells: Vec<String> = row.iter().zip(&widths).zip(&self.is_left).map(cell).collect();
-            write!(f, "\n{}", cells.join("  ").trim_end())?;
         }
         Ok(())
     }

@@ -4,8 +4,9 @@ use html_escape::encode_quoted_attribute as escape;
 use kboo_rules::{Hole, Seat};
 use kboo_util::random::derive_seed;
 
-use crate::report::document::{Block, Moment, Report, Table};
+use crate::report::document::{Block, Moment, Report};
 use crate::report::plots::WIDTH;
+use kboo_util::Table;
 
 /// Should anything slip through, the page still runs no script and loads nothing.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";

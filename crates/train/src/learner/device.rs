@@ -38,8 +38,8 @@ pub(crate) fn open_device(device: DeviceName) -> Result<Device> {
     };
     let Some(make) = make else {
         return Err(Error::Input(format!(
-            "`run.device = \"{name}\"`: this build has no {name}. Build it with `cargo build --release \
-                 --features {name}`, or for Python with `MATURIN_PEP517_ARGS=\"--features {name}\" pip install .`"
+            "`run.device = \"{name}\"`: this build has no {name}. Build it with `cargo build --profile full \
+                 --features {name}`, or for Python with `MATURIN_PEP517_ARGS=\"--profile full --features {name}\" pip install .`"
         )));
     };
     // burn panics, on this thread or on one of its own, where it finds no driver.

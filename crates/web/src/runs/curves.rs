@@ -105,10 +105,21 @@ fn to_json((points, last): (Vec<Vec<f64>>, Option<Vec<f64>>)) -> Value {
 /// The mean of each metric and of the ratings on each scale, with the number of `seeds` that count in it.
 pub fn means(runs: &Runs, files: &MetricsFiles, request: &MeansRequest) -> Result<Value, Refusal> {
     let [mut curves, mut ratings] = [(); 2].map(|()| BTreeMap::<String, Vec<Seed>>::new());
+    let mut seeds = Vec::new();
     for (run, is_finished) in request.runs.iter().take(MOST_SEEDS) {
         let Ok(file) = runs.file(run, METRICS_FILE) else { continue };
-        let part =
-            Request { run: String::new(), by: request.by, range: request.range, points: None, metrics: None };
+        let end = files.read(&file, |metrics| Some(metrics.places.last()?[request.by as usize]))?;
+        seeds.extend(end.map(|end| (file, end, is_finished)));
+    }
+    let counts =
+        members(&seeds.iter().map(|(_, end, is_finished)| (*end, **is_finished)).collect::<Vec<_>>());
+    let ends: Vec<f64> =
+        seeds.iter().zip(counts).filter(|(_, counts)| *counts).map(|(seed, _)| seed.1).collect();
+    let mean_end = ends.iter().sum::<f64>() / ends.len() as f64;
+    for (file, end, is_finished) in seeds {
+        // A place of the mean stands for the same share of each seed's length.
+        let range = request.range.map(|range| range.map(|at| at * end / mean_end));
+        let part = Request { run: String::new(), by: request.by, range, points: None, metrics: None };
         files.read(&file, |metrics| {
             for (name, column) in &metrics.columns {
                 if let (points, Some(last)) = curve(metrics, column, &part)

@@ -179,16 +179,16 @@ fn show_turns(turns: &[ReviewedTurn], results: &[Results]) {
 }
 
 fn show_moves(analysis: &Analysis, results: &Results) {
-    say("move      visits  prior   value");
-    for found in &analysis.moves {
+    let row = |found: &MoveAnalysis| {
         let MoveAnalysis { hole, visits, prior, proven, .. } = found;
         let value = found.searched_value().map_or("-".to_owned(), |value| format!("{value:+.3}"));
         let proven = match results.of_move(found.action) {
-            Some(result) => format!("  proven {result}"),
-            None => if *proven { "  proven" } else { "" }.to_owned(),
+            Some(result) => format!("proven {result}"),
+            None => if *proven { "proven" } else { "" }.to_owned(),
         };
-        say(format_args!("{hole:>4}  {visits:>10}  {prior:.3}  {value:>6}{proven}"));
-    }
+        vec![hole.to_string(), visits.to_string(), format!("{prior:.3}"), value, proven]
+    };
+    say(kboo_util::Table::new(&["move", "visits", "prior", "value", "<"], analysis.moves.iter().map(row)));
     if analysis.best().visits == 0 {
         say(format_args!(
             "\nNo move was searched. The position's own value is {:+.3}.",

@@ -210,9 +210,14 @@ pub fn run_tournament(arguments: &TournamentArguments, shared: &Shared) -> Resul
         say_json(rows.map(row).collect::<Vec<_>>());
         return Ok(());
     }
-    say(format_args!("{:>5}  {:>14}  score  player", "Elo", "95% interval"));
-    for (player, elo, low, high, score) in rows {
-        say(format_args!("{elo:+5.0}  {low:+5.0} to {high:+5.0}  {score:.3}  {player}"));
-    }
+    let row = |(player, elo, low, high, score): (_, f64, f64, f64, f64)| {
+        vec![
+            format!("{elo:+.0}"),
+            format!("{low:+.0} to {high:+.0}"),
+            format!("{score:.3}"),
+            format!("{player}"),
+        ]
+    };
+    say(kboo_util::Table::new(&["Elo", "95% interval", "score", "<player"], rows.map(row)));
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use kboo_arena::{Builtin, guided_solver};
 use kboo_rules::{Game, Record};
 use kboo_search::{Limit, MoveAnalysis};
-use kboo_solve::{GameResult, ResultSolver};
+use kboo_solve::{GameResult, MoveProofs, ProvenMove, ResultSolver};
 use kboo_util::Result;
 
 use crate::cli::progress::spinner;
@@ -20,18 +20,6 @@ pub struct Results {
 }
 
 impl Results {
-    fn new(own: Option<GameResult>, mut of_moves: Vec<(usize, Option<GameResult>)>) -> Self {
-        if own == Some(GameResult::Loss) {
-            of_moves.iter_mut().for_each(|(_, result)| *result = own);
-        }
-        let results = || of_moves.iter().map(|&(_, result)| result);
-        let best = results()
-            .max()
-            .flatten()
-            .filter(|&best| best == GameResult::Win || results().all(|result| result.is_some()));
-        Self { of_position: own.or(best), of_moves }
-    }
-
     pub fn of_move(&self, action: usize) -> Option<GameResult> {
         self.of_moves.iter().find(|found| found.0 == action)?.1
     }
@@ -72,14 +60,16 @@ pub fn prove(
         Some(ms) => Limit::default().time(Duration::from_millis(ms) / tasks),
         None => Limit::default().nodes(DEFAULT_NODES / u64::from(tasks)),
     };
-    let own = solver.solve(game, limit, |_| {})?;
-    let mut of_moves = solver.results_of_moves(game, limit)?;
-    for (action, result) in &mut of_moves {
-        let is_way = own.best.iter().any(|&hole| game.action_of(hole) == Some(*action));
-        *result = result.or(own.result().filter(|_| is_way));
-    }
+    let mut proofs = MoveProofs::new(game);
+    proofs.prove_result(solver, limit)?;
+    proofs.prove_results_of_moves(solver, limit)?;
+    let of_move = |proven: &ProvenMove| Some((game.action_of(proven.hole)?, proven.bounds.result()));
+    let own = Results {
+        of_position: proofs.bounds().result(),
+        of_moves: proofs.moves.iter().filter_map(of_move).collect(),
+    };
     let of_turns = record.map(|record| of_turns(solver, record, limit)).transpose()?.unwrap_or_default();
-    Ok((Results::new(own.result(), of_moves), of_turns))
+    Ok((own, of_turns))
 }
 
 fn of_turns(solver: &mut ResultSolver, record: &Record, limit: &Limit) -> Result<Vec<Results>> {

@@ -130,21 +130,13 @@ fn score(file: &Path, spec: &PlayerSpec, shared: &Shared) -> Result<()> {
         return Ok(());
     }
     say(format_args!("{player} at {}: the moves that lose a win or a draw", suite.rules()));
-    say("seeds  positions  errors   rate    95% interval  by chance");
     let groups = score.by_seeds.iter().map(|(seeds, rate)| (seeds.to_string(), *rate));
-    for (seeds, rate) in groups.chain([("all".to_owned(), score.total)]) {
-        let ErrorRate {
-            positions,
-            errors,
-            error_rate,
-            error_rate_low: low,
-            error_rate_high: high,
-            chance_rate,
-            ..
-        } = rate;
-        say(format_args!(
-            "{seeds:>5}  {positions:9}  {errors:6}  {error_rate:.3}  {low:.3} to {high:.3}  {chance_rate:9.3}"
-        ));
-    }
+    let row = |(seeds, rate): (String, ErrorRate)| {
+        let interval = format!("{:.3} to {:.3}", rate.error_rate_low, rate.error_rate_high);
+        let [errors, chance] = [rate.error_rate, rate.chance_rate].map(|share| format!("{share:.3}"));
+        vec![seeds, rate.positions.to_string(), rate.errors.to_string(), errors, interval, chance]
+    };
+    let head = ["seeds", "positions", "errors", "rate", "95% interval", "by chance"];
+    say(kboo_util::Table::new(&head, groups.chain([("all".to_owned(), score.total)]).map(row)));
     Ok(())
 }

@@ -16,6 +16,9 @@ use kboo_util::Result;
 use self::start::Start;
 use crate::cli::terminal::{exit_status, quoted, say, say_json, stop_on_ctrl_c};
 
+/// A rating from fewer games says little.
+const FEW_GAMES: usize = 30;
+
 /// Trains a player for Kboo or one of its relatives by self-play.
 ///
 /// A run folder that exists is resumed. Ctrl-C saves and stops.
@@ -25,7 +28,7 @@ use crate::cli::terminal::{exit_status, quoted, say, say_json, stop_on_ctrl_c};
     after_help = "Example:\n  kboo config > kboo.toml\n  trainer --config kboo.toml --set run.minutes=1"
 )]
 struct Arguments {
-    /// The settings, as TOML; every key has a default
+    /// The settings, as TOML, or a run folder to resume; every key has a default
     #[arg(long, value_name = "FILE")]
     config: PathBuf,
     /// Overrides one key of the config
@@ -146,6 +149,11 @@ fn run(
         say(format_args!(
             "Strength:   Elo {elo:.0} (95% interval {low:.0} to {high:.0}) on the scale {scale}, where greedy is 0"
         ));
+        if let Some(games) = metrics.elo_games.filter(|&games| games < FEW_GAMES) {
+            say(format_args!(
+                "            That is from only {games} games; `kboo rate` plays as many as you like."
+            ));
+        }
     }
     let curves = if folder.starts_with("checkpoints") { Path::new("checkpoints") } else { &folder };
     // A bare name could be that of a kind of player.

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use kboo_arena::PlayerSpec;
 use kboo_arena::{Player, Standing, Tournament, random_openings};
 use kboo_run::folder::{StoredRun, hold_run, rated_lines};
-use kboo_run::sweep::{self, Row, Run, Setting, check_alike, check_same_files};
+use kboo_run::sweep::{self, Run, Setting, check_alike, check_same_files};
 use kboo_run::{Change, Config, Metrics, changes, resolve};
-use kboo_study::sweep::{Sweep, scales};
+use kboo_study::sweep::{Sweep, final_table, scales};
 use kboo_train::{Outcome, check_files, ladder_of_run};
 use kboo_util::{Error, Result, combinations, excerpt, parse_choices, parse_override, thread_pool};
 
@@ -99,10 +99,7 @@ pub fn run(arguments: &Arguments, load: Load, json: bool, start: &Start) -> Resu
         say_json(table);
         return saved;
     }
-    say(format_args!("{:>5}  {:>14}  setting (each seed's Elo)", "Elo", "95% interval"));
-    for Row { player, elo, elo_low, elo_high, seeds } in table {
-        say(format_args!("{elo:+5.0}  {elo_low:+5.0} to {elo_high:+5.0}  {player} {seeds:+.0?}"));
-    }
+    say(final_table(table));
     saved.map(|()| {
         log(format_args!("The report, with its figures: {}", base.run.dir.join("sweep.html").display()))
     })
@@ -287,6 +284,18 @@ fn notes(
                 setting.name
             ));
         }
+    }
+    let folders: Vec<_> = configs.iter().filter_map(|config| config.run.dir.parent()).collect();
+    let beside = folders[0].parent().and_then(|sweep| sweep.read_dir().ok()).into_iter().flatten().flatten();
+    let is_left_out = |entry: &std::fs::DirEntry| entry.path().is_dir() && !folders.contains(&&*entry.path());
+    let names = beside.filter(is_left_out).filter_map(|entry| entry.file_name().into_string().ok());
+    let mut left_out: Vec<String> = names.filter(|name| name.contains('=')).collect();
+    left_out.sort();
+    if !left_out.is_empty() {
+        notes.push(format!(
+            "These are in the sweep's folder, but not named and so not ranked: {}.",
+            left_out.join(", ")
+        ));
     }
     notes.extend(seats_in_tournament(&configs[0].rules, standings, arguments.balanced));
     notes
