@@ -203,12 +203,18 @@ impl Game {
     #[inline(always)]
     fn advance(&mut self, action: usize, watcher: &mut impl Watcher) {
         let (round, seen) = (self.state.position.round, &mut self.seen);
-        self.rules.advance(&mut self.state, action, watcher, |position, reversible| {
-            if !reversible {
-                seen.clear();
-            }
-            !seen.insert(position)
-        });
+        self.rules.advance(
+            &mut self.state,
+            action,
+            watcher,
+            #[inline(always)]
+            |position, reversible| {
+                if !reversible {
+                    seen.clear();
+                }
+                !seen.insert(position)
+            },
+        );
         if self.state.position.round != round {
             self.forget();
         }
