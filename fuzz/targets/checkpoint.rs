@@ -1,11 +1,11 @@
 //! A checkpoint as raw bytes, and as lines of `KEY:VALUE` set in a whole one whose checksum is then made right.
 #![no_main]
 
-use std::sync::{LazyLock};
+use std::sync::LazyLock;
 
 use kboo_net::{Checkpoint, Network, TensorFile};
-use kboo_rules::{Game};
-use kboo_search::{Evaluator};
+use kboo_rules::Game;
+use kboo_search::Evaluator;
 
 static WHOLE: LazyLock<TensorFile> = LazyLock::new(|| {
     TensorFile::parse(include_bytes!("../../tests/stored/run-1/latest.safetensors"), "kboo checkpoint", 1)

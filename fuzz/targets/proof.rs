@@ -1,7 +1,7 @@
 //! A proof, which is read and then checked.
 #![no_main]
 
-use kboo_solve::{Proof};
+use kboo_solve::Proof;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(proof) = Proof::parse(text) {

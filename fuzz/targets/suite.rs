@@ -1,7 +1,7 @@
 //! A suite's file. One that is accepted must read back as it prints.
 #![no_main]
 
-use kboo_arena::{Suite};
+use kboo_arena::Suite;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = tempfile::NamedTempFile::new().unwrap();

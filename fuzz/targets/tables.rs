@@ -1,9 +1,9 @@
 //! A table file. In those of even length the header's checks are made right, so that what lies behind them is reached.
 #![no_main]
 
-use kboo_solve::{Tables};
-use tempfile::{NamedTempFile};
-use xxhash_rust::xxh3::{xxh3_64};
+use kboo_solve::Tables;
+use tempfile::NamedTempFile;
+use xxhash_rust::xxh3::xxh3_64;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut bytes = bytes.to_vec();

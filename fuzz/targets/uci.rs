@@ -1,7 +1,7 @@
 //! What an engine is sent.
 #![no_main]
 
-use kboo_arena::uci::{Command};
+use kboo_arena::uci::Command;
 use kboo_rules::{Game, Rules};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

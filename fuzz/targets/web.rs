@@ -1,16 +1,16 @@
 //! The requests of the browser app: the route on the first line, then the body.
 #![no_main]
 
-use std::path::{Path};
-use std::sync::{LazyLock};
-use std::time::{Duration};
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::Duration;
 
-use axum::{Router};
-use axum::body::{Body};
-use axum::http::{Request};
-use kboo_rules::{Rules};
-use kboo_web::{App};
-use tower::{ServiceExt};
+use axum::Router;
+use axum::body::Body;
+use axum::http::Request;
+use kboo_rules::Rules;
+use kboo_web::App;
+use tower::ServiceExt;
 
 /// How long the first line of an answer is waited for. A search ends once nobody waits.
 const PATIENCE: Duration = Duration::from_millis(20);

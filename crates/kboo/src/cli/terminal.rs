@@ -86,6 +86,7 @@ fn ignores_hang_ups() -> bool {
 }
 
 /// Lets SIGTERM end the program again, once it has nothing left to save.
+#[cfg(feature = "train")]
 pub fn end_on_termination() -> Result<()> {
     #[cfg(unix)]
     signal_hook::flag::register_conditional_default(
