@@ -122,6 +122,14 @@ fn a_program_that_assigns_a_default_again_gets_it() {
 }
 
 #[test]
+fn a_program_that_assigns_sgd_keeps_the_rate_that_it_sees() {
+    let (sandbox, mut config) = (Sandbox::new(), Config::default());
+    (config.run.dir, config.run.threads) = (sandbox.path("run"), 1);
+    (config.learner.optimizer, config.learner.learning_rate) = (kboo::train::OptimizerName::Sgd, 0.005);
+    assert_eq!(Trainer::new(config).unwrap().config().learner.learning_rate, 0.005);
+}
+
+#[test]
 fn an_edited_config_of_a_run_is_followed_once_and_never_rewritten() {
     let sandbox = with_file("");
     train(&sandbox, "my.toml", 1, "");

@@ -52,7 +52,12 @@ pub struct Resolved {
 pub fn resolve(asked: &Config, stored: Option<&Manifest>) -> Result<Resolved> {
     let (assigned, of_file, values) = (asked.assigned()?, asked.of_file().values()?, asked.values()?);
     let is_named = |key: &str| asked.layers.names(key) || assigned.contains(&key);
-    let is_left_open = |key: &&str| !is_named(key) || values[*key] == "unset";
+    // A program that chooses SGD has the rate before it, and may have assigned the very value that was there.
+    let has_own_rate =
+        assigned.contains(&"learner.optimizer") && asked.learner.optimizer == OptimizerName::Sgd;
+    let is_left_open = |key: &&str| {
+        (!is_named(key) || values[*key] == "unset") && !(has_own_rate && *key == "learner.learning_rate")
+    };
     let entry = |(key, value): (&String, &String)| match assigned.contains(&key.as_str()) {
         true if !asked.layers.overrides(key) => Some((key.clone(), value.clone())),
         _ => asked.layers.in_file(key).map(|_| (key.clone(), of_file[key].clone())),

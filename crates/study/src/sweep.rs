@@ -257,12 +257,14 @@ impl Sweep<'_> {
 
 /// The result of a sweep's tournament.
 pub fn final_table(rows: &[Row]) -> Table {
+    // Adding 0 takes the sign off a zero.
+    let signed = |elo: &f64| format!("{:+}", elo.round() + 0.0);
     let row = |Row { player, elo, elo_low, elo_high, seeds }: &Row| {
-        let seeds: Vec<String> = seeds.iter().map(|elo| format!("{elo:+.0}")).collect();
+        let seeds: Vec<String> = seeds.iter().map(signed).collect();
         vec![
             player.clone(),
-            format!("{elo:+.0}"),
-            format!("{elo_low:+.0} to {elo_high:+.0}"),
+            signed(elo),
+            format!("{} to {}", signed(elo_low), signed(elo_high)),
             seeds.join(", "),
         ]
     };
