@@ -281,28 +281,27 @@ fn keep_network(
 
 /// A run keeps the network and the ladder that it began with. Another name for the same file is no change.
 fn keep_beginning(stored: &Manifest, config: &mut Config) -> Result<()> {
-    let (was, folder) = (&stored.config, config.run.dir.display().to_string());
-    let is_same_network =
-        Source::first_network(config).is_some_and(|source| stored.has_read(&source, config) == Some(true));
-    for (key, now, was, is_same) in [
-        ("run.init_from", &mut config.run.init_from, &was.run.init_from, is_same_network),
-        ("rating.ladder", &mut config.rating.ladder, &was.rating.ladder, false),
-        ("replay.records", &mut config.replay.records, &was.replay.records, false),
-    ] {
-        let is_same = is_same
-            || now.as_ref().zip(was.as_ref()).is_some_and(|(now, was)| {
-                now == was || is_same_file(latest_in(now), latest_in(was)).unwrap_or(false)
-            });
-        match now.as_ref().filter(|_| !is_same) {
-            _ if key == "replay.records" && !is_same => {}
-            Some(path) => {
-                return Err(Error::Input(format!(
-                    "{folder} holds a run that did not begin with `{key} = {}`; choose another `run.dir`, or leave that key out to go on",
-                    path.display()
-                )));
-            }
-            None => now.clone_from(was),
-        }
+    let was = &stored.config;
+    let is_same = |now: &PathBuf, was: &Option<PathBuf>| {
+        was.as_ref()
+            .is_some_and(|was| now == was || is_same_file(latest_in(now), latest_in(was)).unwrap_or(false))
+    };
+    let has_same_weights =
+        || Source::first_network(config).is_some_and(|source| stored.has_read(&source, config) == Some(true));
+    let network =
+        config.run.init_from.as_ref().filter(|now| !is_same(now, &was.run.init_from) && !has_same_weights());
+    let ladder = config.rating.ladder.as_ref().filter(|now| !is_same(now, &was.rating.ladder));
+    if let Some((key, path)) = Some("run.init_from").zip(network).or(Some("rating.ladder").zip(ladder)) {
+        return Err(Error::Input(format!(
+            "{} holds a run that did not begin with `{key} = {}`; choose another `run.dir`, or leave that key out to go on",
+            config.run.dir.display(),
+            path.display()
+        )));
+    }
+    config.run.init_from.clone_from(&was.run.init_from);
+    config.rating.ladder.clone_from(&was.rating.ladder);
+    if config.replay.records.as_ref().is_some_and(|now| is_same(now, &was.replay.records)) {
+        config.replay.records.clone_from(&was.replay.records);
     }
     Ok(())
 }

@@ -5,12 +5,12 @@ use kboo_rules::Rules;
 use kboo_search::{Analysis, Limit, Rollouts, Search};
 use kboo_util::Result;
 
-/// An evaluator for each thread. The searches over them are compiled here, fully optimised, whoever asks for one.
+/// A player's evaluators. The searches over them are compiled here, fully optimised, whoever asks for one.
 #[derive(Debug)]
 pub enum Evaluators {
-    /// Random playouts.
-    Rollouts(Vec<Rollouts>),
-    /// A network.
+    /// Random playouts, whose search uses one thread.
+    Rollouts(Box<Rollouts>),
+    /// A network, with an evaluator for each thread.
     Network(Vec<NetworkEvaluator>),
 }
 
@@ -19,14 +19,14 @@ impl Evaluators {
     pub fn new(network: Option<&Network>, rules: &Rules, seed: u64, threads: usize) -> Self {
         match network {
             Some(network) => Self::Network((0..threads).map(|_| network.evaluator()).collect()),
-            None => Self::Rollouts(vec![Rollouts::new(rules, seed)]),
+            None => Self::Rollouts(Rollouts::new(rules, seed).into()),
         }
     }
 
     /// Searches on until the limit. Gives `None` if the game is over.
     pub fn search(&mut self, search: &mut Search, limit: &Limit) -> Result<Option<Analysis>> {
         Ok(match self {
-            Self::Rollouts(evaluators) => search.run_on_threads(evaluators, limit)?,
+            Self::Rollouts(evaluator) => search.try_run(&mut **evaluator, limit)?,
             Self::Network(evaluators) => search.run_on_threads(evaluators, limit)?,
         })
     }

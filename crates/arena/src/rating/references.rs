@@ -13,6 +13,7 @@ use kboo_rules::{Game, Rules};
 use serde::{Deserialize, Serialize};
 
 use crate::players::builtin::Kind;
+use crate::players::champions::plain_champion;
 use crate::rating::scale::{NOVICE_NODES, Reference, greedy};
 use crate::shipped::find;
 use crate::{Builtin, Opening, Player, Scale};
@@ -70,7 +71,7 @@ fn network(file: &[u8]) -> Network {
 
 /// The strong network of these rules' references, if they have any.
 pub fn reference_network(rules: &Rules) -> Option<Network> {
-    Some(network(find(rules)?.strong))
+    plain_champion(rules).map(|checkpoint| Network::new(&checkpoint.weights))
 }
 
 /// The player of each recipe, if these rules have references.

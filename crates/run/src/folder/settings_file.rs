@@ -85,9 +85,8 @@ fn shows(text: &str, config: &Config) -> bool {
         let differs = differs || (text.contains(UNTIL_EDITED) && config.values()?.iter().any(lacks));
         Ok(shown.rules == config.rules && shown.run.dir == config.run.dir && !differs)
     };
-    let is_comment = |line: &&str| {
-        line.contains('#') && !config.to_toml().is_ok_and(|own| own.lines().any(|its| its == *line))
-    };
+    let own = config.to_toml().unwrap_or_default();
+    let is_comment = |line: &&str| line.contains('#') && own.lines().all(|its| its != *line);
     text.starts_with(HEADING)
         && text.lines().skip(1).filter(is_comment).all(|line| line.starts_with(CHANGE))
         && has_values().unwrap_or(false)

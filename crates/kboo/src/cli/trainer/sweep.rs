@@ -187,7 +187,6 @@ fn train_all(
     let (mut ends, mut ladder) = (vec![Metrics::default(); configs.len()], None::<PathBuf>);
     let turns = (0..seeds).flat_map(|seed| (seed..configs.len()).step_by(seeds));
     for (at, number) in turns.zip(1..) {
-        check_same_files(configs, swept)?;
         log(format_args!("Run {number} of {}:", configs.len()));
         let mut config = configs[at].clone();
         let (dir, is_rated) = (config.run.dir.clone(), config.rating.share > 0.0);
@@ -198,23 +197,28 @@ fn train_all(
         };
         let limits = resolve(&config, stored.as_ref().map(|stored| &stored.manifest))?.config;
         let finished = stored.map(|stored| stored.metrics).filter(|metrics| metrics.progress(&limits) >= 1.0);
-        let trained = finished.inspect(|_| log(format_args!("{} is trained already.", dir.display())));
-        ends[at] =
-            match trained.map_or_else(|| start.train(config), |metrics| Ok((Outcome::Finished, metrics))) {
-                Ok((Outcome::Stopped, _)) => return Ok(None),
-                Ok((_, metrics)) => metrics,
-                // That a value diverges is a finding, and no reason to leave the others untried.
-                Err(Error::Diverged(iteration)) => {
-                    let mut metrics = StoredRun::read(&dir).ok_or(Error::Diverged(iteration))?.metrics;
-                    let warning = format!(
-                        "The loss turned NaN in iteration {iteration}, so the network before that is ranked."
-                    );
-                    log(format_args!("Warning: {warning}"));
-                    metrics.warnings.push(warning);
-                    metrics
-                }
-                Err(error) => return Err(error),
-            };
+        let trained = if let Some(metrics) = finished {
+            log(format_args!("{} is trained already.", dir.display()));
+            Ok((Outcome::Finished, metrics))
+        } else {
+            check_same_files(configs, swept)?;
+            start.train(config)
+        };
+        ends[at] = match trained {
+            Ok((Outcome::Stopped, _)) => return Ok(None),
+            Ok((_, metrics)) => metrics,
+            // That a value diverges is a finding, and no reason to leave the others untried.
+            Err(Error::Diverged(iteration)) => {
+                let mut metrics = StoredRun::read(&dir).ok_or(Error::Diverged(iteration))?.metrics;
+                let warning = format!(
+                    "The loss turned NaN in iteration {iteration}, so the network before that is ranked."
+                );
+                log(format_args!("Warning: {warning}"));
+                metrics.warnings.push(warning);
+                metrics
+            }
+            Err(error) => return Err(error),
+        };
         ladder = ladder_of_run(&dir).is_ok().then_some(dir).or(ladder);
     }
     check_same_files(configs, swept).map(|()| Some(ends))
