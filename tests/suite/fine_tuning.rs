@@ -71,6 +71,17 @@ fn a_finished_run_does_not_pass_for_the_result_of_a_start_that_has_trained_on() 
 }
 
 #[test]
+fn a_sweep_from_a_network_takes_no_runs_from_scratch() {
+    let sandbox = sandbox();
+    let sweep =
+        "trainer --config small.toml --set run.dir=sweep --seeds 1 --games 2 --sweep selfplay.lambda=0.8,0.9";
+    sandbox.run(TRAIN).ok();
+    sandbox.run(&format!("{sweep} --set run.init_from=run")).ok();
+    sandbox.run(&format!("{sweep},0.7")).refuses(&["`run.init_from` is set in", "unset in"]);
+    sandbox.run(&format!("{sweep},0.7 --set run.init_from=run")).ok();
+}
+
+#[test]
 fn the_rate_soon_reaches_its_full_height_where_there_is_much_to_learn() {
     let sandbox = sandbox();
     sandbox.write(

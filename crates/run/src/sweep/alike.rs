@@ -63,6 +63,14 @@ pub fn check_alike(configs: &[Config], swept: &[String]) -> Result<()> {
             }
         }
         for (one, another) in [(first, other), (other, first)] {
+            // `check_same_files` compares first networks, but only between runs that have one.
+            let is_unlike = one.config.run.init_from.is_some() && another.config.run.init_from.is_none();
+            if is_unlike && !swept.iter().any(|key| key == "run.init_from") {
+                let [with, without] = [one, another].map(|course| course.config.run.dir.display());
+                faults
+                    .entry("run.init_from".to_owned())
+                    .or_insert(format!("is set in {with} and unset in {without}"));
+            }
             for change in one.changes.iter().filter(|change| !another.changes.contains(change)) {
                 let example = format!(
                     "was changed when {} was resumed, which would not be so for every run",
