@@ -173,6 +173,8 @@ test(
 
       restart = await stopServer();
       await page.getByRole("link", { name: "Training" }).click();
+      // Until the view is left, its search tells of the lost server in the same words.
+      await page.locator(".stage").waitFor({ state: "detached" });
       await noticeInSight(page, "does not answer");
       await restart();
       await tryAgain(page);
