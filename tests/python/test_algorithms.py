@@ -45,14 +45,26 @@ def test_positions_follow_the_vectors(game):
 def test_the_numpy_forward_pass_equals_ours(game):
     path = ROOT / f"crates/arena/references/{game}/strong.safetensors"
     tensors, network, errors = load_file(path), kboo.Network(path), []
+    assert np.array_equal(tensors["layers.0.weight"], network.layers[0][0])
     for position in random_game(game)[:100]:
-        logits, value = forward(tensors, position.observation())
+        logits, value = forward(network, position.observation())
         ours = network.evaluate(position)
         assert ours[0] == pytest.approx(policy(logits, position.action_mask()), abs=0.02)
         errors.append(abs(ours[1] - value))
     # A mistake in the layout would move every value. Rounding to 16 bits moves few, but the more the larger
     # the sums are, and a toguz observation adds up the most rows.
     assert np.median(errors) < 0.005 and max(errors) < (0.05 if game == "toguz" else 0.02)
+
+
+def test_the_numpy_forward_pass_follows_the_default_architecture(tmp_path):
+    run = {"dir": tmp_path / "run", "iterations": 5, "table_boards": 0}
+    network = kboo.train({"run": run, "selfplay": {"games": 20}, "rating": {"share": 0}}, quiet=True).network
+    assert (network.architecture["squared"], network.architecture["value"]) == (True, "lead")
+    for position in random_game(network.rules):
+        logits, value = forward(network, position.observation())
+        chances, ours = network.evaluate(position)
+        assert chances == pytest.approx(policy(logits, position.action_mask()), abs=0.01)
+        assert ours == pytest.approx(value, abs=0.01)
 
 
 def test_a_written_checkpoint_plays_as_the_one_it_came_from(tmp_path):

@@ -16,6 +16,7 @@ import kboo
 KBOO = Path(sys.executable).with_name("kboo")
 ARCHITECTURES = [
     {"hidden": [48]},
+    {"hidden": [48], "inputs": "rich", "squared": False, "value": "scalar"},
     {"hidden": [48, 20], "blocks": 3},
     {"hidden": [48, 20], "value": "wdl"},
     {"hidden": [48], "margin": True},
@@ -60,7 +61,7 @@ def check_against_burn(player, network, folder):
 
 @pytest.mark.parametrize("game", kboo.presets())
 def test_onnxruntime_agrees_with_burn_on_each_champion(game, tmp_path):
-    check_against_burn("champion", kboo.Network.champion(game, inputs="rich"), tmp_path)
+    check_against_burn("champion", kboo.Network.champion(game), tmp_path)
 
 
 @pytest.mark.parametrize("network", ARCHITECTURES, ids=str)

@@ -1,7 +1,7 @@
-//! The rich observation.
+//! The rich observation, the pairs observation, and the lead that they show.
 
 use kboo::env::{Encoder, EnvOptions, Inputs};
-use kboo::rules::Seat;
+use kboo::rules::{Seat, State};
 use kboo::{Env, Game, Rules};
 
 const TABLES: [&str; 6] = [
@@ -50,6 +50,71 @@ fn it_starts_with_the_plain_one_and_shows_either_side_the_same_catches() {
                 env.reset(None);
             }
         }
+    }
+}
+
+/// The live states of some random games.
+fn random_states(rules: &Rules) -> Vec<State> {
+    let mut env = Env::new(rules);
+    env.reset(Some(1));
+    let next = |_| {
+        let (state, action) = (*env.game().state(), env.sample_action().unwrap());
+        if env.step(action).unwrap().terminated {
+            env.reset(None);
+        }
+        state
+    };
+    (0..1500).map(next).collect()
+}
+
+#[test]
+fn the_pairs_observation_is_the_rich_one_and_then_nearby_holes_two_by_two() {
+    let largest = Rules::from_toml("preset = 'sora' \n houses = 10 \n seeds = 6").unwrap();
+    for rules in all_rules().chain([largest]) {
+        let [rich, pairs] = [Inputs::Rich, Inputs::Pairs].map(|inputs| Encoder::with_inputs(&rules, inputs));
+        assert_eq!(pairs.ordered_fields(), rich.fields());
+        let holes = rules.hole_count();
+        for state in random_states(&rules) {
+            let seeds = |hole: usize| {
+                usize::from(state.position().seeds()[(hole + state.mover() as usize * holes / 2) % holes])
+            };
+            let mut expected = rich.observation(&state).to_vec();
+            for (distance, levels) in [(1, 10), (2, 8)] {
+                for hole in 0..holes {
+                    let shown = seeds(hole).min(levels - 1) * levels + seeds(hole + distance).min(levels - 1);
+                    expected.extend((0..levels * levels).map(|entry| f32::from(entry == shown)));
+                }
+            }
+            assert!(
+                pairs.observation(&state).to_vec() == expected,
+                "{rules}: {}",
+                rules.position_text(state.position())
+            );
+        }
+    }
+}
+
+#[test]
+fn the_lead_is_that_of_the_movers_bank_and_can_be_read_from_every_observation() {
+    let kboo = Rules::default();
+    let behind = kboo.begin(kboo.parse_position("1-1-1-1-1-1-1-1-1-1-1-1-24-12-N").unwrap());
+    assert_eq!(Encoder::new(&kboo).lead(&behind), -2.0);
+    for (rules, &(_, inputs)) in all_rules().flat_map(|rules| std::iter::repeat(rules).zip(Inputs::NAMED)) {
+        let (encoder, mut largest) = (Encoder::with_inputs(&rules, inputs), 0f32);
+        for state in random_states(&rules) {
+            let read: f32 = encoder
+                .features(&state)
+                .iter()
+                .map(|&place| encoder.lead_weights()[usize::from(place)])
+                .sum();
+            assert!(
+                (read - encoder.lead(&state)).abs() < 1e-4,
+                "{rules}: {}",
+                rules.position_text(state.position())
+            );
+            largest = largest.max(read.abs());
+        }
+        assert!(largest > 0.5, "{rules}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! The weights of a short seeded run, under each root search on the plain observation, and under the defaults.
+//! The weights of a short seeded run, under each root search on the plain observation, on the rich one, and under the defaults.
 //! A refactoring leaves them as they are.
 //!
 //! After a change that is meant to alter training, write the files under `pinned/` anew with
@@ -13,6 +13,10 @@ const CONFIG: &str = "game = { houses = 4, seeds = 3 }\nnetwork.hidden = [24, 8]
                       run = { iterations = 8, history_every = 2, table_boards = 5000, seed = 7 }\n\
                       selfplay = { games = 30, simulations = 12 }\n";
 
+const RICH: &str = "--set network.inputs=rich --set network.squared=false --set network.value=scalar \
+                    --set replay.share=0.25 --set learner.reuse=5 --set learner.learning_rate=0.005";
+
+/// These go on top of [`RICH`].
 const PLAIN: &str = "--set network.inputs=plain --set selfplay.opening_moves=6 --set selfplay.opening_tries=1 \
                      --set learner.learning_rate=0.003 --set learner.value_weight=3";
 
@@ -72,12 +76,17 @@ fn check(name: &str, settings: &str) {
 
 #[test]
 fn the_weights_under_gumbel_search_are_pinned() {
-    check("gumbel", PLAIN);
+    check("gumbel", &format!("{RICH} {PLAIN}"));
 }
 
 #[test]
 fn the_weights_under_puct_are_pinned() {
-    check("puct", &format!("{PLAIN} --set selfplay.gumbel=false"));
+    check("puct", &format!("{RICH} {PLAIN} --set selfplay.gumbel=false"));
+}
+
+#[test]
+fn the_weights_on_the_rich_observation_are_pinned() {
+    check("rich", &format!("{RICH} --set learner.batch=1100"));
 }
 
 /// Its batches are learned in two shards.

@@ -7,6 +7,7 @@ use bytemuck::cast;
 use kboo_rules::{Capture, Rules, Seat, State};
 use wide::i16x8;
 
+use crate::pairs::Pairs;
 use crate::{Features, Inputs};
 
 /// A larger catch is shown as one of this many seeds.
@@ -15,6 +16,8 @@ const LARGEST_CATCH: u16 = 10;
 const LARGEST_EVEN_CATCH: u16 = 3;
 /// The moves left before the move limit are shown exactly up to this many, and then by doublings.
 const EXACT_MOVES_LEFT: usize = 16;
+/// A lead of all seeds counts this much.
+const FULL_LEAD: f32 = 8.0;
 
 /// Turns states into observations whose entries are all 0 or 1.
 ///
@@ -35,7 +38,7 @@ const EXACT_MOVES_LEFT: usize = 16;
 #[derive(Clone, Debug)]
 pub struct Encoder(Arc<Layout>);
 
-/// A run of entries of which at most one is 1: a number's levels in rising order, or a single flag.
+/// A run of entries of which at most one is 1: a number's levels in rising order, a single flag, or the counts of a pair of holes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Field {
@@ -58,6 +61,14 @@ impl Counter {
         features.push(self.start + number.min(self.cap));
         if number > self.cap {
             self.push_excess(number, features);
+        }
+    }
+
+    /// Gives each of its inputs the part of the number that it stands for, times `factor`.
+    fn weigh(self, factor: f32, most: usize, weights: &mut [f32]) {
+        let bits = (0..excess_bits(self.cap.into(), most)).map(|bit| 1 << bit);
+        for (weight, part) in weights[self.start.into()..].iter_mut().zip((0..=self.cap).chain(bits)) {
+            *weight = factor * f32::from(part);
         }
     }
 
@@ -96,6 +107,13 @@ struct Layout {
     /// With rich inputs: where the fields start of what each move would gain, and of what it would lose.
     catches: Option<[u16; 2]>,
     largest_catch: u16,
+    pairs: Option<Pairs>,
+    /// The fields before this one are numbers and flags, and the rest are pairs.
+    first_pair: usize,
+    /// What each input adds to the mover's lead.
+    leads: Vec<f32>,
+    /// What a seed counts in that lead.
+    lead_per_seed: f32,
 }
 
 #[derive(Default)]
@@ -111,7 +129,7 @@ impl Fields {
     fn counter(&mut self, name: &str, cap: usize, most: usize) -> Counter {
         let cap = cap.min(most);
         let start = self.add(name.to_owned(), cap + 1);
-        for bit in 0..usize::BITS - (most - cap).leading_zeros() {
+        for bit in 0..excess_bits(cap, most) {
             self.add(format!("{name} excess {}", 1 << bit), 1);
         }
         Counter { start, cap: cap as u16 }
@@ -163,7 +181,7 @@ impl Encoder {
             }
             _ => LARGEST_CATCH,
         };
-        let catches = (inputs == Inputs::Rich).then(|| {
+        let catches = (inputs != Inputs::Plain).then(|| {
             let mut for_each_hole = |name: &str| {
                 (0..hole_count)
                     .map(|hole| fields.add(format!("{name} {hole}"), largest_catch.into()))
@@ -180,6 +198,19 @@ impl Encoder {
                 },
             ]
         });
+        let first_pair = fields.0.len();
+        let pairs =
+            (inputs == Inputs::Pairs).then(|| Pairs::new(hole_count, |name, size| fields.add(name, size)));
+
+        let lead_per_seed = FULL_LEAD / total as f32;
+        let mut leads = vec![0.0; fields.0.last().map_or(0, |field| field.range.end)];
+        let mut weigh = |counters: &[Counter], most: usize| {
+            let (ours, theirs) = counters.split_at(counters.len() / 2);
+            ours.iter().for_each(|counter| counter.weigh(lead_per_seed, most, &mut leads));
+            theirs.iter().for_each(|counter| counter.weigh(-lead_per_seed, most, &mut leads));
+        };
+        weigh(banks.as_ref().map_or(&holes[..], |banks| banks), total);
+        rounds.iter().for_each(|rounds| weigh(&rounds.leads, usize::from(options.rounds - 1) * total));
         Self(Arc::new(Layout {
             rules: rules.clone(),
             fields: fields.0,
@@ -193,6 +224,10 @@ impl Encoder {
             moves_left,
             catches,
             largest_catch,
+            pairs,
+            first_pair,
+            leads,
+            lead_per_seed,
         }))
     }
 
@@ -204,7 +239,11 @@ impl Encoder {
 
     /// What its observations show.
     pub fn inputs(&self) -> Inputs {
-        if self.0.catches.is_some() { Inputs::Rich } else { Inputs::Plain }
+        match (&self.0.pairs, self.0.catches) {
+            (Some(_), _) => Inputs::Pairs,
+            (_, Some(_)) => Inputs::Rich,
+            _ => Inputs::Plain,
+        }
     }
 
     /// The length of an observation.
@@ -215,6 +254,40 @@ impl Encoder {
     /// The observation's fields, in order and without gaps.
     pub fn fields(&self) -> &[Field] {
         &self.0.fields
+    }
+
+    /// The fields whose entries are levels in rising order, which are all but the pairs at the end.
+    pub fn ordered_fields(&self) -> &[Field] {
+        &self.0.fields[..self.0.first_pair]
+    }
+
+    /// The entries of those fields.
+    pub fn ordered_size(&self) -> usize {
+        self.ordered_fields().last().map_or(0, |field| field.range.end)
+    }
+
+    /// The mover's *lead*: the seeds by which its bank and its earlier rounds are ahead, in eighths of all seeds.
+    /// Where there are no banks, the seeds on each side count in their place.
+    #[inline(always)]
+    pub fn lead(&self, state: &State) -> f32 {
+        let (position, mover) = (state.position(), state.mover());
+        let earlier = |seat| i32::from(position.earlier_sum(seat));
+        let now = if self.0.banks.is_some() { position.bank_lead(mover) } else { self.side_lead(state) };
+        (now + earlier(mover) - earlier(mover.opponent())) as f32 * self.0.lead_per_seed
+    }
+
+    fn side_lead(&self, state: &State) -> i32 {
+        let side = |seat: Seat| {
+            let seeds =
+                &state.position().seeds()[self.0.first_holes[seat as usize]..][..self.0.holes.len() / 2];
+            seeds.iter().map(|&seeds| i32::from(seeds)).sum::<i32>()
+        };
+        side(state.mover()) - side(state.mover().opponent())
+    }
+
+    /// A weight for each input, such that their product with a state's observation is its [`Encoder::lead`].
+    pub fn lead_weights(&self) -> &[f32] {
+        &self.0.leads
     }
 
     /// The places of the ones in a state's observation.
@@ -270,6 +343,9 @@ impl Encoder {
             len += 2;
         }
         features.len = len;
+        if let Some(pairs) = &layout.pairs {
+            pairs.encode(position, [near, far], features);
+        }
         if has_excess {
             self.encode_excess(state, mover, features);
         }
@@ -333,6 +409,11 @@ fn starts_by_eights(side: &[Counter]) -> [(i16x8, i16x8); 3] {
         i16x8::from_array(std::array::from_fn(|at| side.get(first + at).map_or(0, of)))
     };
     [0, 8, 16].map(|first| (lanes(first, |counter| counter.start as i16), lanes(first, |_| -1)))
+}
+
+/// The flags that show what a number of up to `most` has beyond `cap`.
+fn excess_bits(cap: usize, most: usize) -> u32 {
+    usize::BITS - (most - cap).leading_zeros()
 }
 
 fn coarse(moves: u16) -> u16 {

@@ -2,8 +2,8 @@
 
 use std::ops::Deref;
 
-/// More than any state has: 42 counts, 30 wegs, 40 catches, 7 other fields, and the bits of all excesses.
-const MAX_FEATURES: usize = 200;
+/// More than any state has: 42 counts, 30 wegs, 40 catches, 80 pairs, 7 other fields, and the bits of all excesses.
+const MAX_FEATURES: usize = 280;
 
 /// The places of the ones in an observation.
 #[derive(Clone, Debug)]

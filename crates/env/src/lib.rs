@@ -28,6 +28,7 @@ mod inputs;
 mod opening;
 mod opponent;
 mod options;
+mod pairs;
 mod setup;
 mod vec_env;
 

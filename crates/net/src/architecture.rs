@@ -27,10 +27,14 @@ pub struct Architecture {
     pub inputs: Inputs,
     /// The widths of the hidden layers.
     pub hidden: Vec<usize>,
+    /// Whether the first of them squares its outputs, after its ReLU.
+    pub squared: bool,
     /// How many residual blocks follow them.
     pub blocks: usize,
     /// Whether [`Head::Wdl`] stands in place of [`Head::Value`].
     pub wdl: bool,
+    /// Whether [`Head::Lead`] does.
+    pub lead: bool,
     /// Whether there is a [`Head::Margin`].
     pub margin: bool,
 }
@@ -50,14 +54,22 @@ pub(crate) enum Role {
 impl Architecture {
     /// Hidden layers of these widths over the plain observation, with a policy head and a value head.
     pub fn new(hidden: &[usize]) -> Self {
-        Self { inputs: Inputs::Plain, hidden: hidden.to_vec(), blocks: 0, wdl: false, margin: false }
+        let (inputs, hidden) = (Inputs::Plain, hidden.to_vec());
+        Self { inputs, hidden, squared: false, blocks: 0, wdl: false, lead: false, margin: false }
+    }
+
+    /// The head that gives the value.
+    pub fn value_head(&self) -> Head {
+        match (self.wdl, self.lead) {
+            (true, _) => Head::Wdl,
+            (_, true) => Head::Lead,
+            _ => Head::Value,
+        }
     }
 
     /// Its heads, in the order of their columns in the last layer.
     pub fn heads(&self) -> impl Iterator<Item = Head> + use<> {
-        [Head::Policy, if self.wdl { Head::Wdl } else { Head::Value }]
-            .into_iter()
-            .chain(self.margin.then_some(Head::Margin))
+        [Head::Policy, self.value_head()].into_iter().chain(self.margin.then_some(Head::Margin))
     }
 
     /// Each head, and where its outputs lie among those of the last layer.
@@ -99,6 +111,8 @@ impl Architecture {
             Err(format!(
                 "a network has 1 to {MAX_HIDDEN_LAYERS} hidden layers of 1 to {MAX_WIDTH} units, not {hidden:?}"
             ))
+        } else if self.wdl && self.lead {
+            Err("a network has one head for the value, so not both `wdl` and `lead`".to_owned())
         } else if *blocks > MAX_BLOCKS {
             Err(format!("a network has at most {MAX_BLOCKS} residual blocks, not {blocks}"))
         } else if self.weight_count(rules) > MAX_WEIGHTS {

@@ -10,8 +10,8 @@ use crate::onnx::is_named_onnx;
 use crate::tensor_file::CHECKPOINT_FORMAT as FORMAT;
 use crate::{Architecture, Head, ModelFile, TensorFile, Weights};
 
-/// Version 2 adds `inputs`, `blocks` and `heads`.
-const VERSION: u32 = 2;
+/// Version 2 adds `inputs`, `blocks` and `heads`, and version 3 `squared`.
+const VERSION: u32 = 3;
 /// The largest network fits into this.
 const MAX_MEGABYTES: u64 = 256;
 
@@ -51,6 +51,7 @@ impl Checkpoint {
         let (rules, architecture) = (self.weights.rules(), self.weights.architecture());
         let mut file = TensorFile::new(FORMAT, VERSION);
         file.set_inputs(architecture.inputs);
+        file.set("squared", architecture.squared);
         file.set("blocks", architecture.blocks);
         file.set("heads", head_names(architecture));
         file.set_rules(rules);
@@ -145,7 +146,8 @@ fn head_names(architecture: &Architecture) -> String {
 /// The architecture of a file whose layers have these widths.
 fn architecture_of(file: &TensorFile, shape: &[usize]) -> Result<Architecture, String> {
     let inner = shape.get(1..shape.len().saturating_sub(1)).unwrap_or_default();
-    if file.get::<u32>("format_version")? == 1 {
+    let version: u32 = file.get("format_version")?;
+    if version == 1 {
         return Ok(Architecture::new(inner));
     }
     let (blocks, heads): (usize, String) = (file.get("blocks")?, file.get("heads")?);
@@ -155,8 +157,10 @@ fn architecture_of(file: &TensorFile, shape: &[usize]) -> Result<Architecture, S
     let architecture = Architecture {
         inputs: file.inputs()?,
         hidden: inner[..hidden].to_vec(),
+        squared: version > 2 && file.get("squared")?,
         blocks,
         wdl: has(Head::Wdl),
+        lead: has(Head::Lead),
         margin: has(Head::Margin),
     };
     if heads != head_names(&architecture) {

@@ -12,7 +12,7 @@ use crate::heads::value_of;
 use crate::kernel::Kernel;
 use crate::kernel::cache::{Cache, Vector};
 use crate::kernel::quantised::Quantised;
-use crate::{Checkpoint, Simd, Weights, probe_states};
+use crate::{Checkpoint, Head, Simd, Weights, probe_states};
 
 /// The most that rounding may move the value before its `tanh`. An output beyond ±1 may move by this share.
 const VALUE_TOLERANCE: f32 = 0.05;
@@ -41,32 +41,7 @@ impl Network {
     /// Prepares weights for play, by rounding them to 16-bit integers. If that would change the network's
     /// outputs, it plays in floats instead, which is several times slower; see [`Network::is_quantised`].
     pub fn new(weights: &Weights) -> Self {
-        let encoder = weights.encoder();
-        let probes: Vec<Features> =
-            probe_states(weights.rules()).iter().map(|state| encoder.features(state)).collect();
-        let mut activity: Vec<Vec<u32>> =
-            weights.layers().iter().map(|layer| vec![0; layer.outputs()]).collect();
-        let mut count = |layer: usize, sums: &[f32]| {
-            activity[layer].iter_mut().zip(sums).for_each(|(count, &sum)| *count += u32::from(sum > 0.0));
-        };
-        let exact: Vec<Vec<f32>> =
-            probes.iter().map(|features| weights.watched(features, &mut count)).collect();
-        let quantised = Quantised::new(weights, &encoder, &activity);
-        let mut kernel = Kernel::new(&quantised, Simd::best());
-        let actions = weights.rules().action_count();
-        let is_close = |(output, (exact, rounded)): (usize, (&f32, &f32))| {
-            let tolerance = if output < actions { LOGIT_TOLERANCE } else { VALUE_TOLERANCE };
-            (exact - rounded).abs() <= tolerance * exact.abs().max(1.0)
-        };
-        let is_faithful = probes.iter().zip(&exact).all(|(features, exact)| {
-            exact.iter().zip(kernel.forward(&quantised, features)).enumerate().all(is_close)
-        });
-        Self {
-            quantised: quantised.into(),
-            weights: weights.clone().into(),
-            is_quantised: is_faithful,
-            encoder,
-        }
+        weights.clone().into()
     }
 
     /// Its weights in full precision.
@@ -90,35 +65,67 @@ impl Network {
     }
 }
 
+impl From<Weights> for Network {
+    fn from(weights: Weights) -> Self {
+        let encoder = weights.encoder();
+        let probes: Vec<Features> =
+            probe_states(weights.rules()).iter().map(|state| encoder.features(state)).collect();
+        let mut activity: Vec<Vec<u32>> =
+            weights.layers().iter().map(|layer| vec![0; layer.outputs()]).collect();
+        let mut count = |layer: usize, sums: &[f32]| {
+            activity[layer].iter_mut().zip(sums).for_each(|(count, &sum)| *count += u32::from(sum > 0.0));
+        };
+        let exact: Vec<Vec<f32>> =
+            probes.iter().map(|features| weights.watched(features, &mut count)).collect();
+        let quantised = Quantised::new(&weights, &encoder, &activity);
+        let mut kernel = Kernel::new(&quantised, Simd::best());
+        let actions = weights.rules().action_count();
+        let is_close = |(output, (exact, rounded)): (usize, (&f32, &f32))| {
+            let tolerance = if output < actions { LOGIT_TOLERANCE } else { VALUE_TOLERANCE };
+            (exact - rounded).abs() <= tolerance * exact.abs().max(1.0)
+        };
+        let is_faithful = probes.iter().zip(&exact).all(|(features, exact)| {
+            exact.iter().zip(kernel.forward(&quantised, features)).enumerate().all(is_close)
+        });
+        Self { quantised: quantised.into(), weights: weights.into(), is_quantised: is_faithful, encoder }
+    }
+}
+
 impl Simd {
     /// An evaluator that uses this variant of the kernel.
     pub fn evaluator(self, network: &Network) -> NetworkEvaluator {
-        NetworkEvaluator {
+        let forward = Forward {
             kernel: Kernel::new(&network.quantised, self),
-            cache: Cache::new(network.rules().action_count() + 1),
             features: Features::default(),
             value_column: network.rules().action_count(),
-            is_wdl: network.weights.architecture().wdl,
+            value_head: network.weights.architecture().value_head(),
             network: network.clone(),
-        }
+        };
+        NetworkEvaluator { forward, cache: Cache::new(network.rules().action_count() + 1) }
     }
 }
 
 /// Evaluates positions with a [`Network`], and remembers recent answers.
 #[derive(Clone, Debug)]
 pub struct NetworkEvaluator {
+    forward: Forward,
+    cache: Cache,
+}
+
+/// A network with the buffers of its forward pass.
+#[derive(Clone, Debug)]
+struct Forward {
     network: Network,
     kernel: Kernel,
-    cache: Cache,
     features: Features,
     /// Where the value stands in the cache, and where its head begins in the last layer.
     value_column: usize,
-    is_wdl: bool,
+    value_head: Head,
 }
 
 impl Evaluator for NetworkEvaluator {
     fn rules(&self) -> Option<&Rules> {
-        Some(self.network.rules())
+        Some(self.forward.network.rules())
     }
 
     fn evaluate(&mut self, state: &State, logits: &mut [f32]) -> f32 {
@@ -131,26 +138,37 @@ impl Evaluator for NetworkEvaluator {
     #[inline(always)]
     fn evaluate_padded(&mut self, state: &State, logits: &mut Policy, _actions: usize) -> f32 {
         let (outputs, is_known) = self.cache.slot(state);
-        if !is_known {
-            self.network.encoder.encode(state, &mut self.features);
-            let in_floats;
-            let all = if self.network.is_quantised {
-                self.kernel.forward(&self.network.quantised, &self.features)
-            } else {
-                in_floats = forward_in_floats(&self.network.weights, &self.features);
-                &in_floats
-            };
-            let value = value_of(&all[self.value_column..], self.is_wdl);
-            // The logits are copied before the value is stored, since a vector that is read soon after one of
-            // its lanes was written has to wait.
-            copy(all.as_chunks().0, logits.as_chunks_mut().0);
-            copy(all.as_chunks().0, outputs);
-            outputs.as_flattened_mut()[self.value_column] = value;
-            return value;
+        if is_known {
+            // The policy head comes first, and what follows it may be left in the padding.
+            copy(outputs, logits.as_chunks_mut().0);
+            return outputs.as_flattened()[self.forward.value_column];
         }
-        // The policy head comes first, and what follows it may be left in the padding.
-        copy(outputs, logits.as_chunks_mut().0);
-        outputs.as_flattened()[self.value_column]
+        let value = self.forward.run(state, logits);
+        copy(logits.as_chunks().0, outputs);
+        outputs.as_flattened_mut()[self.forward.value_column] = value;
+        value
+    }
+
+    #[inline(always)]
+    fn evaluate_once(&mut self, state: &State, logits: &mut Policy, _actions: usize) -> f32 {
+        self.forward.run(state, logits)
+    }
+}
+
+impl Forward {
+    /// Writes the logits and some padding, and gives the value.
+    #[inline(always)]
+    fn run(&mut self, state: &State, logits: &mut Policy) -> f32 {
+        self.network.encoder.encode(state, &mut self.features);
+        let in_floats;
+        let all = if self.network.is_quantised {
+            self.kernel.forward(&self.network.quantised, &self.features)
+        } else {
+            in_floats = forward_in_floats(&self.network.weights, &self.features);
+            &in_floats
+        };
+        copy(all.as_chunks().0, logits.as_chunks_mut().0);
+        value_of(self.value_head, &all[self.value_column..], self.network.encoder.lead(state))
     }
 }
 

@@ -11,6 +11,9 @@ pub enum Head {
     Policy,
     /// One number, whose `tanh` is the mover's value.
     Value,
+    /// Two numbers, a base and a slope. The mover's value is `tanh(base + slope × lead)`, for its
+    /// [`Encoder::lead`](kboo_env::Encoder::lead). So a network need not learn what catching is for.
+    Lead,
     /// The logits of the mover's win, draw and loss. The value is the chance of the first less that of the last.
     Wdl,
     /// One number, whose `tanh` is the [`Rules::margin_value`] of the mover's final margin. No search reads it.
@@ -23,6 +26,7 @@ impl Head {
         match self {
             Self::Policy => rules.action_count(),
             Self::Value | Self::Margin => 1,
+            Self::Lead => 2,
             Self::Wdl => 3,
         }
     }
@@ -32,16 +36,21 @@ impl Head {
         match self {
             Self::Policy => "policy",
             Self::Value => "value",
+            Self::Lead => "lead",
             Self::Wdl => "wdl",
             Self::Margin => "margin",
         }
     }
 }
 
-/// The mover's value, from the outputs that follow the policy's.
+/// The mover's value, from the outputs of the `head` that gives it.
 #[inline(always)]
-pub(crate) fn value_of(outputs: &[f32], is_wdl: bool) -> f32 {
-    if is_wdl { expected_result([outputs[0], outputs[1], outputs[2]]) } else { tanh(outputs[0]) }
+pub(crate) fn value_of(head: Head, outputs: &[f32], lead: f32) -> f32 {
+    match head {
+        Head::Lead => tanh(outputs[0] + outputs[1] * lead),
+        Head::Wdl => expected_result([outputs[0], outputs[1], outputs[2]]),
+        _ => tanh(outputs[0]),
+    }
 }
 
 #[inline(never)]

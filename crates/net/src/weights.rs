@@ -10,6 +10,9 @@ use rand::{Rng, RngExt};
 use crate::architecture::Role;
 use crate::{Architecture, Head};
 
+/// Where a [`Head::Lead`] starts: a lead of a quarter of the seeds has the value `tanh(1)`.
+const FIRST_SLOPE: f32 = 0.5;
+
 /// A dense layer: `output = input · weight + bias`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layer {
@@ -91,7 +94,7 @@ impl Weights {
             if layer.outputs() != shape[1] || layer.weight.len() != shape[0] * shape[1] {
                 return Err(Error::Input(format!("for {rules}, layer {at} must have the shape {shape:?}")));
             }
-            if !layer.weight.iter().chain(&layer.bias).all(|weight| weight.is_finite()) {
+            if ![&layer.weight, &layer.bias].into_iter().all(|numbers| are_finite(numbers)) {
                 return Err(Error::Input(format!("some weights of layer {at} are not numbers")));
             }
         }
@@ -112,12 +115,20 @@ impl Weights {
     /// [`Error::Input`] if it passes a limit of size.
     pub fn untrained(rules: &Rules, architecture: Architecture, rng: &mut impl Rng) -> Result<Self> {
         architecture.check(rules).map_err(Error::Input)?;
-        let layer = |shape: &[usize]| {
-            let bound = (shape[0] as f32).sqrt().recip();
-            let weight = (0..shape[0] * shape[1]).map(|_| rng.random_range(-bound..bound)).collect();
+        let ordered = Encoder::with_inputs(rules, architecture.inputs).ordered_size();
+        let layer = |(at, shape): (usize, &[usize])| {
+            // A pair only corrects what its holes say alone, so its weights start at 0.
+            let random = if at == 0 { ordered } else { shape[0] };
+            let bound = (random as f32).sqrt().recip();
+            let mut weight: Vec<f32> =
+                (0..random * shape[1]).map(|_| rng.random_range(-bound..bound)).collect();
+            weight.resize(shape[0] * shape[1], 0.0);
             Layer { weight, bias: vec![0.0; shape[1]] }
         };
-        let layers = architecture.widths(rules).windows(2).map(layer).collect();
+        let mut layers: Vec<Layer> = architecture.widths(rules).windows(2).enumerate().map(layer).collect();
+        if let Some(heads) = layers.last_mut().filter(|_| architecture.lead) {
+            heads.bias[rules.action_count() + 1] = FIRST_SLOPE;
+        }
         Self::with_architecture(rules, architecture, layers)
     }
 
@@ -163,6 +174,9 @@ impl Weights {
     /// The same, with a call of `watch` for each layer but the last. It gets the layer's number and its sums.
     pub(crate) fn watched(&self, features: &[u16], mut watch: impl FnMut(usize, &[f32])) -> Vec<f32> {
         let mut sums = self.layers[0].apply(features.iter().map(|&feature| (usize::from(feature), 1.0)));
+        if self.architecture.squared {
+            sums.iter_mut().for_each(|sum| *sum *= sum.abs());
+        }
         let mut kept = Vec::new();
         for (at, (layer, role)) in self.layers.iter().zip(self.architecture.roles()).skip(1).enumerate() {
             watch(at, &sums);
@@ -176,4 +190,9 @@ impl Weights {
         }
         sums
     }
+}
+
+/// This has no early exit, and so is done in vectors.
+fn are_finite(numbers: &[f32]) -> bool {
+    numbers.iter().fold(true, |all, number| all & number.is_finite())
 }

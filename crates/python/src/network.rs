@@ -8,7 +8,7 @@ use kboo_net::{Architecture, Checkpoint, Layer, OnnxOutputs, Weights, export_onn
 use kboo_rules::{Relative, State};
 use kboo_run::{NetworkSettings, from_overrides};
 use kboo_search::{BatchEvaluator, Limit, MAX_NODES, Search, SearchOptions};
-use kboo_util::Stop;
+use kboo_util::{Stop, parse_settings};
 use numpy::{AllowTypeChange, PyArray1, PyArrayLikeDyn, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -67,12 +67,22 @@ impl Network {
     #[staticmethod]
     #[pyo3(signature = (game = Rules::default(), inputs = None), text_signature = "(game='kboo', inputs=None)")]
     fn champion(game: Rules, inputs: Option<&str>) -> PyResult<Self> {
-        let game = Rules::new(game, inputs.or(Some(Inputs::Rich.name())))?;
-        let find =
-            if game.0.inputs() == Inputs::Plain { kboo::plain_champion } else { kboo::champion_checkpoint };
-        let none =
-            || PyValueError::new_err(format!("no network ships for {}; every preset has one", game.get()));
-        find(game.get()).map(Self::from).ok_or_else(none)
+        let asked = inputs.map(|inputs| Rules::new(game.clone(), Some(inputs))).transpose()?;
+        let is_asked = |found: &Checkpoint| {
+            asked.as_ref().is_none_or(|asked| asked.0.inputs() == found.weights.architecture().inputs)
+        };
+        let champion = kboo::champion_checkpoint(game.get()).ok_or_else(|| {
+            PyValueError::new_err(format!("no network ships for {}; every preset has one", game.get()))
+        })?;
+        let (own, asked) = (champion.weights.architecture().inputs.name(), inputs.unwrap_or_default());
+        let found =
+            Some(champion).filter(is_asked).or_else(|| kboo::plain_champion(game.get()).filter(is_asked));
+        found.map(Self::from).ok_or_else(|| {
+            PyValueError::new_err(format!(
+                "the networks that ship for {} read `{own}` and `plain`, not `{asked}`",
+                game.get()
+            ))
+        })
     }
 
     #[staticmethod]
@@ -165,11 +175,13 @@ impl Network {
 
     fn __repr__(&self) -> String {
         let Checkpoint { weights, iteration, .. } = &self.checkpoint;
-        let Architecture { inputs, hidden, blocks, wdl, margin, .. } = weights.architecture();
+        let Architecture { inputs, hidden, squared, blocks, wdl, lead, margin, .. } = weights.architecture();
         let extras = [
-            (*inputs == Inputs::Rich, " rich".into()),
+            (*inputs != Inputs::Plain, format!(" {}", inputs.name())),
+            (*squared, " squared".into()),
             (*blocks > 0, format!(" blocks={blocks}")),
             (*wdl, " wdl".into()),
+            (*lead, " lead".into()),
             (*margin, " margin".into()),
         ];
         let extras: String = extras.into_iter().filter_map(|(has, word)| has.then_some(word)).collect();
@@ -201,15 +213,19 @@ pub fn write_checkpoint(
         .map(|table| settings_of(table, "network.", "`architecture`"))
         .transpose()?
         .unwrap_or_default();
-    let mut architecture = from_overrides(given.clone()).map_err(raise)?.network.architecture();
+    let plain = parse_settings("network = { squared = false, value = 'scalar' }", "a plain network")
+        .map_err(raise)?;
+    let mut architecture =
+        from_overrides([plain, given.clone()].concat()).map_err(raise)?.network.architecture();
     if given.iter().all(|setting| setting.key != "network.hidden") {
         let count = before_head.len().saturating_sub(2 * architecture.blocks).max(1);
         architecture.hidden = before_head[..count].iter().map(|[_, bias]| bias.len()).collect();
     }
     if given.iter().all(|setting| setting.key != "network.inputs") {
-        let rich = Encoder::with_inputs(game.get(), Inputs::Rich);
-        architecture.inputs =
-            if layers[0][0].shape().first() == Some(&rich.size()) { Inputs::Rich } else { game.0.inputs() };
+        let fits = |&inputs: &Inputs| {
+            layers[0][0].shape().first() == Some(&Encoder::with_inputs(game.get(), inputs).size())
+        };
+        architecture.inputs = [Inputs::Rich, Inputs::Pairs].into_iter().find(fits).unwrap_or(game.0.inputs());
     }
     let widths = architecture.widths(game.get());
     if layers.len() + 1 != widths.len() {

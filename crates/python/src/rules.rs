@@ -13,7 +13,7 @@ use crate::arguments::{WrongTypeError, warn};
 use crate::long_call::raise;
 
 /// A game's rules: a preset's name, a TOML file with a [game] table, or that table as a dict.
-/// With `inputs="rich"`, positions and environments of these rules give the rich observation.
+/// With `inputs="rich"` or `"pairs"`, positions and environments of these rules give that observation.
 #[pyclass(frozen, module = "kboo")]
 #[derive(Clone)]
 pub struct Rules(pub Encoder);
@@ -91,12 +91,13 @@ impl Rules {
     pub fn new(game: Rules, inputs: Option<&str>) -> PyResult<Self> {
         let Some(name) = inputs else { return Ok(game) };
         let found = Inputs::NAMED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
-        let (_, inputs) = found
-            .ok_or_else(|| PyValueError::new_err(format!("`inputs` must be plain or rich, not `{name}`")))?;
+        let (_, inputs) = found.ok_or_else(|| {
+            PyValueError::new_err(format!("`inputs` must be plain, rich or pairs, not `{name}`"))
+        })?;
         Ok(Self(Encoder::with_inputs(game.get(), *inputs)))
     }
 
-    /// What its observations show: `plain` or `rich`.
+    /// What its observations show: `plain`, `rich` or `pairs`.
     #[getter]
     fn inputs(&self) -> &'static str {
         self.0.inputs().name()
@@ -125,6 +126,12 @@ impl Rules {
     #[getter]
     fn fields(&self) -> Vec<(String, usize, usize)> {
         self.0.fields().iter().map(|field| (field.name.clone(), field.range.start, field.range.end)).collect()
+    }
+
+    /// A weight for each entry of an observation. Their product with one is the mover's lead, as a value head reads it.
+    #[getter]
+    fn lead_weights(&self) -> Vec<f32> {
+        self.0.lead_weights().to_vec()
     }
 
     fn __str__(&self) -> String {

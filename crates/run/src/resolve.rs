@@ -10,19 +10,12 @@ use kboo_util::{Error, Result};
 use same_file::is_same_file;
 use serde::{Deserialize, Serialize};
 
-use crate::config::{FITTED_KEYS, Values, run_around};
+use crate::config::defaults::{FITTED_KEYS, HIDDEN, LEADING_KEYS, USUAL_CORES, fit};
+use crate::config::{Values, run_around};
 use crate::folder::Manifest;
 use crate::folder::names::{CONFIG_FILE, latest_in};
 use crate::sources::{Source, first_checkpoint};
-use crate::{Change, Config, LIMIT_KEYS, NetworkSettings, OptimizerName, changes};
-
-/// The defaults serve up to this many cores.
-const USUAL_CORES: usize = 4;
-/// No default grows beyond that for this many cores, whose batch is the largest allowed.
-const MOST_CORES: usize = 64;
-const SGD_RATE: f64 = 0.05;
-/// The keys that the defaults of the games, the batch and the rate follow.
-pub(crate) const LEADING_KEYS: [&str; 3] = ["run.cores", "learner.batch", "learner.optimizer"];
+use crate::{Change, Config, LIMIT_KEYS, NetworkSettings, OptimizerName, changes, migrate};
 
 /// What a run remembers of how its settings were given.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -35,6 +28,13 @@ pub struct Given {
     pub(crate) own_dir: Option<PathBuf>,
     /// The keys that were never given, and so follow the machine or other keys.
     open: Vec<String>,
+}
+
+impl Given {
+    /// Whether a key was never given, and so has a default that was worked out.
+    pub fn is_open(&self, key: &str) -> bool {
+        self.open.iter().any(|open| open == key)
+    }
 }
 
 /// The settings that a start trains with.
@@ -75,7 +75,7 @@ pub fn resolve(asked: &Config, stored: Option<&Manifest>) -> Result<Resolved> {
     };
 
     let (mut config, mut given) = (stored.config.clone(), stored.given()?);
-    let (kept, defaults) = (config.values()?, Config::default().values()?);
+    let (kept, defaults) = (config.values()?, migrate::earlier_defaults()?.values()?);
     let own_name = asked.layers.path.as_deref().filter(|path| {
         run_around(path).is_some_and(|folder| is_same_file(folder, &asked.run.dir).unwrap_or(false))
     });
@@ -113,6 +113,7 @@ pub fn resolve(asked: &Config, stored: Option<&Manifest>) -> Result<Resolved> {
     let follows = |key: &&String| match key.as_str() {
         "run.threads" => true,
         "run.cores" => new.contains(&"run.cores"),
+        HIDDEN => false,
         key => is_led || new.contains(&key),
     };
     fit(&mut config, &given.open.iter().filter(follows).cloned().collect::<Vec<_>>());
@@ -130,6 +131,10 @@ pub fn resolve(asked: &Config, stored: Option<&Manifest>) -> Result<Resolved> {
         check_same_rules(&stored.config, asked)?;
     }
     keep_network(stored, asked, &mut config)?;
+    // A run that gets more time grows to the width that it would have had with that time from the start.
+    if given.is_open(HIDDEN) && config.run.limit() != stored.config.run.limit() {
+        fit(&mut config, &[HIDDEN.to_owned()]);
+    }
     keep_beginning(stored, &mut config)?;
     config.check()?;
     Ok(Resolved { config, given })
@@ -161,8 +166,11 @@ impl Manifest {
             return Ok(given.clone());
         }
         let mut fitted = self.config.clone();
-        let mut open: Vec<String> =
-            FITTED_KEYS.iter().filter(|key| **key != "run.cores").map(|key| key.to_string()).collect();
+        let mut open: Vec<String> = FITTED_KEYS
+            .iter()
+            .filter(|key| !["run.cores", HIDDEN].contains(key))
+            .map(|key| key.to_string())
+            .collect();
         fit(&mut fitted, &open);
         let others = changes(&self.config, &fitted)?;
         open.retain(|key| key == "run.threads" || others.iter().all(|change| change.key != key));
@@ -170,57 +178,18 @@ impl Manifest {
     }
 }
 
-/// Gives the `open` keys their defaults for this machine and for the other keys.
-fn fit(config: &mut Config, open: &[String]) {
-    let (is_open, usual) = (|key: &str| open.iter().any(|open| open == key), Config::default());
-    let Config { run, selfplay, learner, .. } = config;
-    if is_open("run.threads") {
-        run.threads = usual.run.threads;
-    }
-    if is_open("run.cores") {
-        // Under any other limit than time, a seed gives the same weights on any number of threads.
-        run.cores =
-            Some(if run.is_timed() { run.threads.clamp(USUAL_CORES, MOST_CORES) } else { USUAL_CORES });
-    }
-    let growth = growth(run.cores);
-    if is_open("selfplay.games") {
-        selfplay.games = usual.selfplay.games * growth;
-    }
-    if is_open("learner.batch") {
-        learner.batch = usual.learner.batch * growth;
-    }
-    if is_open("learner.learning_rate") {
-        let rate =
-            if learner.optimizer == OptimizerName::Sgd { SGD_RATE } else { usual.learner.learning_rate };
-        let larger = (learner.batch as f64 / usual.learner.batch as f64).clamp(1.0, growth as f64);
-        learner.learning_rate = (rate * larger.sqrt() * 1e5).round() / 1e5;
-    }
-}
-
-/// How many times the usual games and batch so many cores get.
-fn growth(cores: Option<usize>) -> usize {
-    cores.map_or(1, |cores| cores.min(MOST_CORES).div_ceil(USUAL_CORES))
-}
-
 impl Config {
-    /// Whether it asks for many cores, but has other games and another batch than those would give.
-    pub(crate) fn overrides_cores(&self) -> bool {
-        let (growth, usual) = (growth(self.run.cores), Self::default());
-        growth > 1
-            && ["run.cores", "selfplay.games", "learner.batch"].iter().all(|key| self.layers.names(key))
-            && self.selfplay.games != usual.selfplay.games * growth
-            && self.learner.batch != usual.learner.batch * growth
-    }
-
     /// Whether an override or a program has given it rules.
     fn has_rules_beyond_file(&self) -> bool {
         self.layers.overrides.iter().any(|setting| is_rule(&setting.key))
             || !Self::each_alone(&self.layers.file).is_ok_and(|of_file| of_file.rules == self.rules)
     }
 
-    /// Whether the user wants this very value. A file that writes out the default leaves the key open.
+    /// Whether the user wants this very value. A file that writes out a default, of any release, leaves the key open.
     fn insists_on(&self, key: &str) -> Result<bool> {
-        Ok(self.layers.overrides(key) || self.values()?[key] != Self::default().values()?[key])
+        let defaults = [Self::default().values()?, migrate::earlier_defaults()?.values()?];
+        let value = &self.values()?[key];
+        Ok(self.layers.overrides(key) || defaults.iter().all(|defaults| defaults[key] != *value))
     }
 }
 

@@ -23,6 +23,12 @@ pub trait Evaluator {
     fn evaluate_padded(&mut self, state: &State, logits: &mut Policy, actions: usize) -> f32 {
         self.evaluate(state, &mut logits[..actions])
     }
+
+    /// What a graph search calls in its place. That asks about a state only once, so a cache would be of no use.
+    #[inline(always)]
+    fn evaluate_once(&mut self, state: &State, logits: &mut Policy, actions: usize) -> f32 {
+        self.evaluate_padded(state, logits, actions)
+    }
 }
 
 /// Judges many positions in one call, as a network in a tensor library likes to.

@@ -7,22 +7,24 @@
 
 mod analysis;
 mod baselines;
+mod context;
 mod evaluator;
+mod graph;
 mod limit;
 mod mcts;
 mod options;
 mod oracle;
 mod policy;
 mod root;
-mod threads;
 mod tree;
 
 pub use analysis::{Analysis, MoveAnalysis};
 pub use baselines::alphabeta::{AlphaBeta, MAX_DEPTH};
 pub use baselines::rollouts::Rollouts;
+pub use context::VALUE_BOUND;
 pub use evaluator::{BatchEvaluator, Evaluator};
 pub use limit::{Budget, Limit, MAX_NODES, NodeCounter, bounds, is_stopped};
-pub use mcts::{Search, VALUE_BOUND};
+pub use mcts::Search;
 pub use options::SearchOptions;
 pub use oracle::Oracle;
 pub use policy::{MAX_ACTIONS, Policy, sample_action};

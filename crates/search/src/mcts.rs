@@ -6,16 +6,16 @@ use kboo_rules::{Error, Game, Hole, Rules, State};
 use kboo_util::simd::with_wide_vectors;
 use rand::Rng;
 
+use crate::context::Context;
+use crate::graph::{Owned, Walk, Walker};
 use crate::oracle::SharedOracle;
-use crate::tree::{Edge, Tree};
+use crate::tree::{Edge, Parents, Tree};
 use crate::{Analysis, Budget, Evaluator, Limit, MoveAnalysis, Oracle, Root, SearchOptions, Simulations};
 
 /// The simulations between two looks at the clock.
 pub(crate) const CLOCK_PERIOD: u64 = 16;
 /// The root's visits stop here, however many searches add to them, so that no count overflows.
-const MAX_VISITS: i32 = 2_000_000_000;
-/// A value may pass 1 by this much through rounding.
-pub const VALUE_BOUND: f32 = 1.001;
+pub(crate) const MAX_VISITS: i32 = 2_000_000_000;
 
 /// A Monte-Carlo tree search that follows one game and keeps its tree from move to move.
 ///
@@ -24,50 +24,53 @@ pub const VALUE_BOUND: f32 = 1.001;
 /// tree's arrays double until they reach their bound.
 #[derive(Clone, Debug)]
 pub struct Search {
-    pub(crate) options: SearchOptions,
-    pub(crate) game: Game,
+    pub(crate) context: Context,
     pub(crate) tree: Tree,
     pub(crate) root: Option<usize>,
     pub(crate) root_visits: i32,
-    pub(crate) oracle: Option<SharedOracle>,
-    /// The nodes and actions of the simulation under way.
+    /// In a tree, the nodes and actions of the simulation under way.
     pub(crate) path: Vec<(u32, u32)>,
+    /// In a graph, the batches under way.
+    walk: Walk,
     /// The nodes that fill the tree.
     pub(crate) most_nodes: usize,
+    /// Whether the next search starts by dropping the nodes that the game has left behind.
+    needs_sweep: bool,
     /// A value of the evaluator's that was out of range, and has not been told.
-    stray_value: Option<f32>,
+    pub(crate) stray_value: Option<f32>,
 }
 
 impl Search {
     /// A search with an empty tree, at the position of `game`.
     pub fn new(game: &Game, options: SearchOptions) -> Self {
         Self {
-            options,
-            game: game.clone(),
+            context: Context { options, game: game.clone(), oracle: None },
             tree: Tree::new(options.caution),
             root: None,
             root_visits: 0,
-            oracle: None,
+            walk: Walk::default(),
             path: Vec::new(),
             most_nodes: 0,
+            needs_sweep: false,
             stray_value: None,
         }
     }
 
     /// Lets the search take the exact result of a catch from `oracle`, wherever that knows it.
-    pub fn with_oracle(self, oracle: Arc<dyn Oracle>) -> Self {
-        Self { oracle: Some(SharedOracle(oracle)), ..self }
+    pub fn with_oracle(mut self, oracle: Arc<dyn Oracle>) -> Self {
+        self.context.oracle = Some(SharedOracle(oracle));
+        self
     }
 
     /// Forgets the tree and follows another game.
     pub fn restart(&mut self, game: &Game) {
-        self.game.clone_from(game);
-        self.root = None;
+        self.context.game.clone_from(game);
+        (self.root, self.walk) = (None, Walk::default());
     }
 
     /// The game as far as the search has followed it.
     pub fn game(&self) -> &Game {
-        &self.game
+        &self.context.game
     }
 
     /// Follows a move by either player, keeping what is known of the positions after it.
@@ -75,15 +78,22 @@ impl Search {
     /// # Errors
     /// If the action is illegal. Nothing changes then.
     pub fn advance(&mut self, action: usize) -> Result<(), Error> {
-        self.game.play_action(action)?;
-        let edge = self.root.map(|root| self.tree.edge(root, action));
-        self.root = edge.and_then(|edge| edge.link.node());
-        self.root_visits = edge.map_or(0, |edge| edge.visits);
-        // Dead nodes are swept only once they far outnumber the live, which makes reuse nearly free.
-        if let Some(root) = self.root.filter(|_| self.tree.nodes.len() / 8 > self.root_visits as usize + 64) {
-            self.tree.compact(root, 0);
-            self.root = Some(0);
+        self.context.game.play_action(action)?;
+        self.finish_batches();
+        let Some(last) = self.root.take() else { return Ok(()) };
+        let edge = self.tree.edge(last, action);
+        (self.root, self.root_visits) = (edge.link.node(), edge.visits);
+        if self.context.options.is_graph {
+            // A move that repeats a position may still lead to that position's node.
+            self.root = self.root.filter(|&node| self.tree.nodes[node].state == *self.context.game.state());
+            self.tree.unlink(last);
+            if let Some(root) = self.root {
+                self.tree.nodes[root].parents = Parents::Played;
+                self.root_visits = 1 + self.tree.legal_edges(root).map(|edge| edge.visits).sum::<i32>();
+            }
         }
+        // Sweeping only once dead nodes outnumber the live is cheap, and still keeps the nodes in a core's cache.
+        self.needs_sweep = self.tree.nodes.len() / 2 > self.root_visits as usize + 256;
         Ok(())
     }
 
@@ -111,18 +121,9 @@ impl Search {
         self.stray_value.take().map(refusal).map_or(Ok(()), Err)
     }
 
-    /// The nearest value that is in range. One that is further off than rounding explains is noted.
-    #[cold]
-    pub(crate) fn clamp_value(&mut self, value: f32) -> f32 {
-        if value.is_nan() || value.abs() > VALUE_BOUND {
-            self.stray_value = Some(value);
-        }
-        if value.is_nan() { 0.0 } else { value.clamp(-1.0, 1.0) }
-    }
-
     pub(crate) fn check_rules(&self, of_evaluator: Option<&Rules>) -> Result<(), Error> {
-        let rules = self.game.rules();
-        if self.oracle.as_ref().is_some_and(|oracle| !oracle.0.serves(rules)) {
+        let rules = self.context.game.rules();
+        if self.context.oracle.as_ref().is_some_and(|oracle| !oracle.0.serves(rules)) {
             return Err(Error::OtherRules(format!("the oracle was not made for {rules}")));
         }
         of_evaluator.map_or(Ok(()), |own| own.check_same(rules, "the evaluator"))
@@ -136,7 +137,8 @@ impl Search {
     /// What the tree holds, after a search that added `nodes`.
     pub(crate) fn report(&self, nodes: u64) -> Option<Analysis> {
         let root = self.root?;
-        let (rules, node, best) = (self.game.rules(), &self.tree.nodes[root], self.tree.best_edge(root));
+        let (rules, node, best) =
+            (self.context.game.rules(), &self.tree.nodes[root], self.tree.best_edge(root));
         let hole =
             |state: &State, action| rules.hole_of(state.mover(), action).expect("a legal action has a hole");
         let mut edges: Vec<Edge> = self.tree.legal_edges(root).collect();
@@ -163,17 +165,23 @@ impl Search {
     /// The play that the search expects if the mover takes this action, starting with its move.
     /// It is empty if the action is illegal.
     pub fn line(&self, action: usize) -> Vec<Hole> {
-        if !self.game.state().legal().contains(action) {
+        if !self.context.game.state().legal().contains(action) {
             return Vec::new();
         }
-        let reply = |edge: Edge| {
-            edge.link.node().map(|node| (node, self.tree.best_edge(node))).filter(|(_, edge)| edge.visits > 0)
+        // In a graph, the line can come back to a position, where it ends.
+        let mut passed = Vec::new();
+        let mut reply = |edge: Edge| {
+            let is_new =
+                |node: &usize| self.tree.nodes[*node].parents != Parents::Played && !passed.contains(node);
+            let node = edge.link.node().filter(is_new)?;
+            passed.extend((self.tree.nodes[node].parents == Parents::Many).then_some(node));
+            Some((node, self.tree.best_edge(node))).filter(|(_, edge)| edge.visits > 0)
         };
         let first = self.root.and_then(|root| reply(self.tree.edge(root, action)));
         let replies = std::iter::successors(first, |&(_, edge)| reply(edge));
         let replies = replies.map(|(node, edge)| (self.tree.nodes[node].state.mover(), edge.action));
-        let moves = [(self.game.mover(), action)].into_iter().chain(replies);
-        moves.filter_map(|(mover, action)| self.game.rules().hole_of(mover, action)).collect()
+        let moves = [(self.context.game.mover(), action)].into_iter().chain(replies);
+        moves.filter_map(|(mover, action)| self.context.game.rules().hole_of(mover, action)).collect()
     }
 
     /// Mixes Dirichlet noise of this `concentration` into the root's priors, as `share` of them.
@@ -190,7 +198,7 @@ impl Search {
     ) {
         self.check_rules(evaluator.rules()).unwrap_or_else(|error| panic!("{error}"));
         if let Some(root) = self.ensure_root(evaluator) {
-            Root::new(&mut self.tree, root, 0, &self.options).add_noise(share, concentration, rng);
+            Root::new(&mut self.tree, root, 0, &self.context.options).add_noise(share, concentration, rng);
         }
     }
 
@@ -214,21 +222,63 @@ impl Search {
         budget: &Budget,
     ) -> u64 {
         let Some(mut root) = self.ensure_root(evaluator) else { return done };
-        let end = done.saturating_add(count);
+        let (end, mut steps) = (done.saturating_add(count), done);
         with_wide_vectors(
             #[inline(always)]
             || {
                 while done < end
                     && self.is_open(root, first.filter(|_| stops_at_proof))
-                    && !budget.is_late(done, CLOCK_PERIOD)
+                    && !budget.is_late(steps, CLOCK_PERIOD)
                 {
                     root = self.keep_within_bound(root);
-                    self.simulate(root, first, evaluator);
-                    done += 1;
+                    done += self.simulate(root, first, end - done, evaluator);
+                    steps += 1;
                 }
             },
         );
+        self.finish_batches();
         done
+    }
+
+    /// Adds at least one and at most `most` simulations, with one evaluation or none. Gives their number.
+    #[inline(always)]
+    pub(crate) fn simulate(
+        &mut self,
+        root: usize,
+        first: Option<usize>,
+        most: u64,
+        evaluator: &mut impl Evaluator,
+    ) -> u64 {
+        let added = match (self.context.options.is_graph, self.tree.vectors) {
+            (false, 1) => self.simulate_in_tree::<true>(root, first, evaluator),
+            (false, _) => self.simulate_in_tree::<false>(root, first, evaluator),
+            (true, 1) => self.walker::<true>().begin(root, first, most).simulate(evaluator),
+            (true, _) => self.walker::<false>().begin(root, first, most).simulate(evaluator),
+        };
+        self.root_visits += added as i32;
+        added.into()
+    }
+
+    /// The position that [`Search::simulate`] will evaluate next, if it needs one.
+    pub(crate) fn next_leaf(&mut self, root: usize, first: Option<usize>, most: u64) -> Option<State> {
+        match self.context.options.is_graph {
+            true => self.walker::<false>().begin(root, first, most).next_leaf(),
+            false => self.next_leaf_in_tree(root, first),
+        }
+    }
+
+    /// Brings all that a graph's simulations have found to its root.
+    #[inline]
+    pub(crate) fn finish_batches(&mut self) {
+        if !self.walk.is_at_root() {
+            self.walker::<false>().finish();
+        }
+    }
+
+    #[inline(always)]
+    fn walker<const NARROW: bool>(&mut self) -> Walker<'_, Owned<'_, NARROW>> {
+        let Self { context, tree, walk, stray_value, .. } = self;
+        Walker { context, nodes: Owned(tree), walk, stray_value }
     }
 
     /// Whether a simulation could tell something new: through the action `first`, or else through any.
@@ -238,29 +288,44 @@ impl Search {
         self.tree.nodes[root].unproven & wanted != 0 && self.root_visits < MAX_VISITS
     }
 
-    /// Prunes the tree if it has no room for another node. Gives the root, which may have moved.
+    /// Sweeps the tree if that is due, and prunes it if it has no room for another node. Gives the root, which may have moved.
     #[inline(always)]
     pub(crate) fn keep_within_bound(&mut self, root: usize) -> usize {
+        let root = if self.needs_sweep { self.compact(root, 0) } else { root };
         let nodes = self.tree.nodes.len();
         if nodes >= self.most_nodes { self.make_room(root, nodes / 2) } else { root }
     }
 
     #[cold]
     pub(crate) fn make_room(&mut self, mut root: usize, nodes: usize) -> usize {
+        self.finish_batches();
         let mut least_visits = 1;
         while self.tree.nodes.len() > nodes {
-            self.tree.compact(root, least_visits);
-            (root, least_visits) = (0, least_visits.saturating_mul(2));
+            (root, least_visits) = (self.compact(root, least_visits), least_visits.saturating_mul(2));
         }
-        self.root = Some(root);
         root
     }
 
+    /// [`Tree::compact`] for the search's root.
+    #[cold]
+    fn compact(&mut self, root: usize, least_visits: i32) -> usize {
+        self.needs_sweep = false;
+        let root = self.tree.compact(root, least_visits);
+        if self.context.options.is_graph {
+            self.tree.reindex(self.tree.nodes.len());
+        }
+        *self.root.insert(root)
+    }
+
     pub(crate) fn ensure_root(&mut self, evaluator: &mut impl Evaluator) -> Option<usize> {
-        if self.root.is_none() && !self.game.is_over() {
-            self.tree.clear(self.game.rules().action_count());
-            self.most_nodes = self.options.megabytes.saturating_mul(1 << 20) / self.tree.node_bytes();
-            let state = *self.game.state();
+        if self.root.is_none() && !self.context.game.is_over() {
+            self.needs_sweep = false;
+            self.tree.clear(self.context.game.rules().action_count());
+            self.most_nodes = self.context.options.megabytes.saturating_mul(1 << 20) / self.tree.node_bytes();
+            if self.context.options.is_graph {
+                self.tree.reindex(0);
+            }
+            let state = *self.context.game.state();
             (self.root, self.root_visits) = (Some(self.add_node(&state, evaluator).0), 1);
         }
         self.root

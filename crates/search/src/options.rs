@@ -22,8 +22,8 @@ pub struct SearchOptions {
     pub(crate) growth: f32,
     /// If set, the move to play is that with the highest `value - caution / √visits`, and else the most visited.
     pub(crate) caution: Option<f32>,
-    /// Whether a position that the tree already holds starts with what is known of it there.
-    pub(crate) shares_transpositions: bool,
+    /// Whether each position has one node, however it is reached.
+    pub(crate) is_graph: bool,
 }
 
 /// Without any weight on the priors, all untried moves would tie, and every search would start with the last hole.
@@ -34,7 +34,14 @@ const STEADY_VISITS: f32 = 16.0;
 
 impl Default for SearchOptions {
     fn default() -> Self {
-        Self::of_rungs()
+        Self {
+            is_graph: true,
+            exploration: 0.32,
+            fpu_spread: 0.28,
+            growth: 0.1,
+            caution: Some(0.6),
+            ..Self::of_rungs()
+        }
     }
 }
 
@@ -48,7 +55,6 @@ impl SearchOptions {
             fpu_spread: 0.32,
             growth: 0.07,
             caution: Some(0.85),
-            shares_transpositions: true,
             ..Self::plain()
         }
     }
@@ -67,7 +73,7 @@ impl SearchOptions {
             fpu_spread: 0.0,
             growth: 0.0,
             caution: None,
-            shares_transpositions: false,
+            is_graph: false,
         }
     }
 

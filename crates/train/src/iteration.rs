@@ -61,14 +61,19 @@ impl<'a> Iteration<'a> {
         let schedule = Schedule::new(config, &last.metrics, last.inherited, games.data.len());
         let unseen = self.records.map_or(&games.data, |records| &records.held_out);
         let plays_ahead = config.run.iterations != Some(number) && !last.cursor.is_pending(config);
-        let ((held_out, losses), ahead) = workers.side_by_side(
-            || Ok((workers.test(learner, unseen), workers.learn(learner, replay, &schedule)?)),
-            || if plays_ahead { workers.play_ahead(&last.network, league, number + 1) } else { Ok(None) },
-        )?;
-        let network = learner.freeze().ok().filter(|_| losses.are_finite()).ok_or(Error::Diverged(number))?;
+        let learn = || {
+            let (held_out, losses) =
+                (workers.test(learner, unseen), workers.learn(learner, replay, &schedule)?);
+            let network =
+                learner.freeze().ok().filter(|_| losses.are_finite()).ok_or(Error::Diverged(number))?;
+            Ok((held_out, losses, workers.truth.test(&network)?, network))
+        };
+        let ((held_out, losses, truth, network), ahead) = workers.side_by_side(learn, || {
+            if plays_ahead { workers.play_ahead(&last.network, league, number + 1) } else { Ok(None) }
+        })?;
 
         self.meter.count_learning(&schedule, losses, held_out, replay);
-        self.meter.count_truth(workers.truth.test(&network)?);
+        self.meter.count_truth(truth);
         self.meter.warn(workers.health.warning(&network, learner.steps, losses, &games.data)?);
         self.meter.count_speed(last.ahead.is_none().then_some(games).into_iter().chain(&ahead));
         (self.next.network, self.next.ahead) = (network, ahead);

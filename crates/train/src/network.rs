@@ -25,7 +25,7 @@ pub(crate) enum InferenceModel {
 
 impl From<Weights> for InferenceModel {
     fn from(weights: Weights) -> Self {
-        Self::Kernel(Network::new(&weights))
+        Self::Kernel(weights.into())
     }
 }
 

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use kboo_arena::has_references;
 use kboo_run::folder::{Folder, Manifest, MetricsLog, Snapshot};
-use kboo_run::{Change, Config, changes, check_opponent, idle_changes, idle_settings, resolve};
+use kboo_run::{Change, Config, Resolved, changes, check_opponent, idle_changes, idle_settings, resolve};
 use kboo_solve::Tables;
 use kboo_util::{Error, MAX_THREADS, Result, with_threads};
 
 use crate::endgames::given_tables;
 use crate::init_from;
-use crate::learner::{open_device, software_warning};
-use crate::model::SharedModel;
+use crate::learner::{Learner, open_device, software_warning};
+use crate::model::{Perceptron, SharedModel};
 use crate::rating::Rater;
 use crate::records::{Cursor, Records};
 use crate::state::RunState;
@@ -77,7 +77,7 @@ pub(crate) fn open(asked: &Config, own: Option<&SharedModel>) -> Result<Opened> 
             let (run, mut notices) = (resolve(asked, None)?, Vec::new());
             let state = first_state(&run.config, own)?;
             let supplies = supplies(&run.config, Cursor::default(), &mut notices)?;
-            notices.extend(advice(None, &run.config, own.is_some())?);
+            notices.extend(advice(None, &run, own.is_some())?);
             Ok((Manifest::new(run), state, supplies, notices))
         };
         // A run that cannot start leaves no folder behind.
@@ -101,7 +101,7 @@ fn resume(
     let Snapshot { mut manifest, mut state } = stored;
     let (run, iteration) = (resolve(asked, Some(&manifest))?, state.metrics.iteration);
     let (config, mut notices) = (&run.config, std::mem::take(&mut folder.notices));
-    notices.extend(advice(Some(&manifest.config), config, has_own_model)?);
+    notices.extend(advice(Some(&manifest.config), &run, has_own_model)?);
     if state.metrics.progress(config) >= 1.0 {
         manifest.check_same_result(asked, config)?;
         notices.extend(folder.foreign_network());
@@ -117,6 +117,11 @@ fn resume(
     if config.learner.optimizer != manifest.config.learner.optimizer {
         state.learner = state.learner.afresh();
     }
+    if let Some(network) = state.network.kernel().filter(|_| config.network != manifest.config.network) {
+        let wider = Perceptron::widened(network.weights(), config.network.architecture(), config.run.seed)?;
+        state.learner = Learner::new(config.encoder(), Arc::new(wider));
+        state.network = state.learner.freeze()?;
+    }
     let (tables, records) = supplies(config, state.cursor, &mut notices)?;
     notices.extend(MetricsLog::read(&config.run.dir, iteration)?.notices(manifest.lines, config));
     let reads_records = state.cursor.is_pending(config);
@@ -126,7 +131,11 @@ fn resume(
 
 /// What is worth saying about settings that are allowed, but may not do what the user expects. A run that is
 /// resumed has been told of its `stored` ones.
-fn advice(stored: Option<&Config>, config: &Config, has_own_model: bool) -> Result<Vec<String>> {
+fn advice(
+    stored: Option<&Config>,
+    Resolved { config, given }: &Resolved,
+    has_own_model: bool,
+) -> Result<Vec<String>> {
     let mut advice = stored.map_or_else(|| idle_settings(config), |stored| idle_changes(stored, config))?;
     advice.extend(software_warning(config.run.device));
     if has_own_model {
@@ -139,6 +148,7 @@ fn advice(stored: Option<&Config>, config: &Config, has_own_model: bool) -> Resu
             changes(&Config::default(), config)?
                 .into_iter()
                 .filter(|change| change.key.starts_with("network.") && change.key != "network.inputs")
+                .filter(|change| !given.is_open(change.key))
                 .map(idle),
         );
     }

@@ -6,6 +6,8 @@
 
 use std::borrow::Cow;
 
+use kboo_util::simd::with_widest_vectors;
+
 use crate::kernel::order::is_free;
 use crate::{Layer, Weights};
 
@@ -17,7 +19,8 @@ const MOST_DOUBLINGS: f32 = 40.0;
 pub(crate) fn balanced(weights: &Weights) -> Cow<'_, [Layer]> {
     let (mut layers, roles) = (Cow::Borrowed(weights.layers()), weights.architecture().roles());
     for at in (0..roles.len()).filter(|&at| is_free(&roles, at)) {
-        let factors = factors(&layers[at], &layers[at + 1]);
+        let power = if at == 0 && weights.architecture().squared { 2 } else { 1 };
+        let factors = factors(&layers[at], &layers[at + 1], power);
         if factors.iter().all(|&factor| factor == 1.0) {
             continue;
         }
@@ -25,22 +28,28 @@ pub(crate) fn balanced(weights: &Weights) -> Cow<'_, [Layer]> {
         let incoming = layer.weight.iter_mut().chain(&mut layer.bias);
         incoming.zip(factors.iter().cycle()).for_each(|(weight, factor)| *weight /= factor);
         for (row, factor) in next.weight.chunks_exact_mut(next.bias.len()).zip(factors) {
-            row.iter_mut().for_each(|weight| *weight *= factor);
+            row.iter_mut().for_each(|weight| *weight *= factor.powi(power));
         }
     }
     layers
 }
 
-/// For each unit of `layer`, what to divide its inputs by.
-fn factors(layer: &Layer, next: &Layer) -> Vec<f32> {
+/// For each unit of `layer`, what to divide its inputs by. Its output grows with this `power` of them.
+fn factors(layer: &Layer, next: &Layer, power: i32) -> Vec<f32> {
     let mut incoming = vec![Size::default(); layer.outputs()];
-    for row in layer.weight.chunks_exact(layer.outputs()) {
-        incoming.iter_mut().zip(row).for_each(|(size, weight)| *size = size.with(weight));
-    }
+    with_widest_vectors(
+        #[inline(always)]
+        || {
+            for row in layer.weight.chunks_exact(layer.outputs()) {
+                incoming.iter_mut().zip(row).for_each(|(size, weight)| *size = size.with(weight));
+            }
+        },
+    );
     let outgoing = (0..layer.outputs()).map(|unit| next.row(unit).iter().fold(Size::default(), Size::with));
     let [incoming, outgoing] = [incoming, outgoing.collect()].map(doublings_above_median);
     let factor = |(incoming, outgoing): (f32, f32)| {
-        let doublings = ((incoming - outgoing) / 2.0).round().clamp(-MOST_DOUBLINGS, MOST_DOUBLINGS);
+        let doublings =
+            ((incoming - outgoing) / (1 + power) as f32).round().clamp(-MOST_DOUBLINGS, MOST_DOUBLINGS);
         let stands_out = incoming.max(outgoing) >= OUTLIER_DOUBLINGS && doublings.abs() >= 2.0;
         if stands_out { 2f32.powi(doublings as i32) } else { 1.0 }
     };
@@ -56,6 +65,7 @@ struct Size {
 }
 
 impl Size {
+    #[inline(always)]
     fn with(self, weight: &f32) -> Self {
         let exponent = weight.abs().to_bits() >> 23;
         Self { exponents: self.exponents + exponent, weights: self.weights + u32::from(exponent > 0) }

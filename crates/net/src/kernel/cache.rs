@@ -3,7 +3,7 @@
 use kboo_rules::State;
 
 /// Small enough to stay in a core's second-level cache beside the network and the tree.
-const BYTES: usize = 1 << 19;
+const BYTES: usize = 1 << 17;
 
 /// Eight outputs.
 pub(crate) type Vector = [f32; 8];

@@ -58,6 +58,16 @@ pub(crate) trait Lanes: Copy {
     /// A bit for each pair of inputs, none of them negative, that is not all zero.
     fn live_pairs(self, inputs: &Block) -> u16;
 
+    /// Each number is shifted left, and must then fit 15 bits. Gives their squares over 2^15, rounded.
+    #[inline(always)]
+    fn square(self, block: &Block, shift: u32) -> Block {
+        let mut squares = *block;
+        for number in &mut squares.0 {
+            *number = ((i32::from(*number << shift).pow(2) + (1 << 14)) >> 15) as i16;
+        }
+        squares
+    }
+
     /// The bits of the largest number, or of 0. As integers, positive floats keep their order.
     #[inline(always)]
     fn largest_bits(self, floats: &[Floats]) -> u32 {
@@ -128,6 +138,17 @@ mod x86 {
         }
 
         #[inline(always)]
+        fn square(self, block: &Block, shift: u32) -> Block {
+            let (shift, mut halves): (_, [__m256i; 2]) =
+                (self.sse2._mm_cvtsi32_si128(shift as i32), cast(*block));
+            for half in &mut halves {
+                let shifted = self.avx2._mm256_sll_epi16(*half, shift);
+                *half = self.avx2._mm256_mulhrs_epi16(shifted, shifted);
+            }
+            cast(halves)
+        }
+
+        #[inline(always)]
         fn largest_bits(self, floats: &[Floats]) -> u32 {
             let mut largest = self.avx._mm256_setzero_si256();
             for &floats in floats {
@@ -169,6 +190,13 @@ mod x86 {
         #[inline(always)]
         fn live_pairs(self, inputs: &Block) -> u16 {
             self.avx512f._mm512_test_epi32_mask(cast(*inputs), cast(*inputs))
+        }
+
+        #[inline(always)]
+        fn square(self, block: &Block, shift: u32) -> Block {
+            let shifted =
+                self.avx512bw._mm512_sll_epi16(cast(*block), self.sse2._mm_cvtsi32_si128(shift as i32));
+            cast(self.avx512bw._mm512_mulhrs_epi16(shifted, shifted))
         }
 
         #[inline(always)]

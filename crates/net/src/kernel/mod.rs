@@ -62,6 +62,9 @@ impl Kernel {
                 _ => add_rows::<1>(&net.first, strip, features, &mut self.inputs),
             }
         }
+        if net.first.is_squared {
+            step = square(lanes, &mut self.inputs[..width], step);
+        }
         let mut kept_step = 0.0;
         for layer in &net.dense {
             let (inputs, outputs) = (&self.inputs[..], &mut self.outputs[..layer.bias.len()]);
@@ -110,6 +113,25 @@ fn add_rows<const N: usize>(layer: &FirstLayer, strip: &Strip, features: &[u16],
             *output = sum.max(0);
         }
     }
+}
+
+/// Squares numbers that are in units of `step` and not negative. Gives the new step.
+#[inline(always)]
+fn square(lanes: impl Lanes, blocks: &mut [Block], step: f32) -> f32 {
+    // The largest is first moved up to 15 bits, so that the squares keep their precision.
+    let mut all = [0u64; BLOCK / 4];
+    for block in &*blocks {
+        all.iter_mut()
+            .zip(bytemuck::cast_ref::<_, [u64; BLOCK / 4]>(block))
+            .for_each(|(all, four)| *all |= four);
+    }
+    let four = all.into_iter().fold(1, |all, four| all | four);
+    let two = four | four >> 32;
+    let shift = ((two | two >> 16) as u16).leading_zeros() - 1;
+    for block in blocks {
+        *block = lanes.square(block, shift);
+    }
+    step * step * f32::from_bits((127 + 15 - 2 * shift) << 23)
 }
 
 /// The sums of a strip that is `N` blocks wide, for the first `width` blocks of `inputs`. It skips pairs of zeros.

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use kboo_env::Encoder;
+use kboo_util::simd::with_widest_vectors;
 
 use crate::architecture::Role;
 use crate::kernel::balance::balanced;
@@ -41,6 +42,7 @@ pub(crate) struct FirstLayer {
     pub bias: Vec<Block>,
     /// What one integer step is worth.
     pub step: f32,
+    pub is_squared: bool,
 }
 
 #[derive(Debug)]
@@ -68,7 +70,8 @@ pub(crate) struct Strip {
 fn strips(matrix: &[Block], width: usize, allowed: &[usize]) -> Vec<Strip> {
     let (mut strips, mut first) = (Vec::new(), 0);
     while let Some(&part) = allowed.iter().find(|&&part| first + part <= width) {
-        let rows = matrix.chunks_exact(width).flat_map(|row| &row[first..first + part]).copied().collect();
+        let mut rows = Vec::with_capacity(matrix.len() / width * part);
+        matrix.chunks_exact(width).for_each(|row| rows.extend_from_slice(&row[first..first + part]));
         strips.push(Strip { first, width: part, rows });
         first += part;
     }
@@ -85,40 +88,46 @@ impl Quantised {
             let steps = pick(&DenseLayer::steps(&layers[at]), &orders[at]);
             DenseLayer::new(&reordered(&layers[at], &orders[at - 1], &orders[at]), &steps, roles[at])
         });
-        let inputs: Vec<usize> = (0..layers[0].inputs()).collect();
-        Self {
-            first: FirstLayer::new(&reordered(&layers[0], &inputs, &orders[0]), encoder),
-            dense: dense.collect(),
-        }
+        let first = with_widest_vectors(
+            #[inline(always)]
+            || FirstLayer::new(&layers[0], &orders[0], encoder, weights.architecture().squared),
+        );
+        Self { first, dense: dense.collect() }
     }
 }
 
 impl FirstLayer {
-    fn new(layer: &Layer, encoder: &Encoder) -> Self {
+    /// The layer with its units in this `order`.
+    #[inline(always)]
+    fn new(layer: &Layer, order: &[usize], encoder: &Encoder, is_squared: bool) -> Self {
         // At most one row of each field is added, which bounds every unit's sum.
         let mut bounds: Vec<f32> = layer.bias.iter().map(|bias| bias.abs()).collect();
         for field in encoder.fields() {
             let mut largest = vec![0f32; layer.outputs()];
             for input in field.range.clone() {
-                largest
-                    .iter_mut()
-                    .zip(layer.row(input))
-                    .for_each(|(most, weight)| *most = most.max(weight.abs()));
+                for (most, weight) in largest.iter_mut().zip(layer.row(input)) {
+                    *most = most.max(weight.abs());
+                }
             }
             bounds.iter_mut().zip(largest).for_each(|(bound, largest)| *bound += largest);
         }
         let room_for_rounding = encoder.fields().len() as f32 + 1.0;
         let step =
             bounds.into_iter().fold(f32::EPSILON, f32::max) / (f32::from(i16::MAX) - room_for_rounding);
-        let blocks = |row: &[f32]| -> Vec<Block> {
-            let mut blocks = vec![Block::zeroed(); row.len().div_ceil(BLOCK)];
-            let numbers: &mut [i16] = bytemuck::cast_slice_mut(&mut blocks);
-            numbers.iter_mut().zip(row).for_each(|(number, weight)| *number = round(weight / step));
-            blocks
-        };
-        let (rows, bias): (Vec<Block>, _) =
-            ((0..layer.inputs()).flat_map(|input| blocks(layer.row(input))).collect(), blocks(&layer.bias));
-        Self { strips: strips(&rows, bias.len(), &[6, 4, 2, 1]), bias, step }
+        let width = layer.outputs().div_ceil(BLOCK);
+        let (mut blocks, mut rounded) =
+            (vec![Block::zeroed(); (layer.inputs() + 1) * width], vec![0; order.len()]);
+        let rows = layer.weight.chunks_exact(layer.outputs()).chain([&layer.bias[..]]);
+        for (row, blocks) in rows.zip(blocks.chunks_exact_mut(width)) {
+            for (number, weight) in rounded.iter_mut().zip(row) {
+                *number = round(weight / step);
+            }
+            for (number, &unit) in bytemuck::cast_slice_mut::<_, i16>(blocks).iter_mut().zip(order) {
+                *number = rounded[unit];
+            }
+        }
+        let bias = blocks.split_off(layer.inputs() * width);
+        Self { strips: strips(&blocks, width, &[6, 4, 2, 1]), bias, step, is_squared }
     }
 }
 

@@ -48,8 +48,8 @@ pub fn export_onnx(weights: &Weights, outputs: OnnxOutputs, path: impl AsRef<Pat
     }
     let (mut graph, encoder) = (Graph::default(), weights.encoder());
     let observation = graph.input("observation", encoder.size());
-    let trunk = add_trunk(&mut graph, weights, observation);
-    add_heads(&mut graph, weights, &trunk, outputs);
+    let trunk = add_trunk(&mut graph, weights, observation.clone());
+    add_heads(&mut graph, weights, [&observation, &trunk], outputs);
     let fields = encoder.fields().iter().map(|field| json!([field.name, field.range.start, field.range.end]));
     let metadata = [
         ("format", FORMAT.to_owned()),
@@ -84,11 +84,14 @@ fn add_trunk(graph: &mut Graph, weights: &Weights, mut input: String) -> String 
             Role::Hidden | Role::Heads => {}
         }
         input = graph.node("Relu", &[&sums], &format!("{name}.relu"));
+        if at == 0 && weights.architecture().squared {
+            input = graph.node("Mul", &[&input, &input], &format!("{name}.square"));
+        }
     }
     input
 }
 
-fn add_heads(graph: &mut Graph, weights: &Weights, trunk: &str, outputs: OnnxOutputs) {
+fn add_heads(graph: &mut Graph, weights: &Weights, [observation, trunk]: [&str; 2], outputs: OnnxOutputs) {
     let has_all = outputs == OnnxOutputs::AllHeads;
     for (head, layer) in weights.heads() {
         match head {
@@ -107,9 +110,17 @@ fn add_heads(graph: &mut Graph, weights: &Weights, trunk: &str, outputs: OnnxOut
                 }
             }
             Head::Margin if !has_all => {}
-            Head::Value | Head::Margin => {
-                let name = head.name();
-                let column = add_layer(graph, &format!("{name}.column"), &layer, trunk);
+            Head::Value | Head::Lead | Head::Margin => {
+                let name = if head == Head::Lead { Head::Value } else { head }.name();
+                let mut column = add_layer(graph, &format!("{name}.column"), &layer.columns(0..1), trunk);
+                if head == Head::Lead {
+                    let of_inputs =
+                        Layer { weight: weights.encoder().lead_weights().to_vec(), bias: vec![0.0] };
+                    let lead = add_layer(graph, "lead", &of_inputs, observation);
+                    let slope = add_layer(graph, "value.slope", &layer.columns(1..2), trunk);
+                    let product = graph.node("Mul", &[&slope, &lead], "value.of_lead");
+                    column = graph.node("Add", &[&column, &product], "value.sum");
+                }
                 let axis = graph.integer(&format!("{name}.axis"), 1);
                 let row = graph.node("Squeeze", &[&column, &axis], &format!("{name}.row"));
                 graph.node("Tanh", &[&row], name);

@@ -58,7 +58,7 @@ def self_play(
     of up to `batch_size` games.
 
     The rows show the observation that a `Network` reads, and for a function that of `game` or `start`.
-    `inputs` asks for `"plain"` or `"rich"` instead.
+    `inputs` asks for `"plain"`, `"rich"` or `"pairs"` instead.
 
     Games begin at `start`, if that is given. With an `opponent`, or a list from which each game draws one,
     only the network's own moves become rows.

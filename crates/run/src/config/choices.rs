@@ -37,6 +37,8 @@ choices! {
     ValueHead {
         /// One number from -1 to 1, learned by its squared error.
         Scalar = "scalar",
+        /// The same, but made of a base and of a slope by which the mover's lead in seeds counts.
+        Lead = "lead",
         /// The chances of a win, a draw and a loss, learned by their cross-entropy.
         Wdl = "wdl",
     }

@@ -7,12 +7,9 @@ use kboo_util::{FromSettings, Result, Setting, parse_settings};
 use toml::Table;
 
 use super::conflicts::check_together;
+use super::defaults::FITTED_KEYS;
 use super::settings::{Config, GAME, Layers};
 use crate::migrate;
-
-/// The keys whose defaults depend on the machine or on other keys. [`resolve`](crate::resolve) works them out.
-pub(crate) const FITTED_KEYS: [&str; 5] =
-    ["run.threads", "run.cores", "selfplay.games", "learner.batch", "learner.learning_rate"];
 
 /// Whole dotted keys, each with its value as TOML, or `unset`.
 pub(crate) type Values = BTreeMap<String, String>;

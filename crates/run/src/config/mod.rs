@@ -3,6 +3,7 @@
 mod changes;
 mod choices;
 mod conflicts;
+pub(crate) mod defaults;
 mod idle;
 mod layers;
 mod load;
@@ -12,7 +13,7 @@ mod settings;
 pub use changes::{Change, changes};
 pub use choices::{DeviceName, FirstPlay, GumbelTarget, OptimizerName, ScheduleName, ValueHead};
 pub use idle::{LIMIT_KEYS, idle_changes, idle_settings, why_idle};
-pub(crate) use layers::{FITTED_KEYS, Values};
+pub(crate) use layers::Values;
 pub(crate) use load::run_around;
 pub use load::{find_rules, from_overrides, load_changed, read_settings};
 pub use reference::key_reference;

@@ -3,7 +3,7 @@
 use kboo_util::{Result, Setting};
 use toml::Table;
 
-use super::layers::FITTED_KEYS;
+use super::defaults::FITTED_KEYS;
 use super::settings::Config;
 
 const HEADING: &str = "# Config keys

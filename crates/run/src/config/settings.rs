@@ -139,21 +139,23 @@ settings! { given;
     }
     /// The network's architecture.
     network: NetworkSettings {
-        /// What the observation shows: `plain` is the position alone, and `rich` adds what each move would catch.
+        /// What the observation shows: `plain` is the position alone, `rich` adds what each move would catch, and `pairs` adds nearby holes two by two.
         #[serde(serialize_with = "crate::config::choices::write_inputs")]
-        inputs: Inputs = Inputs::Rich => given.choice(Inputs::NAMED)?,
-        /// The widths of the hidden layers.
-        hidden: Vec<usize> = vec![192, 32] => given.integers(1..=MAX_WIDTH, MAX_HIDDEN_LAYERS)?,
+        inputs: Inputs = Inputs::Pairs => given.choice(Inputs::NAMED)?,
+        /// The widths of the hidden layers: by default `[128, 32, 32]`, with a first layer that grows with the run's limit.
+        hidden: Vec<usize> = vec![128, 32, 32] => given.integers(1..=MAX_WIDTH, MAX_HIDDEN_LAYERS)?,
+        /// Whether the first of them squares its outputs.
+        squared: bool = true => given.flag()?,
         /// The residual blocks after them. Each has two layers as wide as the last hidden one.
         blocks: usize = 0 => given.integer(0..=MAX_BLOCKS)?,
-        /// The head that gives the value: one number, or with `wdl` the chances of a win, a draw and a loss.
-        value: ValueHead = ValueHead::Scalar => given.choice(ValueHead::NAMED)?,
+        /// The head that gives the value: `scalar` is one number, `lead` adds a slope by which the lead in seeds counts, and `wdl` has the chances of a win, a draw and a loss.
+        value: ValueHead = ValueHead::Lead => given.choice(ValueHead::NAMED)?,
         /// Whether another head learns the final margin.
         margin: bool = false => given.flag()?,
     }
     /// How the games to learn from are played.
     selfplay: SelfPlaySettings {
-        /// Games in an iteration: by default 100 for every four of `run.cores`. With 0, the run learns from `replay.records` alone.
+        /// Games in an iteration: by default 100 for every four of `run.cores`, and fewer where games are long. With 0, the run learns from `replay.records` alone.
         games: usize = 100 => given.integer(0..=20_000)?,
         /// What a finished game is worth: its result, its margin, or with `shaped` a blend of both.
         #[serde(serialize_with = "crate::config::choices::write_reward")]
@@ -165,7 +167,7 @@ settings! { given;
         /// The iterations between two networks that join the league.
         league_every: u64 = 20 => given.integer(1..=100_000_000)?,
         /// Simulations added for each move.
-        simulations: u64 = 32 => given.integer(1..=1_000_000)?,
+        simulations: u64 = 14 => given.integer(1..=1_000_000)?,
         /// Whether the root uses Gumbel search, in place of PUCT, its noise and its temperature.
         gumbel: bool = true => given.flag()?,
         /// Gumbel search's weight of values against the prior.
@@ -200,9 +202,9 @@ settings! { given;
     /// Which positions are learned from.
     replay: ReplaySettings {
         /// The share of all positions played, newest first, that the replay buffer holds.
-        share: f64 = 0.25 => given.number(0.0..=1.0)?,
-        /// The most positions that it holds, unless one iteration has more. Each takes about 100 bytes.
-        positions: usize = 1_000_000 => given.integer(1..=100_000_000)?,
+        share: f64 = 0.15 => given.number(0.0..=1.0)?,
+        /// The most positions that it holds, unless one iteration has more. Each takes about 150 bytes.
+        positions: usize = 1_500_000 => given.integer(1..=100_000_000)?,
         /// A file of game records, which the run learns from before it plays.
         records: Option<PathBuf> = None => given.unless_false(Setting::path)?,
         /// How often it goes through that file before self-play begins.
@@ -213,14 +215,14 @@ settings! { given;
         /// Positions in a step: by default 1,024 for every four of `run.cores`.
         batch: usize = 1024 => given.integer(1..=16_384)?,
         /// How often a position is learned, on average.
-        reuse: f64 = 5.0 => given.number(0.01..=1000.0)?,
+        reuse: f64 = 2.5 => given.number(0.01..=1000.0)?,
         /// The rule by which gradients change the weights. `muon` is Muon between hidden layers and AdamW elsewhere.
         optimizer: OptimizerName = OptimizerName::Muon => given.choice(OptimizerName::NAMED)?,
         /// How the rate falls until the run's limit.
         schedule: ScheduleName = ScheduleName::Linear => given.choice(ScheduleName::NAMED)?,
-        /// The rate at the start: by default 0.005, or 0.05 under `sgd`. Where more cores make the batch larger, the default
+        /// The rate at the start: by default 0.004, or 0.05 under `sgd`. Where more cores make the batch larger, the default
         /// grows with the root of the batch.
-        learning_rate: f64 = 0.005 => given.number(0.0..=1e30)?,
+        learning_rate: f64 = 0.004 => given.number(0.0..=1e30)?,
         /// The iterations over which the rate climbs from 0. By default, as many as have gone into `run.init_from`.
         warmup: Option<u64> = None => given.unless_false(|given| given.integer(0..=100_000_000))?,
         /// The share of each weight that a step at rate 1 would remove.
@@ -263,7 +265,9 @@ impl NetworkSettings {
     pub fn architecture(&self) -> Architecture {
         let mut architecture = Architecture::new(&self.hidden);
         architecture.inputs = self.inputs;
+        architecture.squared = self.squared;
         architecture.blocks = self.blocks;
+        architecture.lead = self.value == ValueHead::Lead;
         architecture.wdl = self.value == ValueHead::Wdl;
         architecture.margin = self.margin;
         architecture
@@ -271,9 +275,20 @@ impl NetworkSettings {
 }
 
 impl From<&Architecture> for NetworkSettings {
-    fn from(Architecture { inputs, hidden, blocks, wdl, margin, .. }: &Architecture) -> Self {
-        let value = if *wdl { ValueHead::Wdl } else { ValueHead::Scalar };
-        Self { inputs: *inputs, hidden: hidden.clone(), blocks: *blocks, value, margin: *margin }
+    fn from(Architecture { inputs, hidden, squared, blocks, wdl, lead, margin, .. }: &Architecture) -> Self {
+        let value = match (wdl, lead) {
+            (true, _) => ValueHead::Wdl,
+            (_, true) => ValueHead::Lead,
+            _ => ValueHead::Scalar,
+        };
+        Self {
+            inputs: *inputs,
+            hidden: hidden.clone(),
+            squared: *squared,
+            blocks: *blocks,
+            value,
+            margin: *margin,
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use kboo_util::{Error, Result};
 
 use super::names::Span;
+use crate::config::defaults::HIDDEN;
 use crate::sources::{Digests, Source, sources};
 use crate::{Change, Config, Given, LIMIT_KEYS, Resolved, changes, why_idle};
 
@@ -69,7 +70,7 @@ impl Manifest {
         }
         (self.config, self.given) = (config, Some(given));
         // To train longer, or on another machine, is what resuming is for.
-        all.retain(|(key, _)| !LIMIT_KEYS.contains(key) && *key != "run.threads");
+        all.retain(|(key, _)| !LIMIT_KEYS.contains(key) && !["run.threads", HIDDEN].contains(key));
         Ok(all.into_iter().map(|(_, change)| format!("Changed {change}")).collect())
     }
 

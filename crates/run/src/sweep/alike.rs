@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use kboo_util::{Error, Result};
 
-use crate::config::FITTED_KEYS;
+use crate::config::defaults::follows;
 use crate::folder::StoredRun;
-use crate::resolve::{LEADING_KEYS, check_same_rules};
+use crate::resolve::check_same_rules;
 use crate::sources::{Source, sources};
 use crate::{Config, changes, resolve};
 
@@ -29,12 +29,6 @@ fn matters(key: &str, config: &Config) -> bool {
     }
 }
 
-/// Whether a setting that is left open follows one of the `swept` ones.
-fn follows(key: &str, swept: &[String]) -> bool {
-    let leads = |swept: &String| swept == "run.threads" || LEADING_KEYS.contains(&swept.as_str());
-    FITTED_KEYS.contains(&key) && key != "run.threads" && swept.iter().any(leads)
-}
-
 fn key_of(change: &str) -> &str {
     change.split_once(':').map_or(change, |(key, _)| key)
 }
@@ -54,7 +48,7 @@ pub fn check_alike(configs: &[Config], swept: &[String]) -> Result<()> {
         for change in changes(&first.config, &other.config)? {
             if change.key != "run.seed"
                 && !swept.iter().any(|key| key == change.key)
-                && (is_seed_of(first, other) || !follows(change.key, swept))
+                && (is_seed_of(first, other) || !swept.iter().any(|leader| follows(change.key, leader)))
                 && matters(change.key, &first.config)
             {
                 let example =

@@ -39,12 +39,13 @@ impl<'a> BatchItem<'a> {
                 continue;
             };
             if count == 0 || is_late || !self.search.is_open(root, first.filter(|_| stops_at_proof)) {
+                self.search.finish_batches();
                 self.wanted = self.policy.next(&self.search.root_after(self.done));
                 self.is_finished = self.wanted.is_none();
                 continue;
             }
             let root = self.search.keep_within_bound(root);
-            match self.search.next_leaf(root, first) {
+            match self.search.next_leaf(root, first, count) {
                 Some(leaf) => return Some(leaf),
                 None => self.simulate(Answer::default()),
             }
@@ -56,9 +57,9 @@ impl<'a> BatchItem<'a> {
     fn simulate(&mut self, mut answer: Answer) {
         match (self.search.root, &mut self.wanted) {
             (Some(root), Some(wanted)) => {
-                self.search.simulate(root, wanted.first, &mut answer);
-                wanted.count -= 1;
-                self.done += 1;
+                let added = self.search.simulate(root, wanted.first, wanted.count, &mut answer);
+                wanted.count -= added;
+                self.done += added;
             }
             _ => drop(self.search.ensure_root(&mut answer)),
         }

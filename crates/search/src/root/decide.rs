@@ -36,6 +36,11 @@ impl Search {
 
     /// The root, which must have been evaluated, after this many simulations for the move.
     pub(crate) fn root_after(&mut self, simulations: u64) -> Root<'_> {
-        Root::new(&mut self.tree, self.root.expect("the root has been evaluated"), simulations, &self.options)
+        Root::new(
+            &mut self.tree,
+            self.root.expect("the root has been evaluated"),
+            simulations,
+            &self.context.options,
+        )
     }
 }

@@ -7,7 +7,7 @@ use crate::MAX_ACTIONS;
 pub(crate) const LANES: usize = 8;
 
 /// The value of an illegal action: no bonus lifts it to that of a legal one.
-pub(crate) const ILLEGAL: f32 = -1e20;
+const ILLEGAL: f32 = -1e20;
 /// The lowest logit, and the negative of the highest.
 const LOWEST: f32 = -1e4;
 /// Under [`Priors::Flattened`], a smaller prior counts as this one.
@@ -23,7 +23,7 @@ pub(crate) enum Priors {
 
 /// A vector of what `each` gives for every lane. Plain loops like this one become the widest instructions at hand.
 #[inline(always)]
-fn lanes<T: Copy + Default>(each: impl Fn(usize) -> T) -> [T; LANES] {
+pub(crate) fn lanes<T: Copy + Default>(each: impl Fn(usize) -> T) -> [T; LANES] {
     let mut vector = [T::default(); LANES];
     for (lane, number) in vector.iter_mut().enumerate() {
         *number = each(lane);
@@ -70,8 +70,8 @@ impl Link {
     }
 
     /// The same link to a node that has moved, or gone.
-    pub fn moved(self, node: Option<usize>) -> Self {
-        Self(self.0 & (Self::PROVEN | Self::SAME_MOVER) | node.map_or(Self::ABSENT, |node| node as u32))
+    pub fn moved(self, node: Option<u32>) -> Self {
+        Self(self.0 & (Self::PROVEN | Self::SAME_MOVER) | node.unwrap_or(Self::ABSENT))
     }
 
     #[inline]
@@ -110,19 +110,21 @@ pub(crate) struct Edges {
 }
 
 impl Edges {
-    /// Counts a visit, and gives the action a new value. Whole vectors are written, because a vector
+    /// Eight illegal actions.
+    pub const NONE: Self = Self {
+        priors: [0.0; LANES],
+        values: [ILLEGAL; LANES],
+        visits: [0; LANES],
+        links: [Link::NONE; LANES],
+    };
+
+    /// Counts some visits, and gives the action a new value. Whole vectors are written, because a vector
     /// that is read soon after one of its lanes was written has to wait.
     #[inline(always)]
-    pub fn visit(&mut self, lane: usize, value: f32) {
+    pub fn visit(&mut self, lane: usize, visits: i32, value: f32) {
         let only = &ONLY[lane];
-        self.visits = lanes(|at| self.visits[at] - only[at]);
+        self.visits = lanes(|at| self.visits[at] + (visits & only[at]));
         self.values = lanes(|at| blend(only[at], value, self.values[at]));
-    }
-
-    /// The same edges, each to the node that `relink` gives for its lane and its present node.
-    pub fn relinked(&self, relink: impl Fn(usize, Option<usize>) -> Option<usize>) -> Self {
-        let links = std::array::from_fn(|lane| self.links[lane].moved(relink(lane, self.links[lane].node())));
-        Self { links, ..*self }
     }
 }
 
@@ -142,27 +144,34 @@ fn tamed(logits: &[f32; LANES], legal: u32) -> ([i32; LANES], [f32; LANES]) {
     (is_legal, lanes(|at| blend(is_legal[at], lesser(greater(logits[at], LOWEST), -LOWEST), LOWEST)))
 }
 
-/// Appends the edges of a new node, with softmax priors over the `legal` actions.
+/// Appends the edges of a new node.
 #[inline(always)]
 pub(crate) fn push_edges(edges: &mut Vec<Edges>, logits: &[[f32; LANES]], legal: u32, guess: Guess) {
-    let mut top = LOWEST;
+    let first = edges.len();
+    edges.extend(logits.iter().map(|_| Edges::NONE));
+    fill_edges(&mut edges[first..][..logits.len()], logits, legal, guess);
+}
+
+/// Writes the edges of a new node, with softmax priors over the `legal` actions.
+#[inline(always)]
+pub(crate) fn fill_edges(edges: &mut [Edges], logits: &[[f32; LANES]], legal: u32, guess: Guess) {
+    let (logits, mut top) = (&logits[..edges.len()], LOWEST);
     for (vector, logits) in logits.iter().enumerate() {
         top = greater(top, greatest(tamed(logits, legal >> (LANES * vector)).1));
     }
-    let (first, mut sums) = (edges.len(), [0.0; LANES]);
-    for (vector, logits) in logits.iter().enumerate() {
+    let mut sums = [0.0; LANES];
+    for (vector, (edges, logits)) in edges.iter_mut().zip(logits).enumerate() {
         let (is_legal, logits) = tamed(logits, legal >> (LANES * vector));
         let odds = exps(lanes(|at| logits[at] - top));
         let priors = lanes(|at| blend(is_legal[at], odds[at], 0.0));
         let values = lanes(|at| {
             blend(is_legal[at], guess.favourite - guess.spread * (1.0 - odds[at].sqrt()), ILLEGAL)
         });
-        edges.push(Edges { priors, values, visits: [0; LANES], links: [Link::NONE; LANES] });
+        *edges = Edges { priors, values, ..Edges::NONE };
         sums = lanes(|at| sums[at] + priors[at]);
     }
-    let [a, b, c, d] = [0, 1, 2, 3].map(|at| sums[at] + sums[at + 4]);
-    let scale = ((a + c) + (b + d)).recip();
-    for edges in &mut edges[first..][..logits.len()] {
+    let scale = sum(sums).recip();
+    for edges in edges {
         edges.priors = lanes(|at| edges.priors[at] * scale);
     }
 }
@@ -195,7 +204,7 @@ pub(crate) fn select(node: &[Edges], exploration: f32, priors: Priors) -> usize 
 
 /// The greater of two numbers, or `b` if `a` is NaN.
 #[inline(always)]
-fn greater(a: f32, b: f32) -> f32 {
+pub(crate) fn greater(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
@@ -205,7 +214,7 @@ fn lesser(a: f32, b: f32) -> f32 {
 }
 
 #[inline(always)]
-fn greatest(numbers: [f32; LANES]) -> f32 {
+pub(crate) fn greatest(numbers: [f32; LANES]) -> f32 {
     let [low, high]: [wide::f32x4; 2] = bytemuck::cast(numbers);
     // `wide`'s own reductions hold an SSE instruction in assembly. Amid AVX code, that makes Intel's processors
     // switch modes, which takes longer than the whole rest of a simulation.
@@ -214,6 +223,13 @@ fn greatest(numbers: [f32; LANES]) -> f32 {
     let [first, second, ..] =
         four.fast_max(wide::f32x4::from_array([third, fourth, third, fourth])).to_array();
     greater(first, second)
+}
+
+#[inline(always)]
+pub(crate) fn sum(numbers: [f32; LANES]) -> f32 {
+    let [low, high]: [wide::f32x4; 2] = bytemuck::cast(numbers);
+    let [a, b, c, d] = (low + high).to_array();
+    (a + c) + (b + d)
 }
 
 #[cfg(test)]

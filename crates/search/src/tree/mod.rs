@@ -1,9 +1,10 @@
-//! The search tree: flat arrays that are reused from move to move and never outgrow their bound.
+//! The nodes of a search: flat arrays that are reused from move to move and never outgrow their bound.
+//!
+//! They form a tree, unless the search is a [graph search](crate::graph).
 
 pub(crate) mod edges;
 pub(crate) mod index;
 pub(crate) mod simulation;
-pub(crate) mod transpositions;
 
 use kboo_rules::State;
 use rand::Rng;
@@ -13,12 +14,38 @@ use crate::tree::index::Index;
 use crate::{Policy, sample_action};
 
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(crate) struct Node {
-    pub state: State,
     /// The evaluator's value for the mover.
     pub value: f32,
+    /// In a graph, the value that the search has come to.
+    pub mean: f32,
     /// A bit for each legal action whose value is not yet exact.
     pub unproven: u32,
+    pub parents: Parents,
+    /// In a graph, the action that the next simulation will take.
+    pub choice: u8,
+    pub state: State,
+}
+
+/// How a node can be reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Parents {
+    /// By one edge, and never by another.
+    Private,
+    /// By one edge so far. The index holds it.
+    One,
+    /// By several edges, so it may lie on a cycle.
+    Many,
+    /// The game has been at its position, so a move that leads there is a repetition.
+    Played,
+}
+
+impl Node {
+    #[inline(always)]
+    pub fn new(state: &State, value: f32, parents: Parents) -> Self {
+        Self { value, mean: value, unproven: state.legal().bits(), parents, choice: 0, state: *state }
+    }
 }
 
 /// One action of one node.
@@ -31,23 +58,22 @@ pub(crate) struct Edge {
     pub link: Link,
 }
 
-/// A child always stands after its parent, which lets [`Tree::compact`] work in one pass.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tree {
     pub nodes: Vec<Node>,
     /// Each node's position key, apart so that a search for repetitions reads little memory.
     pub keys: Vec<u64>,
-    /// The action that the next simulation through each node will take, unless that is the root.
+    /// In a tree, the action that the next simulation through each node will take, unless that is the root.
     pub choices: Vec<u8>,
     pub edges: Vec<Edges>,
     /// How many [`Edges`] each node has.
     pub vectors: usize,
     /// How the move to play is chosen, as in [`SearchOptions`](crate::SearchOptions).
     pub caution: Option<f32>,
-    /// Finds the first node of a position.
+    /// In a graph, finds the node of a position.
     pub index: Index,
-    /// While compacting: for each node that stays, its parent's new number and its action there.
-    parents: Vec<Option<(u32, u8)>>,
+    /// While compacting: the new number of each node that stays.
+    numbers: Vec<Option<u32>>,
 }
 
 impl Tree {
@@ -61,8 +87,7 @@ impl Tree {
         self.truncate(0);
     }
 
-    fn truncate(&mut self, nodes: usize) {
-        self.index.clear();
+    pub fn truncate(&mut self, nodes: usize) {
         self.nodes.truncate(nodes);
         self.keys.truncate(nodes);
         self.choices.truncate(nodes);
@@ -71,13 +96,13 @@ impl Tree {
 
     /// The memory that a node takes.
     pub fn node_bytes(&self) -> usize {
-        size_of::<(Node, u64, u8, Option<(u32, u8)>, [u32; 4])>() + self.vectors * size_of::<Edges>()
+        size_of::<(Node, u64, u8, Option<u32>, [u32; 4])>() + self.vectors * size_of::<Edges>()
     }
 
     /// Adds a node whose position has this `key`, and gives its number.
     #[inline(always)]
-    pub fn push(&mut self, state: &State, key: u64, value: f32, logits: &Policy, guess: Guess) -> usize {
-        let legal = state.legal().bits();
+    pub fn push(&mut self, node: &Node, key: u64, logits: &Policy, guess: Guess) -> usize {
+        let legal = node.unproven;
         match logits.as_chunks().0 {
             // With the length known, the common case becomes straight code.
             [only, ..] if self.vectors == 1 => push_edges(&mut self.edges, &[*only], legal, guess),
@@ -85,7 +110,7 @@ impl Tree {
         }
         self.choices.push(0);
         self.keys.push(key);
-        self.nodes.push(Node { state: *state, value, unproven: legal });
+        self.nodes.push(*node);
         self.nodes.len() - 1
     }
 
@@ -170,62 +195,60 @@ impl Tree {
         }
     }
 
-    /// Keeps the subtree of `root`, which becomes node 0, less what lies behind edges of fewer than
-    /// `least_visits`. Those edges keep their counts and values.
-    pub fn compact(&mut self, root: usize, least_visits: i32) {
-        self.parents.clear();
-        self.parents.resize(self.nodes.len() - root, None);
-        let mut kept = 0;
-        for old in root..self.nodes.len() {
-            match self.parents[old - root] {
-                Some((parent, action)) => self.relink(parent as usize, action.into(), Some(kept)),
-                None if old == root => {}
-                None => continue,
+    /// Keeps what can be reached from `root` over edges of at least `least_visits`, and gives the root's new number.
+    /// Other edges keep their counts and values.
+    pub fn compact(&mut self, root: usize, least_visits: i32) -> usize {
+        let mut numbers = std::mem::take(&mut self.numbers);
+        numbers.clear();
+        numbers.resize(self.nodes.len(), None);
+        numbers[root] = Some(0);
+        let (mut kept, mut at) = (vec![root], 0);
+        while let Some(&node) = kept.get(at) {
+            for edges in self.edges_of(node) {
+                let lanes =
+                    edges.links.iter().zip(edges.visits).filter(|&(_, visits)| visits >= least_visits);
+                let children = lanes.filter_map(|(link, _)| link.node());
+                kept.extend(children.filter(|&child| numbers[child].replace(0).is_none()));
             }
-            (self.nodes[kept], self.keys[kept], self.choices[kept]) =
+            at += 1;
+        }
+        kept.clear();
+        for (old, number) in numbers.iter_mut().enumerate().filter(|(_, number)| number.is_some()) {
+            *number = Some(kept.len() as u32);
+            kept.push(old);
+        }
+        for (new, &old) in kept.iter().enumerate() {
+            (self.nodes[new], self.keys[new], self.choices[new]) =
                 (self.nodes[old], self.keys[old], self.choices[old]);
-            self.edges.copy_within(old * self.vectors..(old + 1) * self.vectors, kept * self.vectors);
-            for action in self.nodes[kept].state.legal() {
-                let edge = self.edge(kept, action);
-                match edge.link.node() {
-                    Some(child) if edge.visits >= least_visits => {
-                        self.parents[child - root] = Some((kept as u32, action as u8));
-                    }
-                    Some(_) => self.relink(kept, action, None),
-                    None => {}
+            for vector in 0..self.vectors {
+                let mut edges = self.edges[old * self.vectors + vector];
+                for link in &mut edges.links {
+                    *link = link.moved(link.node().and_then(|child| numbers[child]));
                 }
+                self.edges[new * self.vectors + vector] = edges;
             }
-            kept += 1;
         }
-        self.truncate(kept);
+        self.truncate(kept.len());
+        let root = numbers[root].expect("the root stays");
+        self.numbers = numbers;
+        root as usize
     }
 
-    /// Adds a copy of a node of another tree, whose edges lead nowhere yet. Gives its number.
-    pub fn push_copy(&mut self, from: &Self, node: usize) -> usize {
-        self.nodes.push(from.nodes[node]);
-        self.keys.push(from.keys[node]);
-        self.choices.push(from.choices[node]);
-        self.edges.extend(from.edges_of(node).iter().map(|edges| edges.relinked(|_, _| None)));
-        self.nodes.len() - 1
-    }
-
-    /// Copies all that lies behind these actions of `from`'s node `origin`, and hangs it on the same actions of `node`.
-    pub fn copy_below(&mut self, node: usize, from: &Self, origin: usize, actions: &[usize]) {
-        let mut waiting: Vec<_> = actions.iter().map(|&action| (node, origin, action)).collect();
-        while let Some((node, origin, action)) = waiting.pop() {
-            let Some(child) = from.edge(origin, action).link.node() else { continue };
-            let copy = self.push_copy(from, child);
-            self.relink(node, action, Some(copy));
-            waiting.extend(
-                from.legal_edges(child)
-                    .filter(|edge| edge.link.node().is_some())
-                    .map(|edge| (copy, child, edge.action)),
-            );
+    /// Cuts off all that lies behind a node.
+    pub fn unlink(&mut self, node: usize) {
+        for edges in &mut self.edges[node * self.vectors..][..self.vectors] {
+            edges.links = [Link::NONE; LANES];
         }
     }
 
-    pub fn relink(&mut self, node: usize, action: usize, child: Option<usize>) {
-        let (edges, lane) = self.lane_mut(node, action);
-        edges.links[lane] = edges.links[lane].moved(child);
+    /// Builds the index anew, with room for this many more nodes.
+    #[cold]
+    pub fn reindex(&mut self, more: usize) {
+        self.index.reset(self.nodes.len() + more);
+        for (number, (node, &key)) in self.nodes.iter().zip(&self.keys).enumerate() {
+            if matches!(node.parents, Parents::One | Parents::Many) {
+                self.index.insert(key, number);
+            }
+        }
     }
 }

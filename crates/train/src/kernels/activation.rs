@@ -8,19 +8,27 @@ use burn::tensor::activation::relu;
 pub(crate) enum Activation {
     None,
     Relu,
+    SquaredRelu,
 }
 
 impl Activation {
     /// The function as an operation of its own, for any device.
     pub fn of(self, sums: Tensor<2>) -> Tensor<2> {
-        if self == Self::Relu { relu(sums) } else { sums }
+        match self {
+            Self::None => sums,
+            Self::Relu => relu(sums),
+            Self::SquaredRelu => relu(sums).square(),
+        }
     }
 
     #[inline(always)]
     pub fn apply(self, sums: &mut [f32]) {
-        if self == Self::Relu {
+        if self != Self::None {
             // Unlike `max`, this keeps a NaN, by which a run that has diverged is known.
             sums.iter_mut().for_each(|sum| *sum = if *sum < 0.0 { 0.0 } else { *sum });
+        }
+        if self == Self::SquaredRelu {
+            sums.iter_mut().for_each(|sum| *sum *= *sum);
         }
     }
 
@@ -31,6 +39,9 @@ impl Activation {
         for ((passed, gradient), &output) in passed.iter_mut().zip(gradients).zip(outputs) {
             // A choice between two numbers would become a masked store, which is slow on AMD's processors.
             *passed = f32::from_bits(gradient.to_bits() & (u32::from(output > 0.0).wrapping_neg() | always));
+        }
+        if self == Self::SquaredRelu {
+            passed.iter_mut().zip(outputs).for_each(|(passed, output)| *passed *= 2.0 * output.sqrt());
         }
         passed
     }

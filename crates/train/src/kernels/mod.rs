@@ -53,7 +53,7 @@ pub(crate) trait Kernels: Debug + Sync {
         &self,
         value: Tensor<2>,
         moments: Moments,
-        terms: &[Tensor<2>],
+        terms: Vec<Tensor<2>>,
         rule: StepRule,
     ) -> (Tensor<2>, Moments);
 

@@ -47,7 +47,7 @@ impl Kernels for Plain {
         &self,
         value: Tensor<2>,
         moments: Moments,
-        terms: &[Tensor<2>],
+        terms: Vec<Tensor<2>>,
         rule: StepRule,
     ) -> (Tensor<2>, Moments) {
         let adamw = AdamWConfig::new()
@@ -61,7 +61,7 @@ impl Kernels for Plain {
             moment_2: moments.mean_square,
             max_moment_2: None,
         };
-        let (value, state) = adamw.step(rule.rate, value, gradient(terms), Some(AdamWState { momentum }));
+        let (value, state) = adamw.step(rule.rate, value, gradient(&terms), Some(AdamWState { momentum }));
         let AdaptiveMomentumState { time, moment_1, moment_2, .. } =
             state.expect("AdamW has a state").momentum;
         (value, Moments { steps: time, mean: moment_1, mean_square: moment_2 })

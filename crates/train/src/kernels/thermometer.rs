@@ -2,7 +2,7 @@
 //!
 //! A thermometer sets every level of a field up to the number shown. A layer over thermometer inputs
 //! is thus the same function as a layer over one-hot inputs whose rows are the running sums of its own,
-//! field by field. Each function here takes a matrix with one row for each input.
+//! field by field. Pairs have no order, and stay one-hot. Each function here takes a matrix with one row for each input.
 
 use kboo_env::Encoder;
 
@@ -10,7 +10,7 @@ use kboo_env::Encoder;
 #[inline(always)]
 pub(crate) fn sum_upwards(encoder: &Encoder, rows: &mut [f32]) {
     let width = rows.len() / encoder.size();
-    for field in encoder.fields() {
+    for field in encoder.ordered_fields() {
         for level in field.range.clone().skip(1) {
             let (below, row) = neighbours(rows, width, level);
             add(row, below);
@@ -21,7 +21,7 @@ pub(crate) fn sum_upwards(encoder: &Encoder, rows: &mut [f32]) {
 /// Undoes [`sum_upwards`].
 pub(crate) fn take_differences(encoder: &Encoder, rows: &mut [f32]) {
     let width = rows.len() / encoder.size();
-    for field in encoder.fields() {
+    for field in encoder.ordered_fields() {
         for level in field.range.clone().skip(1).rev() {
             let (below, row) = neighbours(rows, width, level);
             row.iter_mut().zip(below).for_each(|(weight, below)| *weight -= *below);
@@ -33,7 +33,7 @@ pub(crate) fn take_differences(encoder: &Encoder, rows: &mut [f32]) {
 #[inline(always)]
 pub(crate) fn sum_downwards(encoder: &Encoder, rows: &mut [f32]) {
     let width = rows.len() / encoder.size();
-    for field in encoder.fields() {
+    for field in encoder.ordered_fields() {
         for level in field.range.clone().skip(1).rev() {
             let (below, row) = neighbours(rows, width, level);
             add(below, row);

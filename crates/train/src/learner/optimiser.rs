@@ -33,7 +33,7 @@ impl OptimiserState {
         &mut self,
         parameter: &Parameter,
         value: Tensor<2>,
-        terms: &[Tensor<2>],
+        terms: Vec<Tensor<2>>,
         rule: StepRule,
     ) -> Tensor<2> {
         let (kernels, last) = (kernels(&value.device()), std::mem::take(self));
@@ -41,12 +41,12 @@ impl OptimiserState {
         (next, *self) = match rule.optimizer {
             OptimizerName::Muon if parameter.is_hidden_weight => {
                 let velocity = if let Self::Muon(velocity) = last { *velocity } else { value.zeros_like() };
-                let [value, velocity] = kernels.muon(value, velocity, terms, rule);
+                let [value, velocity] = kernels.muon(value, velocity, &terms, rule);
                 (value, Self::muon(velocity))
             }
             OptimizerName::Sgd => {
                 let velocity = if let Self::Sgd(velocity) = last { *velocity } else { value.zeros_like() };
-                let [value, velocity] = kernels.sgd(value, velocity, terms, rule);
+                let [value, velocity] = kernels.sgd(value, velocity, &terms, rule);
                 (value, Self::Sgd(velocity.into()))
             }
             _ => {

@@ -163,7 +163,7 @@ impl Learner {
         let values =
             jobs.with_min_len(at_once).with_max_len(at_once).map(|(optimiser, parameter, value, terms)| {
                 let step =
-                    || if terms.is_empty() { value } else { optimiser.step(parameter, value, &terms, rule) };
+                    || if terms.is_empty() { value } else { optimiser.step(parameter, value, terms, rule) };
                 (!(is_long && stop.is_requested())).then(step)
             });
         let Some(values) = values.collect() else {

@@ -96,6 +96,7 @@ fn every_kernel_variant_equals_burns_forward() {
     let networks = [
         "hidden = [128, 64, 64]",
         "hidden = [1]",
+        "hidden = [192, 32], inputs = 'rich', squared = false, value = 'scalar'",
         "hidden = [37, 200, 5]",
         "hidden = [288, 96]",
         "hidden = [40], blocks = 1",
@@ -129,8 +130,32 @@ fn every_kernel_variant_equals_burns_forward() {
 }
 
 #[test]
+fn a_widened_network_gives_the_same_answers_and_its_new_units_learn() {
+    let (narrow, replay) = trained("kboo", &[24, 8]);
+    let weights = narrow.freeze().unwrap().kernel().unwrap().weights().clone();
+    let mut architecture = weights.architecture().clone();
+    architecture.hidden[0] = 40;
+    let mut wide = Learner::new(
+        narrow.encoder.clone(),
+        Arc::new(Perceptron::widened(&weights, architecture, 1).unwrap()),
+    );
+    let observations = Observations::new(&narrow.encoder, &states(weights.rules(), &replay), &narrow.device);
+    let [before, after] = [&narrow, &wide].map(|learner| learner.model.heads(&observations));
+    assert_close(&flat(vec![after.policy, after.value]), &flat(vec![before.policy, before.value]), 1e-4);
+
+    let (settings, deadline) = (Config::default().learner, Deadline::none(&Stop::default()));
+    wide.learn(&settings, &replay, &schedule(20, 0.005), &deadline, &Gauge::default());
+    let second = wide.freeze().unwrap().kernel().unwrap().weights().layers()[1].clone();
+    assert!(second.weight[24 * 8..].iter().any(|weight| weight.abs() > 1e-3));
+}
+
+#[test]
 fn the_fused_kernels_give_the_plain_ones_losses_and_gradients() {
-    for network in ["hidden = [40, 12]", "hidden = [64, 32], blocks = 2, value = 'wdl', margin = true"] {
+    for network in [
+        "hidden = [40, 12]",
+        "hidden = [72], inputs = 'rich', squared = false, value = 'scalar'",
+        "hidden = [64, 32], blocks = 2, value = 'wdl', margin = true",
+    ] {
         let (learner, replay) = trained_as("oware", network);
         let (device, samples) = (Device::flex(), replay.samples(&Vec::from_iter(0..200)));
         let weights = LossWeights { draw: 0.4, ..weights() };
@@ -225,7 +250,7 @@ fn the_gradient_is_the_slope_of_the_reported_losses() {
 /// The files hold twenty games, and the gradients that burn's plain autodiff found in 600 of their positions.
 #[test]
 fn the_gradients_are_pinned() {
-    let settings = "game = { houses = 4, seeds = 3 } \n network = { hidden = [24, 8], inputs = 'plain' } \n learner = { value_weight = 3, batch = 512, learning_rate = 0.003 }";
+    let settings = "game = { houses = 4, seeds = 3 } \n network = { hidden = [24, 8], inputs = 'plain', squared = false, value = 'scalar' } \n learner = { value_weight = 3, batch = 512, learning_rate = 0.003 }";
     let config = Config::from_toml(settings).unwrap();
     let learner = first_state(&config, None).unwrap().learner;
     let games =

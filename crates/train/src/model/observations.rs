@@ -36,6 +36,12 @@ impl Sparse {
     pub fn rows(&self) -> impl Iterator<Item = &[u16]> {
         self.bounds.windows(2).map(|bounds| &self.places[bounds[0]..bounds[1]])
     }
+
+    /// The [`Encoder::lead`] of each position.
+    pub fn leads(&self) -> Vec<f32> {
+        let weights = self.encoder.lead_weights();
+        self.rows().map(|places| places.iter().map(|&place| weights[usize::from(place)]).sum()).collect()
+    }
 }
 
 impl Observations {
@@ -88,13 +94,18 @@ impl Observations {
     }
 
     /// The same with each count as a thermometer: all levels up to the count are 1. Networks learn
-    /// faster from this form, because neighbouring counts share most of their inputs.
+    /// faster from this form, because neighbouring counts share most of their inputs. Pairs stay one-hot.
     pub fn thermometer(&self) -> Tensor<2> {
         let mut ones = self.ones();
         for row in ones.chunks_exact_mut(self.encoder().size()) {
             thermometer::sum_downwards(self.encoder(), row);
         }
         matrix(ones, self.batch_size(), &self.device)
+    }
+
+    /// The [`Encoder::lead`] of each position, of shape `[batch, 1]`.
+    pub fn leads(&self) -> Tensor<2> {
+        matrix(self.sparse.leads(), self.batch_size(), &self.device)
     }
 
     fn ones(&self) -> Vec<f32> {

@@ -5,7 +5,7 @@ use burn::nn::Linear;
 use burn::tensor::activation::relu;
 use burn::tensor::{Device, Tensor};
 use kboo_env::Encoder;
-use kboo_net::{Architecture, Layer, Weights};
+use kboo_net::{Architecture, Head, Layer, Weights};
 use kboo_rules::Rules;
 use kboo_util::Result;
 use kboo_util::random::derive;
@@ -22,18 +22,21 @@ use crate::kernels::{floats, matrix};
 #[derive(Module, Debug)]
 pub(crate) struct Perceptron {
     input: SparseLinear,
+    /// What follows that layer.
+    #[module(skip)]
+    pub activation: Activation,
     hidden: Vec<Linear>,
     /// Two layers for each residual block.
     blocks: Vec<Linear>,
     policy: Linear,
-    /// It has one output, or those of a win, a draw and a loss.
+    /// It has one output, a base and a slope, or those of a win, a draw and a loss.
     value: Linear,
     margin: Option<Linear>,
 }
 
 impl Model for Perceptron {
     fn forward(&self, observations: &Observations) -> Heads {
-        let first = self.input.activated(observations, Activation::Relu);
+        let first = self.input.activated(observations, self.activation);
         let hidden = self.hidden.iter().fold(first, |inputs, layer| relu(layer.forward(inputs)));
         let trunk = self.blocks.as_chunks().0.iter().fold(hidden, |inputs, [first, second]| {
             relu(inputs.clone() + second.forward(relu(first.forward(inputs))))
@@ -41,8 +44,14 @@ impl Model for Perceptron {
         let head = |layer: &Linear| layer.forward(trunk.clone());
         let margin = self.margin.as_ref().map(|layer| head(layer).tanh());
         let (policy, value) = (head(&self.policy), head(&self.value));
-        let heads =
-            if self.is_wdl() { Heads::from_wdl(policy, value) } else { Heads::new(policy, value.tanh()) };
+        let heads = match self.value_head() {
+            Head::Wdl => Heads::from_wdl(policy, value),
+            Head::Lead => {
+                let [base, slope] = [0, 1].map(|column| value.clone().narrow(1, column, 1));
+                Heads::new(policy, (base + slope * observations.leads()).tanh())
+            }
+            _ => Heads::new(policy, value.tanh()),
+        };
         margin.into_iter().fold(heads, Heads::with_margin)
     }
 
@@ -70,6 +79,7 @@ impl Perceptron {
         let (weight, bias) = parameters(first);
         Self {
             input: SparseLinear { weight, bias },
+            activation: if architecture.squared { Activation::SquaredRelu } else { Activation::Relu },
             hidden: hidden.iter().map(linear).collect(),
             blocks: blocks.iter().map(linear).collect(),
             policy: heads.next().expect("there is a policy head"),
@@ -91,6 +101,22 @@ impl Perceptron {
         Self::new(weights.rules(), weights.architecture(), &layers)
     }
 
+    /// The same with a wider `architecture`, which differs only in its first layer and has a second. The new units
+    /// are untrained, and have no effect yet.
+    pub fn widened(weights: &Weights, architecture: Architecture, seed: u64) -> Result<Self> {
+        let mut layers = weights.layers().to_vec();
+        thermometer::take_differences(&weights.encoder(), &mut layers[0].weight);
+        let fresh = Weights::untrained(weights.rules(), architecture, &mut derive(seed, "new units", &[]))?;
+        let old = std::mem::replace(&mut layers[0], fresh.layers()[0].clone());
+        let (width, units) = (layers[0].outputs(), old.outputs());
+        for (row, old) in layers[0].weight.chunks_exact_mut(width).zip(old.weight.chunks_exact(units)) {
+            row[..units].copy_from_slice(old);
+        }
+        layers[0].bias[..units].copy_from_slice(&old.bias);
+        layers[1].weight.resize(fresh.layers()[1].weight.len(), 0.0);
+        Ok(Self::new(weights.rules(), fresh.architecture(), &layers))
+    }
+
     /// Its hidden layers after the first, and its residual blocks.
     pub fn depths(&self) -> (usize, usize) {
         (self.hidden.len(), self.blocks.len() / 2)
@@ -105,8 +131,8 @@ impl Perceptron {
         std::iter::once((self.input.weight.val(), self.input.bias.val())).chain(linear.map(tensors))
     }
 
-    fn is_wdl(&self) -> bool {
-        self.value.weight.dims()[1] > 1
+    pub fn value_head(&self) -> Head {
+        [Head::Value, Head::Lead, Head::Wdl][self.value.weight.dims()[1] - 1]
     }
 
     /// The weights as a checkpoint holds them, and the kernel reads them. It fails if one is not finite.
@@ -122,7 +148,9 @@ impl Perceptron {
         let mut architecture = Architecture::new(&hidden);
         architecture.inputs = encoder.inputs();
         architecture.blocks = self.blocks.len() / 2;
-        architecture.wdl = self.is_wdl();
+        architecture.squared = self.activation == Activation::SquaredRelu;
+        architecture.wdl = self.value_head() == Head::Wdl;
+        architecture.lead = self.value_head() == Head::Lead;
         architecture.margin = self.margin.is_some();
         Weights::with_architecture(encoder.rules(), architecture, layers)
     }

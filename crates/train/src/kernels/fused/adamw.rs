@@ -6,28 +6,30 @@ use rayon::prelude::*;
 
 use crate::kernels::step_rule::{ADAM_BETAS, ADAM_EPSILON, GRADIENT_FLOOR, Moments, StepRule};
 use crate::kernels::tensors::{floats, in_place, matrix, primitive};
+use crate::kernels::thermometer::add;
 
 /// The weights that one thread takes at a time.
 const BLOCK: usize = 16_384;
 /// The gradient's terms are added up for so many weights at a time, which stay in a core's nearest cache.
 const STRETCH: usize = 512;
 
+/// The new weights are written over the first of the `terms`, since the model still holds the old ones.
 pub(super) fn step(
     value: Tensor<2>,
     moments: Moments,
-    terms: &[Tensor<2>],
+    terms: Vec<Tensor<2>>,
     rule: StepRule,
 ) -> (Tensor<2>, Moments) {
-    let ([rows, _], steps) = (value.dims(), moments.steps + 1);
-    let factors = Factors::new(steps, rule);
-    let terms: Vec<_> = terms.iter().cloned().map(primitive).collect();
-    let terms: Vec<&[f32]> = terms.iter().map(in_place).collect();
-    let [mut weights, mut means, mut squares] = [value, moments.mean, moments.mean_square].map(floats);
+    let ([rows, _], steps, mut terms) = (value.dims(), moments.steps + 1, terms.into_iter());
+    let (factors, first) = (Factors::new(steps, rule), terms.next().expect("there is a term"));
+    let (value, terms): (_, Vec<_>) = (primitive(value), terms.map(primitive).collect());
+    let (old, terms): (_, Vec<&[f32]>) = (in_place(&value), terms.iter().map(in_place).collect());
+    let [mut weights, mut means, mut squares] = [first, moments.mean, moments.mean_square].map(floats);
     let blocks = (weights.par_chunks_mut(BLOCK), means.par_chunks_mut(BLOCK), squares.par_chunks_mut(BLOCK));
     blocks.into_par_iter().enumerate().for_each(|(block, (weights, means, squares))| {
         with_widest_vectors(
             #[inline(always)]
-            || factors.apply(&terms, block * BLOCK, [weights, means, squares]),
+            || factors.apply(old, &terms, block * BLOCK, [weights, means, squares]),
         );
     });
     let [value, mean, mean_square] = [weights, means, squares].map(|all| matrix(all, rows, &Device::flex()));
@@ -53,23 +55,19 @@ impl Factors {
         }
     }
 
-    /// Steps the weights whose gradients start at `first` in each of the `terms`.
+    /// Steps the weights that start at `first` in `old` and in the other `terms`. `new` holds their first term so far.
     #[inline(always)]
-    fn apply(self, terms: &[&[f32]], first: usize, [weights, means, squares]: [&mut [f32]; 3]) {
-        for start in (0..weights.len()).step_by(STRETCH) {
-            let mut gradients = [0.0; STRETCH];
-            let gradients = &mut gradients[..STRETCH.min(weights.len() - start)];
-            for term in terms {
-                gradients.iter_mut().zip(&term[first + start..]).for_each(|(sum, term)| *sum += term);
-            }
-            let states = weights[start..].iter_mut().zip(&mut means[start..]).zip(&mut squares[start..]);
-            for (((weight, mean), square), gradient) in states.zip(gradients) {
-                let gradient = *gradient + GRADIENT_FLOOR;
+    fn apply(self, old: &[f32], terms: &[&[f32]], first: usize, [new, means, squares]: [&mut [f32]; 3]) {
+        for (new, start) in new.chunks_mut(STRETCH).zip((0..).step_by(STRETCH)) {
+            terms.iter().for_each(|term| add(new, &term[first + start..]));
+            let states = old[first + start..].iter().zip(&mut means[start..]).zip(&mut squares[start..]);
+            for (new, ((old, mean), square)) in new.iter_mut().zip(states) {
+                let gradient = *new + GRADIENT_FLOOR;
                 *mean = *mean * ADAM_BETAS[0] + gradient * (1.0 - ADAM_BETAS[0]);
                 *square = *square * ADAM_BETAS[1] + gradient * gradient * (1.0 - ADAM_BETAS[1]);
                 let change =
                     *mean * self.corrections[0] / ((*square * self.corrections[1]).sqrt() + ADAM_EPSILON);
-                *weight = *weight * self.kept - change * self.rate;
+                *new = old * self.kept - change * self.rate;
             }
         }
     }
@@ -95,8 +93,8 @@ mod tests {
         for count in [1, 3, 2] {
             let terms: Vec<Tensor<2>> =
                 (0..count).map(|_| random().transpose().reshape([177, 101])).collect();
-            ours = step(ours.0, ours.1, &terms, rule);
-            theirs = Plain.adamw(theirs.0, theirs.1, &terms, rule);
+            ours = step(ours.0, ours.1, terms.clone(), rule);
+            theirs = Plain.adamw(theirs.0, theirs.1, terms, rule);
         }
         let distance =
             |a: &Tensor<2>, b: &Tensor<2>| (a.clone() - b.clone()).abs().max().into_scalar::<f32>();

@@ -50,7 +50,14 @@ impl Kernels for Fused {
         let (&first, layers) = numbers.split_first().expect("there is a first layer");
         let (hidden, layers) = layers.split_at(hidden);
         let (blocks, heads) = layers.split_at(2 * blocks);
-        let network = perceptron::Network { first, hidden, blocks: blocks.as_chunks().0, heads };
+        let network = perceptron::Network {
+            first,
+            activation: perceptron.activation,
+            hidden,
+            blocks: blocks.as_chunks().0,
+            heads,
+            value_head: perceptron.value_head(),
+        };
         let (losses, gradients) = network.pass(&observations.sparse, targets, learns);
         let shapes = numbers.iter().flat_map(|[weight, bias]| [weight.len() / bias.len(), 1]);
         let terms = |(gradient, rows)| vec![matrix(gradient, rows, &Device::flex())];
@@ -65,7 +72,7 @@ impl Kernels for Fused {
         &self,
         value: Tensor<2>,
         moments: Moments,
-        terms: &[Tensor<2>],
+        terms: Vec<Tensor<2>>,
         rule: StepRule,
     ) -> (Tensor<2>, Moments) {
         adamw::step(value, moments, terms, rule)

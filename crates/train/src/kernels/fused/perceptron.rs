@@ -2,6 +2,7 @@
 //!
 //! [`Perceptron::forward`]: crate::model::Model::forward
 
+use kboo_net::Head;
 use kboo_util::simd::with_wide_vectors;
 
 use super::loss::{Outputs, loss};
@@ -18,10 +19,13 @@ pub(super) type Layer<'a> = [&'a [f32]; 2];
 /// The layers of a built-in network, in the order of its parameters.
 pub(super) struct Network<'a> {
     pub first: Layer<'a>,
+    /// What follows that layer.
+    pub activation: Activation,
     pub hidden: &'a [Layer<'a>],
     pub blocks: &'a [[Layer<'a>; 2]],
     /// The policy's, the value's, and the margin's if there is one.
     pub heads: &'a [Layer<'a>],
+    pub value_head: Head,
 }
 
 impl Network<'_> {
@@ -32,9 +36,17 @@ impl Network<'_> {
         let mut heads = self.heads.iter().map(|&layer| dense(layer, trunk, Activation::None));
         let (policy, value) = heads.next().zip(heads.next()).expect("there are two heads");
         let tanh = |sums: Vec<f32>| sums.into_iter().map(f32::tanh).collect::<Vec<f32>>();
-        let (value, wdl) = match value.len() > inputs.len() {
-            true => (value.as_chunks().0.iter().map(value_of_wdl).collect(), Some(value)),
-            false => (tanh(value), None),
+        let leads = (self.value_head == Head::Lead).then(|| inputs.leads());
+        let (value, wdl) = match &leads {
+            Some(leads) => {
+                let sums =
+                    value.as_chunks().0.iter().zip(leads).map(|([base, slope], lead)| base + slope * lead);
+                (tanh(sums.collect()), None)
+            }
+            None if self.value_head == Head::Wdl => {
+                (value.as_chunks().0.iter().map(value_of_wdl).collect(), Some(value))
+            }
+            None => (tanh(value), None),
         };
         let outputs = Outputs { policy, value, wdl, margin: heads.next().map(tanh) };
         let (at, losses) = loss(outputs.clone(), targets);
@@ -48,7 +60,11 @@ impl Network<'_> {
                 .map(|(gradient, output)| gradient * (1.0 - output * output))
                 .collect()
         };
-        let at_value = at.wdl.unwrap_or_else(|| through_tanh((at.value, outputs.value)));
+        let mut at_value = at.wdl.unwrap_or_else(|| through_tanh((at.value, outputs.value)));
+        if let Some(leads) = leads {
+            at_value =
+                at_value.iter().zip(leads).flat_map(|(&at_sum, lead)| [at_sum, at_sum * lead]).collect();
+        }
         let at_heads =
             [at.policy, at_value].into_iter().chain(at.margin.zip(outputs.margin).map(through_tanh));
         (losses, self.backward(inputs, activations, at_heads.collect()))
@@ -56,7 +72,7 @@ impl Network<'_> {
 
     /// The outputs of each layer before the heads.
     fn trunk(&self, inputs: &Sparse) -> Vec<Vec<f32>> {
-        let mut outputs = vec![row_sums::forward(inputs, self.first[0], self.first[1], Activation::Relu)];
+        let mut outputs = vec![row_sums::forward(inputs, self.first[0], self.first[1], self.activation)];
         for &layer in self.hidden {
             outputs.push(dense(layer, &outputs[outputs.len() - 1], Activation::Relu));
         }
@@ -107,7 +123,7 @@ impl Network<'_> {
             add(&mut at_last, &at_sums);
         }
         let at_first = self.hidden.iter().rev().fold(at_last, |at_outputs, &layer| back(layer, at_outputs).0);
-        found.extend(row_sums::backward(inputs, [&at_first, &last], Activation::Relu).into_iter().rev());
+        found.extend(row_sums::backward(inputs, [&at_first, &last], self.activation).into_iter().rev());
         found.reverse();
         found
     }

@@ -156,8 +156,8 @@ impl Layer<'_> {
         for column in columns {
             // The rows for one-hot inputs are the running sums of those for thermometer inputs.
             rows.clear();
-            rows.reserve(self.inputs.encoder.size());
-            for field in self.inputs.encoder.fields() {
+            rows.reserve(self.inputs.encoder.ordered_size());
+            for field in self.inputs.encoder.ordered_fields() {
                 let mut sums = [0.0; N];
                 for place in field.range.clone() {
                     add(&mut sums, part::<N>(weight, place * self.width + column));
@@ -167,7 +167,10 @@ impl Layer<'_> {
             for (output, places) in outputs.chunks_exact_mut(self.width).zip(self.inputs.rows()) {
                 let mut sums: [f32; N] = *part(bias, column);
                 for &place in places {
-                    add(&mut sums, &rows[usize::from(place)].0);
+                    match rows.get(usize::from(place)) {
+                        Some(row) => add(&mut sums, &row.0),
+                        None => add(&mut sums, part::<N>(weight, usize::from(place) * self.width + column)),
+                    }
                 }
                 self.activation.apply(&mut sums);
                 output[column..][..N].copy_from_slice(&sums);
@@ -196,10 +199,14 @@ impl Layer<'_> {
                 at_sums.push(Aligned(terms));
             }
             of_bias[column..][..N].copy_from_slice(&total);
-            for field in self.inputs.encoder.fields() {
+            let pairs = (self.inputs.encoder.ordered_size()..self.inputs.encoder.size())
+                .map(|place| place..place + 1);
+            for levels in
+                self.inputs.encoder.ordered_fields().iter().map(|field| field.range.clone()).chain(pairs)
+            {
                 // A thermometer's level is set wherever it or a higher one is shown.
                 let mut sums = [0.0; N];
-                for place in field.range.clone().rev() {
+                for place in levels.rev() {
                     for &position in showing.positions(place) {
                         add(&mut sums, &at_sums[position as usize].0);
                     }

@@ -5,6 +5,8 @@ use kboo_util::random::derive;
 
 use super::*;
 
+mod graph;
+
 /// Gives each position arbitrary logits and an arbitrary value, always the same.
 #[derive(Clone)]
 struct Arbitrary;
@@ -114,54 +116,30 @@ fn any_output_of_the_evaluator_gives_a_legal_move_and_finite_numbers() {
 
 #[test]
 fn the_tree_is_kept_from_move_to_move() {
-    let mut search = Search::new(&Game::new(&Rules::default()), SearchOptions::default());
-    for _ in 0..30 {
-        let best = *run(&mut search, 500).best();
-        search.advance(best.action).unwrap();
-        let kept: u64 = run(&mut search, 0).moves.iter().map(|found| found.visits).sum();
-        assert_eq!(kept, best.visits - 1);
-        assert_eq!(search.tree.nodes[search.root.unwrap()].state, *search.game().state());
+    for options in [SearchOptions::plain(), SearchOptions::default()] {
+        let mut search = Search::new(&Game::new(&Rules::default()), options);
+        for _ in 0..30 {
+            let best = *run(&mut search, 500).best();
+            search.advance(best.action).unwrap();
+            let kept: u64 = run(&mut search, 0).moves.iter().map(|found| found.visits).sum();
+            // In a graph, the node may have had visits by other ways too.
+            assert!(kept == best.visits - 1 || options.is_graph && kept >= best.visits);
+            assert_eq!(search.tree.nodes[search.root.unwrap()].state, *search.game().state());
+        }
+        assert!(search.tree.nodes.len() < 30 * 500 / 2, "dead nodes are swept");
     }
-    assert!(search.tree.nodes.len() < 30 * 500 / 2, "dead nodes are swept");
 }
 
 #[test]
 fn a_full_tree_stays_within_its_memory_and_goes_on_counting() {
-    let mut search = Search::new(&Game::new(&Rules::default()), SearchOptions::default().megabytes(1));
-    let analysis = run(&mut search, 100_000);
-    assert!(search.tree.nodes.len() * search.tree.node_bytes() <= 1 << 20);
-    assert_eq!(analysis.moves.iter().map(|found| found.visits).sum::<u64>(), 100_000);
-    let mut game = search.game().clone();
-    assert!(analysis.line.len() > 2 && analysis.line.iter().all(|&hole| game.play(hole).is_ok()));
-}
-
-#[test]
-fn threads_grow_a_tree_whose_counts_and_values_add_up() {
-    let options = SearchOptions::default();
-    let game = Game::new(&Rules::preset("kalah").unwrap());
-    let search = |threads: usize, megabytes| {
-        let mut search = Search::new(&game, options.megabytes(megabytes));
-        let analysis = search.run_on_threads(&mut vec![Arbitrary; threads], &Limit::default().nodes(150_000));
-        (analysis.unwrap().unwrap(), search.tree)
-    };
-    let (analysis, tree) = search(3, 256);
-    assert_eq!(analysis, search(3, 256).0, "timing plays no part");
-    assert_ne!(analysis, search(1, 256).0, "the threads were used");
-    for node in 0..tree.nodes.len() {
-        for (edge, child) in tree.legal_edges(node).filter_map(|edge| Some((edge, edge.link.open_node()?))) {
-            let state = game.rules().after_unchecked(&tree.nodes[node].state, edge.action, |_| false);
-            assert!(child > node && tree.nodes[child].state == state);
-            assert_eq!(edge.visits, 1 + tree.legal_edges(child).map(|below| below.visits).sum::<i32>());
-            let sum: f32 = tree.legal_edges(child).map(|below| below.visits as f32 * below.value).sum();
-            let mean = edge.link.flip_view(tree.nodes[child].value + sum) / edge.visits as f32;
-            // A transposition's first value is its twin's, and not the evaluator's.
-            let slack = if options.shares_transpositions { 2.0 / edge.visits as f32 } else { 0.0 };
-            assert!((edge.value - mean).abs() < 2e-3 + slack, "{} against {mean}", edge.value);
-        }
+    for options in [SearchOptions::plain(), SearchOptions::default()] {
+        let mut search = Search::new(&Game::new(&Rules::default()), options.megabytes(1));
+        let analysis = run(&mut search, 100_000);
+        assert!(search.tree.nodes.len() * search.tree.node_bytes() <= 1 << 20);
+        assert_eq!(analysis.moves.iter().map(|found| found.visits).sum::<u64>(), 100_000);
+        let mut game = search.game().clone();
+        assert!(analysis.line.len() > 2 && analysis.line.iter().all(|&hole| game.play(hole).is_ok()));
     }
-    let (analysis, tree) = search(3, 2);
-    assert_eq!(analysis.moves.iter().map(|found| found.visits).sum::<u64>(), 150_000);
-    assert!(tree.nodes.len() * tree.node_bytes() <= 2 << 20);
 }
 
 #[test]
@@ -377,23 +355,4 @@ fn a_value_out_of_range_is_an_error_wherever_one_can_be_given() {
             search.decide(&mut Constant(value), &mut Puct::new(5), true, &Limit::default(), rng).is_err()
         );
     }
-}
-
-#[test]
-fn a_transposition_is_not_evaluated_again() {
-    struct Counting(u64);
-    impl Evaluator for Counting {
-        fn evaluate(&mut self, state: &State, logits: &mut [f32]) -> f32 {
-            self.0 += 1;
-            Arbitrary.evaluate(state, logits)
-        }
-    }
-    let evaluated_share = |options| {
-        let (mut search, mut evaluator) =
-            (Search::new(&game("", "1-1-1-0-0-0-1-1-1-0-0-0-21-21-S"), options), Counting(0));
-        search.try_run(&mut evaluator, &Limit::default().nodes(3000)).unwrap();
-        evaluator.0 as f64 / search.tree.nodes.len() as f64
-    };
-    assert_eq!(evaluated_share(SearchOptions::plain()), 1.0);
-    assert!(evaluated_share(SearchOptions::default()) < 0.7);
 }

@@ -1,0 +1,112 @@
+//! The defaults that follow the machine, the game, the limit or other keys.
+
+use kboo_rules::{Game, Rules, relay_work};
+use kboo_util::random::derive_seed;
+
+use super::{Config, LIMIT_KEYS, OptimizerName};
+
+/// The keys that have such a default. [`resolve`](crate::resolve) works them out.
+pub(crate) const FITTED_KEYS: [&str; 6] =
+    ["run.threads", "run.cores", HIDDEN, "selfplay.games", "learner.batch", "learner.learning_rate"];
+pub(crate) const HIDDEN: &str = "network.hidden";
+/// The keys that the defaults of the games, the batch and the rate follow.
+pub(crate) const LEADING_KEYS: [&str; 3] = ["run.cores", "learner.batch", "learner.optimizer"];
+
+/// The defaults serve up to this many cores.
+pub(crate) const USUAL_CORES: usize = 4;
+/// No default grows beyond that for this many cores, whose batch is the largest allowed.
+const MOST_CORES: usize = 64;
+const SGD_RATE: f64 = 0.05;
+
+/// From each budget in core-minutes on, the first layer has this many units.
+const WIDTHS: [(f64, usize); 3] = [(1.5, 192), (8.0, 256), (50.0, 384)];
+/// About what a core does in a minute. Other limits than time are compared with budgets by these.
+const SIMULATIONS_PER_MINUTE: f64 = 8e7;
+const ITERATIONS_PER_MINUTE: f64 = 700.0;
+
+/// Games are fewer if they would have more moves than this. A value travels back through a long game only as fast
+/// as the iterations follow each other.
+const MOVES_PER_ITERATION: u64 = 15_000;
+const FEWEST_GAMES: usize = 8;
+
+/// Whether the default of `key` follows the value of `leader`.
+pub(crate) fn follows(key: &str, leader: &str) -> bool {
+    match key {
+        "run.threads" => false,
+        HIDDEN => leader == "run.threads" || LIMIT_KEYS.contains(&leader),
+        _ => FITTED_KEYS.contains(&key) && (leader == "run.threads" || LEADING_KEYS.contains(&leader)),
+    }
+}
+
+/// Gives the `open` keys their defaults.
+pub(crate) fn fit(config: &mut Config, open: &[String]) {
+    let (is_open, usual) = (|key: &str| open.iter().any(|open| open == key), Config::default());
+    let Config { rules, run, network, selfplay, learner, .. } = config;
+    if is_open("run.threads") {
+        run.threads = usual.run.threads;
+    }
+    if is_open("run.cores") {
+        // Under any other limit than time, a seed gives the same weights on any number of threads.
+        run.cores =
+            Some(if run.is_timed() { run.threads.clamp(USUAL_CORES, MOST_CORES) } else { USUAL_CORES });
+    }
+    if is_open(HIDDEN) && run.init_from.is_none() {
+        let budget = match (run.iterations, run.simulations) {
+            (Some(iterations), _) => iterations as f64 / ITERATIONS_PER_MINUTE,
+            (_, Some(simulations)) => simulations as f64 / SIMULATIONS_PER_MINUTE,
+            _ => run.minutes * run.threads as f64,
+        };
+        let widths = WIDTHS.iter().filter(|(least, _)| budget >= *least).map(|&(_, width)| width);
+        network.hidden[0] = widths.fold(network.hidden[0], usize::max);
+    }
+    let growth = growth(run.cores);
+    if is_open("selfplay.games") {
+        selfplay.games = games_within(rules, usual.selfplay.games).max(FEWEST_GAMES) * growth;
+    }
+    if is_open("learner.batch") {
+        learner.batch = usual.learner.batch * growth;
+    }
+    if is_open("learner.learning_rate") {
+        let rate =
+            if learner.optimizer == OptimizerName::Sgd { SGD_RATE } else { usual.learner.learning_rate };
+        let larger = (learner.batch as f64 / usual.learner.batch as f64).clamp(1.0, growth as f64);
+        learner.learning_rate = (rate * larger.sqrt() * 1e5).round() / 1e5;
+    }
+}
+
+/// How many random games end within the moves of an iteration, up to `most`. A long relay counts as several moves.
+fn games_within(rules: &Rules, most: usize) -> usize {
+    let (mut game, mut games, first_work) = (Game::new(rules), 0, relay_work());
+    for moves in 0.. {
+        if games == most || moves + relay_work() - first_work >= MOVES_PER_ITERATION {
+            break;
+        }
+        match game.state().legal().pick(derive_seed(0, "game length", &[moves]) as u32) {
+            Some(action) => game.play_action(action).expect("the action is legal"),
+            None => {
+                game.restart(rules.start());
+                games += 1;
+            }
+        }
+    }
+    games
+}
+
+/// How many times the usual games and batch so many cores get.
+fn growth(cores: Option<usize>) -> usize {
+    cores.map_or(1, |cores| cores.min(MOST_CORES).div_ceil(USUAL_CORES))
+}
+
+impl Config {
+    /// Whether it asks for many cores, but has other games and another batch than those would give.
+    pub(crate) fn overrides_cores(&self) -> bool {
+        let keys = ["selfplay.games", "learner.batch"];
+        if growth(self.run.cores) == 1 || !keys.iter().chain(&["run.cores"]).all(|key| self.layers.names(key))
+        {
+            return false;
+        }
+        let mut fitted = self.clone();
+        fit(&mut fitted, &keys.map(str::to_owned));
+        self.selfplay.games != fitted.selfplay.games && self.learner.batch != fitted.learner.batch
+    }
+}
