@@ -22,7 +22,7 @@ def sweeps(records: Path) -> list[list[str]]:
         ["--sweep", "network.value=scalar,wdl"],
         ["--sweep", "network.margin=false,true"],
         ["--sweep", "selfplay.reward=shaped,win,margin"],
-        ["--sweep", "learner.optimizer=muon,adamw,sgd", "--sweep", "learner.learning_rate=0.005,0.05"],
+        ["--sweep", "learner.optimizer=muon,adamw,sgd", "--sweep", "learner.learning_rate=0.004,0.05"],
         ["--sweep", "learner.schedule=linear,cosine,step,constant"],
         ["--sweep", "selfplay.gumbel_target=plain,paper", "--sweep", "selfplay.gumbel_scale=0.3,0.1"],
         ["--sweep", "selfplay.tree_reuse=true,false"],

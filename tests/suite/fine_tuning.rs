@@ -47,7 +47,7 @@ fn a_trained_network_is_warmed_up_although_its_file_names_no_iteration() {
             .run(&format!("trainer --config kboo.toml --set run.dir={run} --set run.init_from={start}"))
             .ok();
     }
-    assert!(first_rate(&sandbox, "trained") < 1e-5 && first_rate(&sandbox, "untrained") == 0.005);
+    assert!(first_rate(&sandbox, "trained") < 1e-5 && first_rate(&sandbox, "untrained") == 0.004);
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn the_rate_soon_reaches_its_full_height_where_there_is_much_to_learn() {
     sandbox.run("trainer --config relays.toml --set run.dir=same --set game.counts=[2,3]").ok();
     assert!(first_rate(&sandbox, "other") > 100.0 * first_rate(&sandbox, "same"));
     sandbox.run("trainer --config relays.toml --set run.dir=asked --set learner.warmup=0").ok();
-    assert_eq!(first_rate(&sandbox, "asked"), 0.005);
+    assert_eq!(first_rate(&sandbox, "asked"), 0.004);
 }
 
 #[test]

@@ -14,7 +14,7 @@ const CONFIG: &str = "game = { houses = 4, seeds = 3 }\nnetwork.hidden = [24, 8]
                       selfplay = { games = 30, simulations = 12 }\n";
 
 const RICH: &str = "--set network.inputs=rich --set network.squared=false --set network.value=scalar \
-                    --set replay.share=0.25 --set learner.reuse=5 --set learner.learning_rate=0.005";
+                    --set selfplay.gumbel_temperature=1 --set replay.share=0.25 --set learner.reuse=5 --set learner.learning_rate=0.005";
 
 /// These go on top of [`RICH`].
 const PLAIN: &str = "--set network.inputs=plain --set selfplay.opening_moves=6 --set selfplay.opening_tries=1 \

@@ -1,6 +1,7 @@
 //! How the defaults, a file and `--set` make the settings of a new run and of a resumed one.
 
 use kboo::env::Inputs;
+use kboo::net::Architecture;
 use kboo::net::Checkpoint;
 use kboo::{Config, Trainer};
 
@@ -47,7 +48,7 @@ fn a_resumed_run_keeps_an_earlier_set_and_takes_what_has_changed_in_the_file() {
     sandbox.write("my.toml", TINY);
     assert_eq!(
         values(train(&sandbox, "my.toml", 5, "")),
-        (0.5, 5.0, 3),
+        (0.5, 2.5, 3),
         "a removed line takes back only its own"
     );
     sandbox.write("my.toml", format!("{TINY}selfplay.lambda = 0.7"));
@@ -125,15 +126,15 @@ fn a_program_that_assigns_a_default_again_gets_it() {
 fn a_program_that_assigns_sgd_keeps_the_rate_that_it_sees() {
     let (sandbox, mut config) = (Sandbox::new(), Config::default());
     (config.run.dir, config.run.threads) = (sandbox.path("run"), 1);
-    (config.learner.optimizer, config.learner.learning_rate) = (kboo::train::OptimizerName::Sgd, 0.005);
-    assert_eq!(Trainer::new(config).unwrap().config().learner.learning_rate, 0.005);
+    (config.learner.optimizer, config.learner.learning_rate) = (kboo::train::OptimizerName::Sgd, 0.004);
+    assert_eq!(Trainer::new(config).unwrap().config().learner.learning_rate, 0.004);
 }
 
 #[test]
 fn an_edited_config_of_a_run_is_followed_once_and_never_rewritten() {
     let sandbox = with_file("");
     train(&sandbox, "my.toml", 1, "");
-    let edited = sandbox.text("run/config.toml").replace("reuse = 5.0", "reuse = 2e0");
+    let edited = sandbox.text("run/config.toml").replace("reuse = 2.5", "reuse = 2e0");
     sandbox.write("run/config.toml", &edited);
     assert_eq!(train(&sandbox, "run/config.toml", 2, "").learner.reuse, 2.0);
     assert_eq!(train(&sandbox, "run/config.toml", 3, "--set learner.reuse=4").learner.reuse, 4.0);
@@ -165,12 +166,51 @@ fn writing_out_the_defaults_changes_nothing() {
 }
 
 #[test]
+fn defaults_follow_the_limit_and_the_game() {
+    let fitted = |text: &str| {
+        let (sandbox, mut config) = (Sandbox::new(), Config::from_toml(text).unwrap());
+        config.run.dir = sandbox.path("run");
+        let Config { network, selfplay, replay, .. } = Trainer::new(config).unwrap().config().clone();
+        (network.hidden[0], selfplay.games, selfplay.simulations, replay.share)
+    };
+    assert_eq!(fitted("run = { minutes = 1, threads = 1 }"), (128, 100, 14, 0.15));
+    assert_eq!(fitted("run = { minutes = 5, threads = 2 }"), (256, 100, 24, 0.15));
+    assert_eq!(fitted("game.preset = 'toguz' \n run = { minutes = 30, threads = 2 }"), (384, 100, 32, 0.04));
+    assert_eq!(fitted("run.simulations = 1e10").0, 384);
+    assert_eq!(fitted("run.simulations = 1e10 \n network.hidden = [128, 32, 32]").0, 128);
+    assert!((8..50).contains(&fitted("game = { houses = 10, seeds = 12 }").1));
+}
+
+#[test]
+fn a_run_that_gets_more_time_grows_unless_its_width_was_given() {
+    for (given, width) in [("", 256), ("network.hidden = [128, 32, 32]", 128)] {
+        let sandbox = Sandbox::new();
+        let mut config =
+            Config::from_toml(&format!("game.houses = 3 \n run.iterations = 3 \n {given}")).unwrap();
+        config.run.dir = sandbox.path("run");
+        Trainer::new(config.clone()).unwrap().train().unwrap();
+        config.run.iterations = Some(10_000);
+        for iteration in [4, 5] {
+            let mut trainer = Trainer::new(config.clone()).unwrap();
+            trainer.train_with(|_| std::ops::ControlFlow::Break(())).unwrap();
+            assert!(trainer.notices().is_empty(), "{:?}", trainer.notices());
+            let saved = Checkpoint::load(sandbox.path("run")).unwrap();
+            assert_eq!((saved.iteration, saved.weights.hidden()), (iteration, vec![width, 32, 32]));
+        }
+        assert_eq!(Checkpoint::load_iteration(sandbox.path("run"), 3).unwrap().weights.hidden()[0], 128);
+    }
+}
+
+#[test]
 fn the_configs_of_earlier_releases_open() {
     let first = Config::load(in_checkout("tests/stored/config-1.toml")).unwrap();
     assert_eq!((sizes(&first), first.learner.value_weight), ((50, 512, 0.003), 3.0));
-    let mut second = Config::load(in_checkout("tests/stored/config-2.toml")).unwrap();
-    second.run.dir = Config::default().run.dir;
-    assert_eq!(second, Config::default());
+    let second = Config::load(in_checkout("tests/stored/config-2.toml")).unwrap();
+    let mut earlier = Architecture::new(&[192, 32]);
+    earlier.inputs = Inputs::Rich;
+    assert_eq!(second.network.architecture(), earlier);
+    assert_eq!((second.selfplay.simulations, second.learner.reuse, second.replay.share), (32, 5.0, 0.25));
+    assert_eq!(Config::from_toml("run.recipe = 2").unwrap().network, second.network);
     let named = Config::from_toml("run.recipe = 1 \n selfplay.games = 7").unwrap();
     assert_eq!(
         (sizes(&named), named.network.inputs, named.selfplay.opening_tries),

@@ -114,13 +114,10 @@ fn a_first_network_is_swept_against_none() {
     let sandbox = Sandbox::new();
     sandbox.write("c.toml", "run = { iterations = 1, table_boards = 0, dir = 'out' }\nrating.share = 0");
     let sweep = "trainer --config c.toml --sweep run.init_from=false,champion --seeds 1 --games 20 --think nodes=1 --json";
-    sandbox.run(sweep).refuses(&["`network.", "give all of them the same"]);
-    let champion = kboo::champion(&kboo::Rules::default()).unwrap();
-    let hidden = champion.weights().hidden();
-    let sweep = format!("{sweep} --set network.inputs={}", champion.weights().architecture().inputs.name());
-    let table = sandbox
-        .run(&format!("{sweep} --set network.hidden={}", format!("{hidden:?}").replace(' ', "")))
-        .json();
+    let refusal = sandbox.run(sweep);
+    let advice = refusal.err.split_once("give all of them the same with").unwrap().1.trim().to_owned();
+    refusal.refuses(&["`network.hidden"]);
+    let table = sandbox.run(&format!("{sweep} {advice}")).json();
     assert!(
         table[0]["player"] == "run.init_from=champion" && table[0]["elo"].as_f64() > Some(100.0),
         "{table}"

@@ -240,7 +240,9 @@ fn a_loss_that_turns_nan_stops_the_run_and_keeps_the_last_good_checkpoint() {
     let sandbox = sandbox();
     sandbox.run(TRAIN).ok();
     let good = latest(&sandbox, RUN);
-    let ran = sandbox.run(&format!("{TRAIN} --set run.iterations=60 --set learner.learning_rate=1e30"));
+    let ran = sandbox.run(&format!(
+        "{TRAIN} --set run.iterations=60 --set learner.learning_rate=1e30 --set learner.reuse=5"
+    ));
     assert_eq!(ran.status, Some(1));
     assert_has(&ran.err, &["NaN in iteration 7", "keeps iteration 6"]);
     assert!(latest(&sandbox, RUN) == good);

@@ -7,12 +7,12 @@ use kboo_util::{Result, Setting, parse_settings};
 use crate::Config;
 
 const RECIPE: &str = "run.recipe";
-/// A stored config that lacks this key is of a network that could not square.
-const SQUARED: &str = "network.squared";
+/// What a stored config means by leaving out the keys that its release did not have.
+const NEWER_KEYS: &str = "network.squared = false \n selfplay.gumbel_temperature = 1";
 /// Where recipe 2 differs from today's defaults.
 const RECIPE_2: &str = "
     network = { inputs = 'rich', hidden = [192, 32], squared = false, value = 'scalar' }
-    selfplay.simulations = 32
+    selfplay = { simulations = 32, gumbel_temperature = 1 }
     replay = { share = 0.25, positions = 1_000_000 }
     learner.reuse = 5
 ";
@@ -48,12 +48,10 @@ pub(crate) fn earlier_defaults() -> Result<Config> {
 
 /// The config in a state file of this `version`.
 pub(crate) fn stored_config(text: &str, version: u32) -> Result<Config> {
-    let mut settings = parse_settings(text, "the config")?;
+    let mut settings =
+        [parse_settings(NEWER_KEYS, "the config")?, parse_settings(text, "the config")?].concat();
     if version <= LAST_STATE_WITH_RECIPES && settings.iter().all(|setting| setting.key != RECIPE) {
         settings.push(Setting::new(RECIPE, 1, "the config"));
-    }
-    if settings.iter().all(|setting| setting.key != SQUARED) {
-        settings.push(Setting::new(SQUARED, false, "the config"));
     }
     Config::layered(config(settings)?, Vec::new())
 }

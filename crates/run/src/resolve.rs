@@ -10,7 +10,7 @@ use kboo_util::{Error, Result};
 use same_file::is_same_file;
 use serde::{Deserialize, Serialize};
 
-use crate::config::defaults::{FITTED_KEYS, HIDDEN, LEADING_KEYS, USUAL_CORES, fit};
+use crate::config::defaults::{BUDGET_KEYS, FITTED_KEYS, LEADING_KEYS, USUAL_CORES, fit};
 use crate::config::{Values, run_around};
 use crate::folder::Manifest;
 use crate::folder::names::{CONFIG_FILE, latest_in};
@@ -113,7 +113,7 @@ pub fn resolve(asked: &Config, stored: Option<&Manifest>) -> Result<Resolved> {
     let follows = |key: &&String| match key.as_str() {
         "run.threads" => true,
         "run.cores" => new.contains(&"run.cores"),
-        HIDDEN => false,
+        key if BUDGET_KEYS.contains(&key) => new.contains(&key),
         key => is_led || new.contains(&key),
     };
     fit(&mut config, &given.open.iter().filter(follows).cloned().collect::<Vec<_>>());
@@ -131,9 +131,12 @@ pub fn resolve(asked: &Config, stored: Option<&Manifest>) -> Result<Resolved> {
         check_same_rules(&stored.config, asked)?;
     }
     keep_network(stored, asked, &mut config)?;
-    // A run that gets more time grows to the width that it would have had with that time from the start.
-    if given.is_open(HIDDEN) && config.run.limit() != stored.config.run.limit() {
-        fit(&mut config, &[HIDDEN.to_owned()]);
+    // A run that gets more time goes on as if it had had that time from the start.
+    if config.run.limit() != stored.config.run.limit() {
+        fit(
+            &mut config,
+            &Vec::from_iter(given.open.iter().filter(|key| BUDGET_KEYS.contains(&key.as_str())).cloned()),
+        );
     }
     keep_beginning(stored, &mut config)?;
     config.check()?;
@@ -168,7 +171,7 @@ impl Manifest {
         let mut fitted = self.config.clone();
         let mut open: Vec<String> = FITTED_KEYS
             .iter()
-            .filter(|key| !["run.cores", HIDDEN].contains(key))
+            .filter(|key| **key != "run.cores" && !BUDGET_KEYS.contains(key))
             .map(|key| key.to_string())
             .collect();
         fit(&mut fitted, &open);

@@ -34,6 +34,9 @@ pub struct Search {
     walk: Walk,
     /// The nodes that fill the tree.
     pub(crate) most_nodes: usize,
+    /// The visits that went to other moves than the game's. In a graph they may still count in some node, so it is
+    /// dropped before they could overflow one.
+    visits_left_behind: i32,
     /// Whether the next search starts by dropping the nodes that the game has left behind.
     needs_sweep: bool,
     /// A value of the evaluator's that was out of range, and has not been told.
@@ -51,6 +54,7 @@ impl Search {
             walk: Walk::default(),
             path: Vec::new(),
             most_nodes: 0,
+            visits_left_behind: 0,
             needs_sweep: false,
             stray_value: None,
         }
@@ -82,19 +86,32 @@ impl Search {
         self.finish_batches();
         let Some(last) = self.root.take() else { return Ok(()) };
         let edge = self.tree.edge(last, action);
-        (self.root, self.root_visits) = (edge.link.node(), edge.visits);
+        let before = std::mem::replace(&mut self.root_visits, edge.visits);
+        self.root = edge.link.node();
         if self.context.options.is_graph {
-            // A move that repeats a position may still lead to that position's node.
-            self.root = self.root.filter(|&node| self.tree.nodes[node].state == *self.context.game.state());
-            self.tree.unlink(last);
-            if let Some(root) = self.root {
-                self.tree.nodes[root].parents = Parents::Played;
-                self.root_visits = 1 + self.tree.legal_edges(root).map(|edge| edge.visits).sum::<i32>();
-            }
+            self.advance_in_graph(last, before);
         }
         // Sweeping only once dead nodes outnumber the live is cheap, and still keeps the nodes in a core's cache.
         self.needs_sweep = self.tree.nodes.len() / 2 > self.root_visits as usize + 256;
         Ok(())
+    }
+
+    /// Settles the root of a graph, after a move from the node `last`, which had so many visits.
+    fn advance_in_graph(&mut self, last: usize, visits: i32) {
+        let (state, tree) = (self.context.game.state(), &mut self.tree);
+        // A move that repeats a position may still lead to that position's node.
+        let Some(root) = self.root.take().filter(|&node| tree.nodes[node].state == *state) else { return };
+        self.root_visits = 1 + tree.legal_edges(root).map(|edge| edge.visits).sum::<i32>();
+        self.visits_left_behind = self.visits_left_behind.saturating_add((visits - self.root_visits).max(0));
+        self.root = Some(root).filter(|_| self.visits_left_behind < (i32::MAX - MAX_VISITS) / 2);
+        tree.unlink(last);
+        // Threads may have given the position a second node.
+        let key = state.key();
+        for (&own, node) in tree.keys.iter().zip(&mut tree.nodes) {
+            if own == key && node.state == *state {
+                node.parents = Parents::Played;
+            }
+        }
     }
 
     /// Searches until the limit, or until the position is solved. Gives `None` if the game is over.
@@ -319,7 +336,7 @@ impl Search {
 
     pub(crate) fn ensure_root(&mut self, evaluator: &mut impl Evaluator) -> Option<usize> {
         if self.root.is_none() && !self.context.game.is_over() {
-            self.needs_sweep = false;
+            (self.needs_sweep, self.visits_left_behind) = (false, 0);
             self.tree.clear(self.context.game.rules().action_count());
             self.most_nodes = self.context.options.megabytes.saturating_mul(1 << 20) / self.tree.node_bytes();
             if self.context.options.is_graph {

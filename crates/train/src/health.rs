@@ -53,7 +53,10 @@ impl<'a> HealthCheck<'a> {
         let actions = self.config.rules.action_count();
         let (logits, values) = network.evaluate(&self.probe, actions)?;
         let of_actions = (0..actions).map(|action| range(logits[action..].iter().step_by(actions).copied()));
-        let widest = of_actions.fold(range(values.iter().map(|value| value.0)), f32::max);
+        // A value that follows the lead in seeds differs even if no unit is alive.
+        let has_lead = network.kernel().is_some_and(|network| network.weights().architecture().lead);
+        let widest =
+            of_actions.fold(if has_lead { 0.0 } else { range(values.iter().map(|value| value.0)) }, f32::max);
         let is_flat = widest < if steps >= LEAST_STEPS { FLAT_OUTPUTS } else { EQUAL_OUTPUTS };
         Ok(is_flat.then(|| {
             format!("The network has collapsed: it gives one answer for all positions. {}", self.cause())

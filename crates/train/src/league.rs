@@ -40,11 +40,11 @@ impl League {
             .map(Self)
     }
 
-    /// Self-play against its networks, if there are any. They search as many simulations as the one that learns.
+    /// Self-play against its networks, if there are any. They search as rungs do, with as many simulations as the one that learns.
     pub fn oppose(&self, plan: SelfPlay, settings: &SelfPlaySettings) -> SelfPlay {
         if self.0.is_empty() {
             return plan;
         }
-        plan.against(self.0.iter().map(|network| network.player("league", settings.simulations)))
+        plan.against(self.0.iter().map(|network| network.rung(settings.simulations)))
     }
 }

@@ -256,7 +256,7 @@ mod tests {
         let (rules, players) = (config("").rules, rater.players());
         let games = kboo_arena::Match::new(&rules, [&players[0], &players[1]], 6).play().unwrap();
         let moves: String = games.iter().map(|game| kboo_rules::letters(&game.moves)).collect();
-        assert_eq!(derive_seed(0, &moves, &[]) % 1_000_000, 296_820);
+        assert_eq!(derive_seed(0, &moves, &[]) % 1_000_000, 844_350);
     }
 
     #[test]

@@ -6,9 +6,20 @@ use kboo_util::random::derive_seed;
 use super::{Config, LIMIT_KEYS, OptimizerName};
 
 /// The keys that have such a default. [`resolve`](crate::resolve) works them out.
-pub(crate) const FITTED_KEYS: [&str; 6] =
-    ["run.threads", "run.cores", HIDDEN, "selfplay.games", "learner.batch", "learner.learning_rate"];
-pub(crate) const HIDDEN: &str = "network.hidden";
+pub(crate) const FITTED_KEYS: [&str; 8] = [
+    "run.threads",
+    "run.cores",
+    HIDDEN,
+    SIMULATIONS,
+    "selfplay.games",
+    "replay.share",
+    "learner.batch",
+    "learner.learning_rate",
+];
+/// Those of them that follow the run's budget: its limit, in minutes of one core.
+pub(crate) const BUDGET_KEYS: [&str; 2] = [HIDDEN, SIMULATIONS];
+const HIDDEN: &str = "network.hidden";
+const SIMULATIONS: &str = "selfplay.simulations";
 /// The keys that the defaults of the games, the batch and the rate follow.
 pub(crate) const LEADING_KEYS: [&str; 3] = ["run.cores", "learner.batch", "learner.optimizer"];
 
@@ -18,8 +29,10 @@ pub(crate) const USUAL_CORES: usize = 4;
 const MOST_CORES: usize = 64;
 const SGD_RATE: f64 = 0.05;
 
-/// From each budget in core-minutes on, the first layer has this many units.
+/// From each budget on, the first layer has this many units.
 const WIDTHS: [(f64, usize); 3] = [(1.5, 192), (8.0, 256), (50.0, 384)];
+/// The same for the simulations of a move. The less a network has to learn, the better its targets must be.
+const SIMULATIONS_BY_BUDGET: [(f64, u64); 3] = [(0.0, 14), (3.0, 24), (50.0, 32)];
 /// About what a core does in a minute. Other limits than time are compared with budgets by these.
 const SIMULATIONS_PER_MINUTE: f64 = 8e7;
 const ITERATIONS_PER_MINUTE: f64 = 700.0;
@@ -28,12 +41,15 @@ const ITERATIONS_PER_MINUTE: f64 = 700.0;
 /// as the iterations follow each other.
 const MOVES_PER_ITERATION: u64 = 15_000;
 const FEWEST_GAMES: usize = 8;
+/// With more seeds than these, values take longer to settle, and old targets would hold them back.
+const USUAL_SEEDS: f64 = 48.0;
 
 /// Whether the default of `key` follows the value of `leader`.
 pub(crate) fn follows(key: &str, leader: &str) -> bool {
     match key {
-        "run.threads" => false,
-        HIDDEN => leader == "run.threads" || LIMIT_KEYS.contains(&leader),
+        "run.threads" | "replay.share" => false,
+        SIMULATIONS if leader == "run.init_from" => true,
+        HIDDEN | SIMULATIONS => leader == "run.threads" || LIMIT_KEYS.contains(&leader),
         _ => FITTED_KEYS.contains(&key) && (leader == "run.threads" || LEADING_KEYS.contains(&leader)),
     }
 }
@@ -41,7 +57,7 @@ pub(crate) fn follows(key: &str, leader: &str) -> bool {
 /// Gives the `open` keys their defaults.
 pub(crate) fn fit(config: &mut Config, open: &[String]) {
     let (is_open, usual) = (|key: &str| open.iter().any(|open| open == key), Config::default());
-    let Config { rules, run, network, selfplay, learner, .. } = config;
+    let Config { rules, run, network, selfplay, replay, learner, .. } = config;
     if is_open("run.threads") {
         run.threads = usual.run.threads;
     }
@@ -50,14 +66,22 @@ pub(crate) fn fit(config: &mut Config, open: &[String]) {
         run.cores =
             Some(if run.is_timed() { run.threads.clamp(USUAL_CORES, MOST_CORES) } else { USUAL_CORES });
     }
+    let budget = match (run.iterations, run.simulations) {
+        (Some(iterations), _) => iterations as f64 / ITERATIONS_PER_MINUTE,
+        (_, Some(simulations)) => simulations as f64 / SIMULATIONS_PER_MINUTE,
+        _ => run.minutes * run.threads as f64,
+    };
     if is_open(HIDDEN) && run.init_from.is_none() {
-        let budget = match (run.iterations, run.simulations) {
-            (Some(iterations), _) => iterations as f64 / ITERATIONS_PER_MINUTE,
-            (_, Some(simulations)) => simulations as f64 / SIMULATIONS_PER_MINUTE,
-            _ => run.minutes * run.threads as f64,
-        };
-        let widths = WIDTHS.iter().filter(|(least, _)| budget >= *least).map(|&(_, width)| width);
-        network.hidden[0] = widths.fold(network.hidden[0], usize::max);
+        network.hidden[0] = network.hidden[0].max(within(budget, &WIDTHS));
+    }
+    if is_open(SIMULATIONS) {
+        // A network to start from may have had any budget.
+        selfplay.simulations =
+            within(if run.init_from.is_some() { f64::MAX } else { budget }, &SIMULATIONS_BY_BUDGET);
+    }
+    if is_open("replay.share") {
+        let share = usual.replay.share * (USUAL_SEEDS / rules.total_seeds() as f64).min(1.0);
+        replay.share = (share * 100.0).round() / 100.0;
     }
     let growth = growth(run.cores);
     if is_open("selfplay.games") {
@@ -72,6 +96,11 @@ pub(crate) fn fit(config: &mut Config, open: &[String]) {
         let larger = (learner.batch as f64 / usual.learner.batch as f64).clamp(1.0, growth as f64);
         learner.learning_rate = (rate * larger.sqrt() * 1e5).round() / 1e5;
     }
+}
+
+/// The largest of the `steps` that a budget reaches.
+fn within<T: Copy + Default>(budget: f64, steps: &[(f64, T)]) -> T {
+    steps.iter().rfind(|(least, _)| budget >= *least).map_or_else(T::default, |&(_, step)| step)
 }
 
 /// How many random games end within the moves of an iteration, up to `most`. A long relay counts as several moves.

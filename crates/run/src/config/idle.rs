@@ -54,7 +54,9 @@ pub fn why_idle(config: &Config, key: &str) -> Option<&'static str> {
         "selfplay.noise" | "selfplay.noise_concentration" | "selfplay.temperature" if selfplay.gumbel => {
             "`selfplay.gumbel` is true"
         }
-        "selfplay.gumbel_scale" | "selfplay.gumbel_target" if !selfplay.gumbel => {
+        "selfplay.gumbel_scale" | "selfplay.gumbel_temperature" | "selfplay.gumbel_target"
+            if !selfplay.gumbel =>
+        {
             "`selfplay.gumbel` is false"
         }
         "selfplay.noise_concentration" if selfplay.noise == 0.0 => "`selfplay.noise` is 0",

@@ -166,12 +166,14 @@ settings! { given;
         league_size: usize = 10 => given.integer(1..=100)?,
         /// The iterations between two networks that join the league.
         league_every: u64 = 20 => given.integer(1..=100_000_000)?,
-        /// Simulations added for each move.
-        simulations: u64 = 14 => given.integer(1..=1_000_000)?,
+        /// Simulations added for each move: by default 24, with 14 in a short run and 32 in a long one.
+        simulations: u64 = 24 => given.integer(1..=1_000_000)?,
         /// Whether the root uses Gumbel search, in place of PUCT, its noise and its temperature.
         gumbel: bool = true => given.flag()?,
         /// Gumbel search's weight of values against the prior.
         gumbel_scale: f64 = 0.3 => given.number(0.0..=100.0)?,
+        /// Gumbel search divides the prior's logits by this, so that the policy does not grow too sure of itself.
+        gumbel_temperature: f64 = 1.15 => given.number(0.1..=10.0)?,
         /// How Gumbel search turns values into its policy target.
         gumbel_target: GumbelTarget = GumbelTarget::Plain => given.choice(GumbelTarget::NAMED)?,
         /// Whether a search starts with the tree that the last move left.
@@ -201,7 +203,7 @@ settings! { given;
     }
     /// Which positions are learned from.
     replay: ReplaySettings {
-        /// The share of all positions played, newest first, that the replay buffer holds.
+        /// The share of all positions played, newest first, that the replay buffer holds: by default 0.15, and less in games of over 48 seeds.
         share: f64 = 0.15 => given.number(0.0..=1.0)?,
         /// The most positions that it holds, unless one iteration has more. Each takes about 150 bytes.
         positions: usize = 1_500_000 => given.integer(1..=100_000_000)?,

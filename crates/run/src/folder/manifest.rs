@@ -3,7 +3,7 @@
 use kboo_util::{Error, Result};
 
 use super::names::Span;
-use crate::config::defaults::HIDDEN;
+use crate::config::defaults::BUDGET_KEYS;
 use crate::sources::{Digests, Source, sources};
 use crate::{Change, Config, Given, LIMIT_KEYS, Resolved, changes, why_idle};
 
@@ -68,17 +68,23 @@ impl Manifest {
                 iteration + 1 + u64::from(is_of_games && is_played)
             ));
         }
-        (self.config, self.given) = (config, Some(given));
         // To train longer, or on another machine, is what resuming is for.
-        all.retain(|(key, _)| !LIMIT_KEYS.contains(key) && !["run.threads", HIDDEN].contains(key));
+        let follows_limit = |key: &&str| BUDGET_KEYS.contains(key) && given.is_open(key);
+        all.retain(|(key, _)| !LIMIT_KEYS.contains(key) && *key != "run.threads" && !follows_limit(key));
+        (self.config, self.given) = (config, Some(given));
         Ok(all.into_iter().map(|(_, change)| format!("Changed {change}")).collect())
     }
 
     /// Refuses settings that will not be trained with, since the run would pass for their result. `config` is
     /// what the `asked` ones resolve to.
     pub fn check_same_result(&self, asked: &Config, config: &Config) -> Result<()> {
+        let is_open = |key| self.given.as_ref().is_some_and(|given| given.is_open(key));
+        let follows_limit = |key: &&'static str| {
+            BUDGET_KEYS.contains(key) && is_open(key) && self.config.run.limit() != config.run.limit()
+        };
         let matters = |Change { key, .. }: &Change| {
             !OF_THE_MACHINE.contains(key)
+                && !follows_limit(key)
                 && [&self.config, config].iter().any(|config| why_idle(config, key).is_none())
         };
         let changed: Vec<Change> = changes(&self.config, config)?.into_iter().filter(matters).collect();

@@ -34,6 +34,8 @@ const VISITS_PER_SIMULATION: u32 = 8;
 const LARGEST_BATCH: u32 = 64;
 /// To other threads, the simulations of a batch under way look as if they had come back this much below their edge's value.
 const VIRTUAL_LOSS: f32 = 0.5;
+/// The virtual losses of many threads stop here, since PUCT would take a far lower value for that of an illegal move.
+const LOWEST_VALUE: f32 = -2.5;
 /// With so few seeds on the board, a tree can follow every line to its repetition, and so prove the result.
 const FEW_SEEDS: usize = 4;
 
@@ -144,7 +146,8 @@ impl<N: Nodes> Walker<'_, N> {
         let left = most.min(1 + visits / VISITS_PER_SIMULATION);
         if N::IS_SHARED && !link.is_proven() {
             // A virtual loss turns other threads away, until the edge's true value comes back.
-            own.values[lane] -= VIRTUAL_LOSS * left as f32 / (visits + left) as f32;
+            own.values[lane] =
+                (value - VIRTUAL_LOSS * left as f32 / (visits + left) as f32).max(LOWEST_VALUE);
             let visits = 1 + edges.iter().flat_map(|edges| edges.visits).sum::<i32>();
             node.choice =
                 select(edges, context.options.exploration_term(visits), context.options.priors) as u8;

@@ -22,6 +22,7 @@ const SMALLEST_RANGE: f32 = 1e-8;
 pub struct Gumbel {
     simulations: u64,
     value_scale: f32,
+    prior_temperature: f32,
     is_as_in_paper: bool,
     explores: bool,
     /// Each action's Gumbel draw for this move.
@@ -43,6 +44,7 @@ impl Gumbel {
         Self {
             simulations,
             value_scale,
+            prior_temperature: 1.0,
             is_as_in_paper: false,
             explores: false,
             draws,
@@ -60,6 +62,12 @@ impl Gumbel {
         Self { is_as_in_paper: true, ..self }
     }
 
+    /// Divides the logits of the root's priors by this, as KataGo does. Each target builds on the last one's prior, so
+    /// at 1, the default, a policy grows ever surer of itself. Above 1 it settles where the values put it.
+    pub fn prior_temperature(self, prior_temperature: f32) -> Self {
+        Self { prior_temperature, ..self }
+    }
+
     /// For each legal action, the logarithm of its prior plus its scaled value.
     fn improved_logits(&self, root: &Root) -> Policy {
         let most_visits = root.legal().map(|action| root.visits(action)).max().unwrap_or_default();
@@ -69,7 +77,7 @@ impl Gumbel {
         for action in root.legal() {
             let value =
                 rescaled.as_ref().map_or_else(|| completed_value(root, action).0, |values| values[action]);
-            logits[action] = root.prior(action).ln() + weight * value;
+            logits[action] = root.prior(action).ln() / self.prior_temperature + weight * value;
         }
         logits
     }

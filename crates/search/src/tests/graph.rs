@@ -96,7 +96,7 @@ fn threads_share_a_graph_whose_links_and_counts_add_up() {
         let tree = &search.tree;
         assert_eq!(tree.nodes[root].state, *search.game().state());
         for (number, node) in tree.nodes.iter().enumerate() {
-            assert!(node.mean.abs() <= 2.0);
+            assert!(node.mean.is_finite());
             for (edge, child) in tree.legal_edges(number).filter_map(|edge| Some((edge, edge.link.node()?))) {
                 assert_eq!(
                     tree.nodes[child].state,
@@ -108,8 +108,38 @@ fn threads_share_a_graph_whose_links_and_counts_add_up() {
 }
 
 #[test]
+fn a_second_node_of_a_played_position_is_a_repetition_too() {
+    let mut search = Search::new(&Game::new(&Rules::default()), SearchOptions::default());
+    let action = search.try_run(&mut Arbitrary, &Limit::default().nodes(50)).unwrap().unwrap().best().action;
+    let child = search.tree.edge(0, action).link.node().unwrap();
+    let (node, key) = (search.tree.nodes[child], search.tree.keys[child]);
+    let second = search.tree.push(&node, key, &Policy::default(), Default::default());
+    search.advance(action).unwrap();
+    assert_eq!([child, second].map(|node| search.tree.nodes[node].parents), [Parents::Played; 2]);
+}
+
+#[test]
+fn many_threads_at_one_lost_move_still_choose_it() {
+    #[derive(Clone)]
+    struct Slow;
+    impl Evaluator for Slow {
+        fn evaluate(&mut self, state: &State, _: &mut [f32]) -> f32 {
+            std::thread::sleep(Duration::from_micros(50));
+            if state.mover() == Seat::South { -1.0 } else { 1.0 }
+        }
+    }
+    let game = game("", "0-0-1-0-1-1-0-1-0-1-0-1-20-22-S");
+    let mut search = Search::new(&game, SearchOptions::default());
+    search.run_on_threads(&mut vec![Slow; 32], &Limit::default().time(Duration::from_millis(300))).unwrap();
+    for (number, node) in search.tree.nodes.iter().enumerate() {
+        let visits = search.tree.edges_of(number)[0].visits;
+        assert!((0..visits.len()).all(|action| visits[action] == 0 || node.state.legal().contains(action)));
+    }
+}
+
+#[test]
 fn threads_prove_what_one_does() {
-    let game = game("preset = 'kalah'\nhouses = 3\nseeds = 2", "2-2-2-2-2-2-0-0-S");
+    let game = game("preset = 'kalah'\nhouses = 3\nseeds = 2", "1-2-1-1-1-1-3-2-S");
     let values = |threads| {
         let mut search = Search::new(&game, SearchOptions::default().exploration(50.0));
         let mut moves = run_shared(&mut search, threads, u64::MAX).0.moves;

@@ -21,7 +21,8 @@ pub(crate) fn policy_maker(policy: impl RootPolicy + Clone + 'static) -> MakePol
 /// The Gumbel or PUCT root that the settings ask for.
 pub fn root_policy(settings: &SelfPlaySettings) -> MakePolicy {
     if settings.gumbel {
-        let gumbel = Gumbel::new(settings.simulations, settings.gumbel_scale as f32);
+        let gumbel = Gumbel::new(settings.simulations, settings.gumbel_scale as f32)
+            .prior_temperature(settings.gumbel_temperature as f32);
         policy_maker(if settings.gumbel_target == GumbelTarget::Paper {
             gumbel.as_in_paper()
         } else {

@@ -149,14 +149,23 @@ fn plan(arguments: &Arguments, base: &Config, load: Load) -> Result<Plan> {
         .iter()
         .map(|text| Ok(parse_override(text, "--sweep")?.key))
         .collect::<Result<Vec<_>>>()?;
-    for change in
-        resolved.iter().map(|other| changes(&resolved[0], other)).collect::<Result<Vec<_>>>()?.concat()
-    {
-        let Change { key, old, new } = change;
-        if key.starts_with("network.") && !swept.iter().any(|swept| swept == key) {
+    let mut differences =
+        resolved.iter().map(|other| changes(&resolved[0], other)).collect::<Result<Vec<_>>>()?;
+    for differences in &mut differences {
+        // A network's width may follow a swept limit.
+        let is_unasked = |change: &Change| {
+            change.key.starts_with("network.") && !swept.iter().any(|key| key == change.key)
+        };
+        differences.retain(|change| {
+            is_unasked(change) && resolved.iter().any(|config| config.run.init_from.is_some())
+        });
+        if let Some(Change { key, old, new }) = differences.first() {
+            let set =
+                |Change { key, new, .. }: &Change| format!(" --set {key}={}", new.replace([' ', '"'], ""));
             return Err(Error::Input(format!(
                 "--sweep: through `run.init_from`, some runs would have `{key} = {old}` and others {new}; \
-                 give all of them the same with --set"
+                 give all of them the same with{}",
+                differences.iter().map(set).collect::<String>()
             )));
         }
     }
