@@ -31,7 +31,7 @@ def test_positions_and_environments_give_it_only_when_asked():
     for action in (5, 5, 4, 4):
         observation = env.step(action)[0]
     assert np.array_equal(observation, rich)
-    with pytest.raises(ValueError, match="plain or rich"):
+    with pytest.raises(ValueError, match="plain, rich or pairs"):
         kboo.Rules("kboo", inputs="poor")
 
 

@@ -52,7 +52,7 @@ fn a_resumed_run_keeps_an_earlier_set_and_takes_what_has_changed_in_the_file() {
         "a removed line takes back only its own"
     );
     sandbox.write("my.toml", format!("{TINY}selfplay.lambda = 0.7"));
-    assert_eq!(values(train(&sandbox, "my.toml", 6, "")), (0.7, 5.0, 3));
+    assert_eq!(values(train(&sandbox, "my.toml", 6, "")), (0.7, 2.5, 3));
     sandbox.run(&format!("trainer --config my.toml {SHORT}")).ok().says(&["after 6 iterations"]);
 }
 
@@ -190,6 +190,10 @@ fn a_run_that_gets_more_time_grows_unless_its_width_was_given() {
         config.run.dir = sandbox.path("run");
         Trainer::new(config.clone()).unwrap().train().unwrap();
         config.run.iterations = Some(10_000);
+        // A start that is stopped before its first iteration leaves the narrow network under the new settings.
+        let stop = kboo::Stop::default();
+        stop.request();
+        Trainer::new(config.clone()).unwrap().stop_on(&stop).train().unwrap();
         for iteration in [4, 5] {
             let mut trainer = Trainer::new(config.clone()).unwrap();
             trainer.train_with(|_| std::ops::ControlFlow::Break(())).unwrap();

@@ -47,6 +47,14 @@ fn a_checkpoint_for_the_rich_observation_gives_the_values_it_gave() {
     assert_gives(&sandbox, "net.safetensors", 0.4634, 0.3844);
 }
 
+/// It reads the pairs observation, squares its first layer, and has the head `lead`.
+#[test]
+fn a_checkpoint_of_format_3_gives_the_values_it_gave() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("tests/stored/checkpoint-3.safetensors", "net.safetensors");
+    assert_gives(&sandbox, "net.safetensors", 0.3338, 0.0027);
+}
+
 /// Its games are of format 2. They have their own start, and some came from a file of records that is gone.
 #[test]
 fn a_run_folder_with_a_state_of_format_4_carries_on_with_its_league() {

@@ -116,7 +116,7 @@ fn a_first_network_is_swept_against_none() {
     let sweep = "trainer --config c.toml --sweep run.init_from=false,champion --seeds 1 --games 20 --think nodes=1 --json";
     let refusal = sandbox.run(sweep);
     let advice = refusal.err.split_once("give all of them the same with").unwrap().1.trim().to_owned();
-    refusal.refuses(&["`network.hidden"]);
+    refusal.refuses(&["`network.", "--set network.hidden="]);
     let table = sandbox.run(&format!("{sweep} {advice}")).json();
     assert!(
         table[0]["player"] == "run.init_from=champion" && table[0]["elo"].as_f64() > Some(100.0),

@@ -21,11 +21,8 @@ fn sandbox() -> Sandbox {
 fn a_collapsed_network_is_told_of_in_the_log_the_result_and_the_metrics() {
     let sandbox = sandbox();
     let train = "trainer --config empty.toml --set run.iterations=20 --set run.table_boards=0 --set run.dir";
-    let parts = ["collapsed", "`learner.learning_rate = 0.1` is too high"];
-    assert_has(
-        &sandbox.run(&format!("{train}=dead --set learner.learning_rate=0.1")).says(&parts).err,
-        &parts,
-    );
+    let parts = ["collapsed", "`learner.learning_rate = 1` is too high"];
+    assert_has(&sandbox.run(&format!("{train}=dead --set learner.learning_rate=1")).says(&parts).err, &parts);
     assert_has(sandbox.metrics("dead")[19]["warnings"][0].as_str().unwrap(), &parts);
     sandbox.run(&format!("{train}=sound")).ok();
     assert!(sandbox.metrics("sound").iter().all(|line| line["warnings"].is_null()));

@@ -168,6 +168,11 @@ impl TensorFile {
         Ok(tensor.data.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect())
     }
 
+    /// The shape of a tensor.
+    pub fn shape(&self, name: &str) -> Result<&[usize], String> {
+        Ok(&self.tensor(name)?.shape)
+    }
+
     fn tensor(&self, name: &str) -> Result<&Tensor, String> {
         self.tensors.get(name).ok_or_else(|| format!("it has no tensor `{name}`"))
     }

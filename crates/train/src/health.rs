@@ -52,14 +52,18 @@ impl<'a> HealthCheck<'a> {
         }
         let actions = self.config.rules.action_count();
         let (logits, values) = network.evaluate(&self.probe, actions)?;
-        let of_actions = (0..actions).map(|action| range(logits[action..].iter().step_by(actions).copied()));
+        let of_actions =
+            (0..actions).map(|action| usual_range(logits[action..].iter().step_by(actions).copied()));
         // A value that follows the lead in seeds differs even if no unit is alive.
         let has_lead = network.kernel().is_some_and(|network| network.weights().architecture().lead);
-        let widest =
-            of_actions.fold(if has_lead { 0.0 } else { range(values.iter().map(|value| value.0)) }, f32::max);
+        let widest = of_actions
+            .fold(if has_lead { 0.0 } else { usual_range(values.iter().map(|value| value.0)) }, f32::max);
         let is_flat = widest < if steps >= LEAST_STEPS { FLAT_OUTPUTS } else { EQUAL_OUTPUTS };
         Ok(is_flat.then(|| {
-            format!("The network has collapsed: it gives one answer for all positions. {}", self.cause())
+            format!(
+                "The network has collapsed: it gives one answer for nearly all positions. {}",
+                self.cause()
+            )
         }))
     }
 
@@ -79,6 +83,13 @@ impl<'a> HealthCheck<'a> {
             format!("Start a new run with wider hidden layers, or a lower rate than {rate}.")
         }
     }
+}
+
+/// The range without the highest and the lowest eighth, since a few positions may still wake a unit.
+fn usual_range(values: impl Iterator<Item = f32>) -> f32 {
+    let mut values: Vec<f32> = values.collect();
+    values.sort_by(f32::total_cmp);
+    values[values.len() - 1 - values.len() / 8] - values[values.len() / 8]
 }
 
 fn range(values: impl Iterator<Item = f32>) -> f32 {

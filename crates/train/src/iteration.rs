@@ -62,6 +62,7 @@ impl<'a> Iteration<'a> {
         let unseen = self.records.map_or(&games.data, |records| &records.held_out);
         let plays_ahead = config.run.iterations != Some(number) && !last.cursor.is_pending(config);
         let learn = || {
+            learner.grow_to(config)?;
             let (held_out, losses) =
                 (workers.test(learner, unseen), workers.learn(learner, replay, &schedule)?);
             let network =

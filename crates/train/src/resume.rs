@@ -10,8 +10,8 @@ use kboo_util::{Error, MAX_THREADS, Result, with_threads};
 
 use crate::endgames::given_tables;
 use crate::init_from;
-use crate::learner::{Learner, open_device, software_warning};
-use crate::model::{Perceptron, SharedModel};
+use crate::learner::{open_device, software_warning};
+use crate::model::SharedModel;
 use crate::rating::Rater;
 use crate::records::{Cursor, Records};
 use crate::state::RunState;
@@ -116,11 +116,6 @@ fn resume(
     }
     if config.learner.optimizer != manifest.config.learner.optimizer {
         state.learner = state.learner.afresh();
-    }
-    if let Some(network) = state.network.kernel().filter(|_| config.network != manifest.config.network) {
-        let wider = Perceptron::widened(network.weights(), config.network.architecture(), config.run.seed)?;
-        state.learner = Learner::new(config.encoder(), Arc::new(wider));
-        state.network = state.learner.freeze()?;
     }
     let (tables, records) = supplies(config, state.cursor, &mut notices)?;
     notices.extend(MetricsLog::read(&config.run.dir, iteration)?.notices(manifest.lines, config));

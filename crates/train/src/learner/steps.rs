@@ -1,10 +1,11 @@
 //! A model in training, and the steps that it takes.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use burn::tensor::Device;
 use kboo_env::Encoder;
-use kboo_run::{DeviceName, LearnerSettings};
+use kboo_run::{Config, DeviceName, LearnerSettings};
 use kboo_util::random::Generator;
 use kboo_util::{Result, Stop};
 use rand::SeedableRng;
@@ -17,7 +18,7 @@ use super::schedule::Schedule;
 use crate::activity::Gauge;
 use crate::deadline::Deadline;
 use crate::kernels::{LossWeights, Losses, Pass, StepRule, Targets};
-use crate::model::{ModelEvaluator, Observations, Parameter, SharedModel};
+use crate::model::{ModelEvaluator, Observations, Parameter, Perceptron, SharedModel};
 use crate::network::InferenceModel;
 use crate::replay::Replay;
 use crate::selfplay::{Sample, SelfPlayData};
@@ -55,6 +56,17 @@ impl Learner {
     /// The same model, with optimisers that have taken no step.
     pub fn afresh(&self) -> Self {
         Self::new(self.encoder.clone(), self.model.clone())
+    }
+
+    /// Widens the first layer of a built-in network, if the run's settings have outgrown it.
+    pub fn grow_to(&mut self, config: &Config) -> Result<()> {
+        let Some(perceptron) = (&*self.model as &dyn Any).downcast_ref::<Perceptron>() else { return Ok(()) };
+        if perceptron.width() < config.network.hidden[0] {
+            let weights = perceptron.weights(&self.encoder)?;
+            let wider = Perceptron::widened(&weights, config.network.architecture(), config.run.seed)?;
+            *self = Self::new(self.encoder.clone(), Arc::new(wider)).moved_to(config.run.device)?;
+        }
+        Ok(())
     }
 
     /// The same learner on a device.

@@ -28,7 +28,7 @@ impl Learner {
         own: Option<&SharedModel>,
         steps: usize,
     ) -> Result<Self, String> {
-        let like = own.cloned().map_or_else(|| blank_perceptron(config), Ok)?;
+        let like = own.cloned().map_or_else(|| blank_perceptron(file, config), Ok)?;
         let learner = Self::new(config.encoder(), read_model(&*like, file, PARAMETERS)?);
         let states = learner.parameters.iter().map(|parameter| OptimiserState::read(parameter, file, steps));
         Ok(Self { optimisers: states.collect::<Result<_, _>>()?, steps, ..learner })
@@ -58,8 +58,12 @@ impl Learner {
     }
 }
 
-/// A perceptron of the settings' shape, whose weights do not matter.
-fn blank_perceptron(config: &Config) -> Result<SharedModel, String> {
-    let perceptron = Perceptron::untrained(&config.rules, config.network.architecture(), 0);
+/// A perceptron of the shape that a file holds, whose weights do not matter. Its first layer may have yet to grow to
+/// that of the settings.
+fn blank_perceptron(file: &TensorFile, config: &Config) -> Result<SharedModel, String> {
+    let mut architecture = config.network.architecture();
+    let stored = file.shape(&format!("{PARAMETERS}.input.bias"))?.iter().product();
+    architecture.hidden[0] = architecture.hidden[0].min(stored);
+    let perceptron = Perceptron::untrained(&config.rules, architecture, 0);
     Ok(Arc::new(perceptron.map_err(|error| error.to_string())?))
 }

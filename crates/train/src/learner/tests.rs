@@ -96,7 +96,6 @@ fn every_kernel_variant_equals_burns_forward() {
     let networks = [
         "hidden = [128, 64, 64]",
         "hidden = [1]",
-        "hidden = [192, 32], inputs = 'rich', squared = false, value = 'scalar'",
         "hidden = [37, 200, 5]",
         "hidden = [288, 96]",
         "hidden = [40], blocks = 1",
@@ -106,8 +105,12 @@ fn every_kernel_variant_equals_burns_forward() {
         "hidden = [24, 5], blocks = 20",
     ];
     let presets: Vec<&str> = Rules::preset_names().collect();
-    for (network, preset) in networks.repeat(2).into_iter().zip(presets.into_iter().cycle()) {
-        let (learner, replay) = trained_as(preset, network);
+    // Pairs triple the rows whose rounding errors add up, and a square doubles their effect.
+    let kinds = [("inputs = 'rich', squared = false", 0.01), ("inputs = 'pairs', squared = true", 0.03)];
+    let cases =
+        kinds.into_iter().flat_map(|kind| networks.repeat(2).into_iter().zip([kind].into_iter().cycle()));
+    for ((network, (kind, tolerance)), preset) in cases.zip(presets.into_iter().cycle()) {
+        let (learner, replay) = trained_as(preset, &format!("{network}, {kind}"));
         assert!(learner.freeze().unwrap().kernel().unwrap().is_quantised(), "{network} plays in the kernel");
         let samples = states(learner.encoder.rules(), &replay);
         let heads = learner.model.heads(&Observations::new(&learner.encoder, &samples, &learner.device));
@@ -122,12 +125,8 @@ fn every_kernel_variant_equals_burns_forward() {
         };
         for simd in Simd::available() {
             let ours = outputs(simd);
-            println!(
-                "{network} {preset} {}",
-                ours.0.iter().zip(&logits).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
-            );
-            //X
-            assert_close(&ours.1, &values, 0.01);
+            assert_close(&ours.0, &logits, tolerance);
+            assert_close(&ours.1, &values, tolerance);
             assert_eq!(ours, outputs(Simd::best()), "{simd} gives the same bits");
         }
     }

@@ -117,6 +117,11 @@ impl Perceptron {
         Ok(Self::new(weights.rules(), fresh.architecture(), &layers))
     }
 
+    /// The units of its first layer.
+    pub fn width(&self) -> usize {
+        self.input.bias.dims()[0]
+    }
+
     /// Its hidden layers after the first, and its residual blocks.
     pub fn depths(&self) -> (usize, usize) {
         (self.hidden.len(), self.blocks.len() / 2)
