@@ -113,8 +113,8 @@ def test_noise_follows_its_seed():
 
 
 def test_a_network_of_ones_own_plays_a_match():
-    tensors = load_file(CHAMPION)
-    player = kboo.Searcher(lambda observations, _: forward(tensors, observations), nodes=20)
+    network = kboo.Network(CHAMPION)
+    player = kboo.Searcher(lambda observations, _: forward(network, observations), nodes=20)
     result = kboo.match("greedy", player, "kboo", games=40, seed=1)
     assert result.losses >= 38 and result.distinct_games == 40
 

@@ -17,7 +17,8 @@ PLAIN_SIZE = kboo.Rules().observation_size
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rich") / "run"
-    kboo.train({"run": {"dir": folder, "iterations": 2, "table_boards": 0}, "selfplay": {"games": 10}})
+    run = {"dir": folder, "iterations": 2, "table_boards": 0}
+    kboo.train({"run": run, "selfplay": {"games": 10}, "network": {"inputs": "rich"}})
     return folder
 
 

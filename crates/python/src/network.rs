@@ -8,7 +8,7 @@ use kboo_net::{Architecture, Checkpoint, Layer, OnnxOutputs, Weights, export_onn
 use kboo_rules::{Relative, State};
 use kboo_run::{NetworkSettings, from_overrides};
 use kboo_search::{BatchEvaluator, Limit, MAX_NODES, Search, SearchOptions};
-use kboo_util::{Stop, parse_settings};
+use kboo_util::Stop;
 use numpy::{AllowTypeChange, PyArray1, PyArrayLikeDyn, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -194,7 +194,7 @@ impl Network {
 }
 
 /// Writes a checkpoint from each layer's weight, `[inputs, outputs]`, and bias. Unless the network is a plain one,
-/// `architecture` is its [network] table, of which `hidden` and `inputs` may be left out.
+/// `architecture` is its [network] table, of which `hidden`, `inputs` and the value `lead` may be left out.
 #[pyfunction]
 #[pyo3(signature = (path, layers, game, *, iteration = Whole(0), architecture = None))]
 #[pyo3(text_signature = "(path, layers, game, *, iteration=0, architecture=None)")]
@@ -213,19 +213,24 @@ pub fn write_checkpoint(
         .map(|table| settings_of(table, "network.", "`architecture`"))
         .transpose()?
         .unwrap_or_default();
-    let plain = parse_settings("network = { squared = false, value = 'scalar' }", "a plain network")
-        .map_err(raise)?;
-    let mut architecture =
-        from_overrides([plain, given.clone()].concat()).map_err(raise)?.network.architecture();
-    if given.iter().all(|setting| setting.key != "network.hidden") {
+    let mut architecture = from_overrides(given.clone()).map_err(raise)?.network.architecture();
+    let is_left_out = |key: &str| given.iter().all(|setting| setting.key != key);
+    if is_left_out("network.hidden") {
         let count = before_head.len().saturating_sub(2 * architecture.blocks).max(1);
         architecture.hidden = before_head[..count].iter().map(|[_, bias]| bias.len()).collect();
     }
-    if given.iter().all(|setting| setting.key != "network.inputs") {
+    if is_left_out("network.inputs") {
         let fits = |&inputs: &Inputs| {
             layers[0][0].shape().first() == Some(&Encoder::with_inputs(game.get(), inputs).size())
         };
         architecture.inputs = [Inputs::Rich, Inputs::Pairs].into_iter().find(fits).unwrap_or(game.0.inputs());
+    }
+    if is_left_out("network.value") {
+        architecture.lead =
+            architecture.widths(game.get()).last() == layers.last().map(|[_, bias]| bias.len()).as_ref();
+    }
+    if is_left_out("network.squared") {
+        architecture.squared = architecture.lead || architecture.inputs == Inputs::Pairs;
     }
     let widths = architecture.widths(game.get());
     if layers.len() + 1 != widths.len() {
