@@ -9,11 +9,14 @@ use rand::Rng;
 use crate::context::Context;
 use crate::graph::{Owned, Walk, Walker};
 use crate::oracle::SharedOracle;
+use crate::tree::edges::node_visits;
 use crate::tree::{Edge, Parents, Tree};
 use crate::{Analysis, Budget, Evaluator, Limit, MoveAnalysis, Oracle, Root, SearchOptions, Simulations};
 
 /// The simulations between two looks at the clock.
 pub(crate) const CLOCK_PERIOD: u64 = 16;
+/// So many nodes are not worth a sweep.
+const FEW_NODES: usize = 256;
 /// The root's visits stop here, however many searches add to them, so that no count overflows.
 pub(crate) const MAX_VISITS: i32 = 2_000_000_000;
 
@@ -69,7 +72,8 @@ impl Search {
     /// Forgets the tree and follows another game.
     pub fn restart(&mut self, game: &Game) {
         self.context.game.clone_from(game);
-        (self.root, self.walk) = (None, Walk::default());
+        self.root = None;
+        self.walk.abandon();
     }
 
     /// The game as far as the search has followed it.
@@ -91,9 +95,19 @@ impl Search {
         if self.context.options.is_graph {
             self.advance_in_graph(last, before);
         }
-        // Sweeping only once dead nodes outnumber the live is cheap, and still keeps the nodes in a core's cache.
-        self.needs_sweep = self.tree.nodes.len() / 2 > self.root_visits as usize + 256;
+        self.needs_sweep = self.is_mostly_dead(FEW_NODES);
         Ok(())
+    }
+
+    /// Whether the nodes that the game has left behind outnumber the live ones, and twice `spare` more. Sweeping only
+    /// then is cheap, and still keeps the nodes in a core's cache.
+    fn is_mostly_dead(&self, spare: usize) -> bool {
+        self.tree.nodes.len() / 2 > self.root_visits as usize + spare
+    }
+
+    /// Sweeps sooner, since many searches share the cache. A graph is left alone, where dead nodes can come back to life.
+    pub(crate) fn keep_small(&mut self) {
+        self.needs_sweep |= !self.context.options.is_graph && self.is_mostly_dead(FEW_NODES / 16);
     }
 
     /// Settles the root of a graph, after a move from the node `last`, which had so many visits.
@@ -101,7 +115,7 @@ impl Search {
         let (state, tree) = (self.context.game.state(), &mut self.tree);
         // A move that repeats a position may still lead to that position's node.
         let Some(root) = self.root.take().filter(|&node| tree.nodes[node].state == *state) else { return };
-        self.root_visits = 1 + tree.legal_edges(root).map(|edge| edge.visits).sum::<i32>();
+        self.root_visits = node_visits(tree.edges_of(root));
         self.visits_left_behind = self.visits_left_behind.saturating_add((visits - self.root_visits).max(0));
         self.root = Some(root).filter(|_| self.visits_left_behind < (i32::MAX - MAX_VISITS) / 2);
         tree.unlink(last);

@@ -2,7 +2,7 @@
 
 use kboo_rules::Reward;
 
-use crate::tree::edges::Priors;
+use crate::tree::edges::{Edges, Priors, node_visits, select};
 
 /// The constants of a [`Search`](crate::Search).
 ///
@@ -88,6 +88,12 @@ impl SearchOptions {
         let doublings =
             ((visits + STEADY_VISITS).to_bits() - STEADY_VISITS.to_bits()) as i32 as f32 / (1 << 23) as f32;
         term * (1.0 + self.growth * doublings)
+    }
+
+    /// The action that PUCT takes at a node of these edges.
+    #[inline(always)]
+    pub(crate) fn select(&self, edges: &[Edges]) -> u8 {
+        select(edges, self.exploration_term(node_visits(edges)), self.priors) as u8
     }
 
     /// The weight of the prior against the values found, from 0 to 100: PUCT's constant, c_puct.

@@ -20,13 +20,15 @@ mod backup;
 mod nodes;
 mod threads;
 
+use std::ops::ControlFlow::{Break, Continue};
+
 use kboo_rules::{Position, State};
 
-use self::backup::{Summary, summarise};
 pub(crate) use self::nodes::{Nodes, Owned};
 use crate::Evaluator;
 use crate::context::Context;
-use crate::tree::edges::{Edges, LANES, Link, select};
+use crate::tree::edges::{Edges, Link};
+use crate::tree::vectors::LANES;
 use crate::tree::{Node, Parents};
 
 /// A batch has one simulation, and one more for every so many visits of its edge.
@@ -81,6 +83,11 @@ impl Walk {
     pub fn is_at_root(&self) -> bool {
         self.path.is_empty()
     }
+
+    /// Forgets the batches under way.
+    pub fn abandon(&mut self) {
+        self.path.clear();
+    }
 }
 
 impl<N: Nodes> Walker<'_, N> {
@@ -93,9 +100,7 @@ impl<N: Nodes> Walker<'_, N> {
                 root,
                 #[inline(always)]
                 |node, edges| {
-                    let visits = 1 + edges.iter().flat_map(|edges| edges.visits).sum::<i32>();
-                    let choice = || select(edges, options.exploration_term(visits), options.priors);
-                    node.choice = first.unwrap_or_else(choice) as u8;
+                    node.choice = first.map_or_else(|| options.select(edges), |first| first as u8);
                     Self::enter(self.context, root, node, edges, most)
                 },
             );
@@ -148,9 +153,7 @@ impl<N: Nodes> Walker<'_, N> {
             // A virtual loss turns other threads away, until the edge's true value comes back.
             own.values[lane] =
                 (value - VIRTUAL_LOSS * left as f32 / (visits + left) as f32).max(LOWEST_VALUE);
-            let visits = 1 + edges.iter().flat_map(|edges| edges.visits).sum::<i32>();
-            node.choice =
-                select(edges, context.options.exploration_term(visits), context.options.priors) as u8;
+            node.choice = context.options.select(edges);
         }
         Step { node: number, action, link, value, done: 0, left }
     }
@@ -244,7 +247,7 @@ impl<N: Nodes> Walker<'_, N> {
         self.nodes.with(
             child,
             #[inline(always)]
-            |node, edges| node.choice = select(edges, options.exploration_term(1), options.priors) as u8,
+            |node, edges| node.choice = options.select(edges),
         );
         if parents == Parents::One {
             self.nodes.index().insert(key, child);
@@ -265,7 +268,7 @@ impl<N: Nodes> Walker<'_, N> {
                 (step.done, step.left) = (step.done + done, step.left - done);
                 step.left
             });
-            let (mean, is_proven, next) = self.nodes.with(
+            let next = self.nodes.with(
                 number,
                 #[inline(always)]
                 |node, edges| {
@@ -279,25 +282,21 @@ impl<N: Nodes> Walker<'_, N> {
                         own.links[lane] = link;
                         node.unproven &= !(u32::from(link.is_proven()) << action);
                     }
-                    let Summary { mean, visits } = summarise(node, edges);
-                    let options = &context.options;
-                    node.choice = select(edges, options.exploration_term(visits), options.priors) as u8;
-                    node.mean = mean;
-                    let goes_on = left > 0 && node.unproven != 0 && !is_ending;
-                    (
-                        mean,
-                        node.unproven == 0,
-                        goes_on.then(|| Self::enter(context, number, node, edges, left)),
-                    )
+                    node.choice = context.options.select(edges);
+                    if left > 0 && node.unproven != 0 && !is_ending {
+                        return Continue(Self::enter(context, number, node, edges, left));
+                    }
+                    node.mean = backup::mean(node, edges);
+                    Break((node.mean, node.unproven == 0))
                 },
             );
             match (next, above) {
-                (Some(step), _) => return path.push(step),
-                (None, Some(step)) => {
+                (Continue(step), _) => return path.push(step),
+                (Break((mean, is_proven)), Some(step)) => {
                     value = step.link.flip_view(mean);
                     step.link = if is_proven { step.link.proven() } else { step.link };
                 }
-                (None, None) => {}
+                (Break(_), None) => {}
             }
         }
     }

@@ -25,6 +25,7 @@ impl<'a> BatchItem<'a> {
         explores: bool,
         rng: &'a mut dyn Rng,
     ) -> Self {
+        search.keep_small();
         let is_finished = search.game().is_over();
         Self { search, policy, explores, rng, wanted: None, done: 0, is_finished }
     }

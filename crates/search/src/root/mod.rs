@@ -11,7 +11,8 @@ use rand::Rng;
 use rand_distr::{Distribution, Gamma};
 
 use crate::tree::Tree;
-use crate::tree::edges::{Edges, LANES, select};
+use crate::tree::edges::Edges;
+use crate::tree::vectors::LANES;
 use crate::{MAX_ACTIONS, Policy, SearchOptions};
 
 /// A number of visits for each action.
@@ -46,8 +47,7 @@ impl<'a> Root<'a> {
         for ((edges, own), kept) in edges.iter_mut().zip(own).zip(kept.as_chunks::<LANES>().0) {
             *edges = Edges { visits: std::array::from_fn(|lane| own.visits[lane] - kept[lane]), ..*own };
         }
-        let visits = 1 + edges[..own.len()].iter().flat_map(|edges| edges.visits).sum::<i32>();
-        select(&edges[..own.len()], self.options.exploration_term(visits), self.options.priors)
+        self.options.select(&edges[..own.len()]).into()
     }
 
     /// [`Root::visit_shares`] without the `kept` visits.

@@ -1,10 +1,11 @@
 //! A node's moves, eight to a vector, and the PUCT rule that picks among them.
 
+use bytemuck::cast;
 use kboo_util::exps;
+use wide::{f32x8, i32x8};
 
+use super::vectors::{LANES, blend, greatest, mask_of, only, sum, total};
 use crate::MAX_ACTIONS;
-
-pub(crate) const LANES: usize = 8;
 
 /// The value of an illegal action: no bonus lifts it to that of a legal one.
 const ILLEGAL: f32 = -1e20;
@@ -19,32 +20,6 @@ pub(crate) enum Priors {
     AsGiven,
     /// By its square root, and no less than that of [`LEAST_PRIOR`]. So every move is tried sooner or later.
     Flattened,
-}
-
-/// A vector of what `each` gives for every lane. Plain loops like this one become the widest instructions at hand.
-#[inline(always)]
-pub(crate) fn lanes<T: Copy + Default>(each: impl Fn(usize) -> T) -> [T; LANES] {
-    let mut vector = [T::default(); LANES];
-    for (lane, number) in vector.iter_mut().enumerate() {
-        *number = each(lane);
-    }
-    vector
-}
-
-/// For each lane, a vector that has all bits set there and none elsewhere.
-static ONLY: [[i32; LANES]; LANES] = {
-    let (mut table, mut lane) = ([[0; LANES]; LANES], 0);
-    while lane < LANES {
-        table[lane][lane] = -1;
-        lane += 1;
-    }
-    table
-};
-
-/// `yes` if `mask` has all its bits set, and `no` if it has none.
-#[inline(always)]
-fn blend(mask: i32, yes: f32, no: f32) -> f32 {
-    f32::from_bits(yes.to_bits() & mask as u32 | no.to_bits() & !mask as u32)
 }
 
 /// Where an edge leads: a node's number, and what is known without looking at the node.
@@ -122,10 +97,15 @@ impl Edges {
     /// that is read soon after one of its lanes was written has to wait.
     #[inline(always)]
     pub fn visit(&mut self, lane: usize, visits: i32, value: f32) {
-        let only = &ONLY[lane];
-        self.visits = lanes(|at| self.visits[at] + (visits & only[at]));
-        self.values = lanes(|at| blend(only[at], value, self.values[at]));
+        self.visits = (i32x8::from(self.visits) + (only(lane) & i32x8::splat(visits))).into();
+        self.values = blend(only(lane), f32x8::splat(value), self.values.into()).into();
     }
+}
+
+/// A node's visits: those of its edges, and one for its own evaluation.
+#[inline(always)]
+pub(crate) fn node_visits(edges: &[Edges]) -> i32 {
+    1 + total(edges.iter().fold(i32x8::ZERO, |sums, edges| sums + i32x8::from(edges.visits)))
 }
 
 /// What an untried action is taken to be worth.
@@ -137,11 +117,11 @@ pub(crate) struct Guess {
     pub spread: f32,
 }
 
-/// For each lane, all bits if it is `legal`; and its logit within bounds, or the lowest if it is illegal or NaN.
+/// The logits within bounds, with the lowest for each that is NaN or not `legal`.
 #[inline(always)]
-fn tamed(logits: &[f32; LANES], legal: u32) -> ([i32; LANES], [f32; LANES]) {
-    let is_legal = lanes(|at| -i32::from(legal & 1 << at != 0));
-    (is_legal, lanes(|at| blend(is_legal[at], lesser(greater(logits[at], LOWEST), -LOWEST), LOWEST)))
+fn clamped(logits: &[f32; LANES], legal: i32x8) -> f32x8 {
+    let (logits, lowest) = (f32x8::from(*logits), f32x8::splat(LOWEST));
+    blend(legal & cast::<_, i32x8>(logits.simd_gt(lowest)), logits.fast_min(-lowest), lowest)
 }
 
 /// Appends the edges of a new node.
@@ -155,24 +135,23 @@ pub(crate) fn push_edges(edges: &mut Vec<Edges>, logits: &[[f32; LANES]], legal:
 /// Writes the edges of a new node, with softmax priors over the `legal` actions.
 #[inline(always)]
 pub(crate) fn fill_edges(edges: &mut [Edges], logits: &[[f32; LANES]], legal: u32, guess: Guess) {
-    let (logits, mut top) = (&logits[..edges.len()], LOWEST);
+    let (logits, mut top) = (&logits[..edges.len()], f32x8::splat(LOWEST));
     for (vector, logits) in logits.iter().enumerate() {
-        top = greater(top, greatest(tamed(logits, legal >> (LANES * vector)).1));
+        top = top.fast_max(clamped(logits, mask_of(legal >> (LANES * vector))));
     }
-    let mut sums = [0.0; LANES];
+    let (top, mut sums) = (greatest(top), f32x8::ZERO);
     for (vector, (edges, logits)) in edges.iter_mut().zip(logits).enumerate() {
-        let (is_legal, logits) = tamed(logits, legal >> (LANES * vector));
-        let odds = exps(lanes(|at| logits[at] - top));
-        let priors = lanes(|at| blend(is_legal[at], odds[at], 0.0));
-        let values = lanes(|at| {
-            blend(is_legal[at], guess.favourite - guess.spread * (1.0 - odds[at].sqrt()), ILLEGAL)
-        });
-        *edges = Edges { priors, values, ..Edges::NONE };
-        sums = lanes(|at| sums[at] + priors[at]);
+        let legal = mask_of(legal >> (LANES * vector));
+        let odds = f32x8::from(exps((clamped(logits, legal) - top).into()));
+        let priors = blend(legal, odds, f32x8::ZERO);
+        let guesses = guess.favourite - guess.spread * (1.0 - odds.sqrt());
+        let values = blend(legal, guesses, f32x8::splat(ILLEGAL));
+        *edges = Edges { priors: priors.into(), values: values.into(), ..Edges::NONE };
+        sums += priors;
     }
     let scale = sum(sums).recip();
     for edges in edges {
-        edges.priors = lanes(|at| edges.priors[at] * scale);
+        edges.priors = (f32x8::from(edges.priors) * scale).into();
     }
 }
 
@@ -181,55 +160,19 @@ pub(crate) fn fill_edges(edges: &mut [Edges], logits: &[[f32; LANES]], legal: u3
 pub(crate) fn select(node: &[Edges], exploration: f32, priors: Priors) -> usize {
     // Each score carries its action in its five lowest bits, so one maximum finds both.
     const ACTION: i32 = MAX_ACTIONS as i32 - 1;
-    let mut best = [0.0; LANES];
-    for (edges, first) in node.iter().zip((0..).step_by(LANES)) {
+    let (mut best, mut actions) = (f32x8::ZERO, i32x8::from([0, 1, 2, 3, 4, 5, 6, 7]));
+    for edges in node {
         let weights = match priors {
-            Priors::AsGiven => edges.priors,
-            Priors::Flattened => lanes(|at| greater(edges.priors[at], LEAST_PRIOR).sqrt()),
+            Priors::AsGiven => f32x8::from(edges.priors),
+            Priors::Flattened => f32x8::from(edges.priors).fast_max(f32x8::splat(LEAST_PRIOR)).sqrt(),
         };
+        let bonus = exploration * (weights / (i32x8::from(edges.visits) + 1).round_float());
         // Adding 3 keeps scores clear of zero, where those bits would make slow subnormal numbers.
-        let scores = lanes(|at| {
-            (edges.values[at] + 3.0) + exploration * (weights[at] / (edges.visits[at] + 1) as f32)
-        });
-        best = lanes(|at| {
-            greater(
-                f32::from_bits((scores[at].to_bits() as i32 & !ACTION | (first + at as i32)) as u32),
-                best[at],
-            )
-        });
+        let scores: i32x8 = cast((f32x8::from(edges.values) + 3.0) + bonus);
+        best = cast::<_, f32x8>(scores & i32x8::splat(!ACTION) | actions).fast_max(best);
+        actions += i32x8::splat(LANES as i32);
     }
-    // No score is negative, so as integers they keep their order.
-    (lanes(|at| best[at].to_bits() as i32).into_iter().fold(0, i32::max) & ACTION) as usize
-}
-
-/// The greater of two numbers, or `b` if `a` is NaN.
-#[inline(always)]
-pub(crate) fn greater(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
-}
-
-#[inline(always)]
-fn lesser(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
-}
-
-#[inline(always)]
-pub(crate) fn greatest(numbers: [f32; LANES]) -> f32 {
-    let [low, high]: [wide::f32x4; 2] = bytemuck::cast(numbers);
-    // `wide`'s own reductions hold an SSE instruction in assembly. Amid AVX code, that makes Intel's processors
-    // switch modes, which takes longer than the whole rest of a simulation.
-    let four = low.fast_max(high);
-    let [_, _, third, fourth] = four.to_array();
-    let [first, second, ..] =
-        four.fast_max(wide::f32x4::from_array([third, fourth, third, fourth])).to_array();
-    greater(first, second)
-}
-
-#[inline(always)]
-pub(crate) fn sum(numbers: [f32; LANES]) -> f32 {
-    let [low, high]: [wide::f32x4; 2] = bytemuck::cast(numbers);
-    let [a, b, c, d] = (low + high).to_array();
-    (a + c) + (b + d)
+    (greatest(best).to_bits() as i32 & ACTION) as usize
 }
 
 #[cfg(test)]

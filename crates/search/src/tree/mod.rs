@@ -5,12 +5,14 @@
 pub(crate) mod edges;
 pub(crate) mod index;
 pub(crate) mod simulation;
+pub(crate) mod vectors;
 
 use kboo_rules::State;
 use rand::Rng;
 
-use crate::tree::edges::{Edges, Guess, LANES, Link, push_edges};
+use crate::tree::edges::{Edges, Guess, Link, push_edges};
 use crate::tree::index::Index;
+use crate::tree::vectors::LANES;
 use crate::{Policy, sample_action};
 
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +66,7 @@ pub(crate) struct Tree {
     /// Each node's position key, apart so that a search for repetitions reads little memory.
     pub keys: Vec<u64>,
     /// In a tree, the action that the next simulation through each node will take, unless that is the root.
+    /// They lie apart from the nodes, which a tree's descent does not read.
     pub choices: Vec<u8>,
     pub edges: Vec<Edges>,
     /// How many [`Edges`] each node has.
