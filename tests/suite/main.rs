@@ -31,6 +31,7 @@ mod stored;
 mod studies;
 mod support;
 mod sweeps;
+mod teaching;
 mod toguz;
 mod training;
 mod truth;

@@ -215,3 +215,21 @@ fn every_part_of_a_model_is_stored_or_else_it_is_refused() {
     let stored = ModelCheckpoint::load(sandbox.path("run"), build).unwrap().model;
     assert_eq!(first.get(), Some(&(stored.order.val().into_data(), stored.is_muted.val().into_data())));
 }
+
+#[test]
+fn a_model_of_ones_own_can_teach_a_built_in_network() {
+    let sandbox = Sandbox::new();
+    Trainer::with_model(config(&sandbox, "own"), Mixed::new).unwrap().train().unwrap();
+    let teacher = ModelCheckpoint::load(sandbox.path("own"), Mixed::new).unwrap().evaluator();
+    let mut without_tables = config(&sandbox, "taught");
+    without_tables.run.table_boards = 0;
+    let mut trainer = Trainer::new(without_tables.clone()).unwrap().teacher(teacher.clone()).unwrap();
+    trainer.train_with(|_| ControlFlow::Break(())).unwrap();
+    let games = kboo::train::SelfPlay::new(&without_tables).unwrap().play_batched(|| teacher.clone()).unwrap();
+    assert_eq!(trainer.latest().metrics().simulations, games.simulations(), "the teacher has played");
+    assert!(trainer.latest().network().is_some());
+
+    let mut other = Config::default();
+    other.run.dir = sandbox.path("other");
+    assert!(matches!(Trainer::new(other).unwrap().teacher(teacher), Err(Error::OtherRules(_))));
+}

@@ -35,6 +35,11 @@ impl Given {
     pub fn is_open(&self, key: &str) -> bool {
         self.open.iter().any(|open| open == key)
     }
+
+    /// Whether a key is open, and its default follows the run's limit.
+    pub(crate) fn follows_limit(&self, key: &str) -> bool {
+        BUDGET_KEYS.contains(&key) && self.is_open(key)
+    }
 }
 
 /// The settings that a start trains with.
@@ -133,10 +138,7 @@ pub fn resolve(asked: &Config, stored: Option<&Manifest>) -> Result<Resolved> {
     keep_network(stored, asked, &mut config)?;
     // A run that gets more time goes on as if it had had that time from the start.
     if config.run.limit() != stored.config.run.limit() {
-        fit(
-            &mut config,
-            &Vec::from_iter(given.open.iter().filter(|key| BUDGET_KEYS.contains(&key.as_str())).cloned()),
-        );
+        fit(&mut config, &Vec::from_iter(given.open.iter().filter(|key| given.follows_limit(key)).cloned()));
     }
     keep_beginning(stored, &mut config)?;
     config.check()?;

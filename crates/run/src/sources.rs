@@ -16,6 +16,7 @@ use crate::folder::names::latest_in;
 use crate::opponent::fixed_opponent;
 
 const INIT_FROM: &str = "run.init_from";
+const TEACHER: &str = "selfplay.teacher";
 
 /// The digest of what a run has read, for each key that names something.
 pub type Digests = BTreeMap<String, String>;
@@ -33,6 +34,7 @@ pub struct Source {
 pub fn sources(config: &Config) -> Vec<Source> {
     let files = [
         (INIT_FROM, &config.run.init_from),
+        (TEACHER, &config.selfplay.teacher),
         ("run.tables", &config.run.tables),
         ("replay.records", &config.replay.records),
     ];
@@ -41,19 +43,31 @@ pub fn sources(config: &Config) -> Vec<Source> {
     files.chain(opponent).map(|(key, name)| Source { key, name }).collect()
 }
 
-/// Whether `run.init_from` names the network that ships, and no file.
+/// Whether a setting names the network that ships, and no file.
 pub fn is_champion(path: &Path) -> bool {
     path.as_os_str().eq_ignore_ascii_case("champion")
 }
 
 /// The checkpoint of `run.init_from`, if that is set. Rules without a champion get that of the preset which they change.
 pub fn first_checkpoint(config: &Config) -> Result<Option<Checkpoint>> {
+    named_checkpoint(config, INIT_FROM, config.run.init_from.as_deref())
+}
+
+/// The checkpoint of `selfplay.teacher`, if that is set. It must be of the run's rules.
+pub fn teacher_checkpoint(config: &Config) -> Result<Option<Checkpoint>> {
+    let teacher = named_checkpoint(config, TEACHER, config.selfplay.teacher.as_deref())?;
+    if let Some(teacher) = &teacher {
+        teacher.weights.rules().check_same(&config.rules, format_args!("`{TEACHER}`"))?;
+    }
+    Ok(teacher)
+}
+
+fn named_checkpoint(config: &Config, key: &str, name: Option<&Path>) -> Result<Option<Checkpoint>> {
     let load = |path: &Path| match is_champion(path) {
         true => nearest_champion(&config.rules).ok_or(format!("no champion ships for {}", config.rules)),
         false => PlayerSpec::load_checkpoint(path).map_err(|error| error.to_string()),
     };
-    let loaded = config.run.init_from.as_deref().map(load).transpose();
-    loaded.map_err(|cause| Error::Input(format!("`{INIT_FROM}`: {cause}")))
+    name.map(load).transpose().map_err(|cause| Error::Input(format!("`{key}`: {cause}")))
 }
 
 impl Source {
@@ -80,6 +94,7 @@ impl Source {
             OPPONENT => of_network(
                 fixed_opponent(config).ok()?.as_ref().and_then(Builtin::network)?.weights().clone(),
             ),
+            TEACHER => of_network(teacher_checkpoint(config).ok()??.weights),
             INIT_FROM if let Ok(Some(checkpoint)) = first_checkpoint(config) => {
                 of_network(checkpoint.weights)
             }

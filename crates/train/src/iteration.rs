@@ -63,19 +63,20 @@ impl<'a> Iteration<'a> {
         let plays_ahead = config.run.iterations != Some(number) && !last.cursor.is_pending(config);
         let learn = || {
             learner.grow_to(config)?;
-            let (held_out, losses) =
-                (workers.test(learner, unseen), workers.learn(learner, replay, &schedule)?);
+            let (held_out, losses) = workers.learn(learner, unseen, replay, &schedule)?;
             let network =
                 learner.freeze().ok().filter(|_| losses.are_finite()).ok_or(Error::Diverged(number))?;
-            Ok((held_out, losses, workers.truth.test(&network)?, network))
+            let tested = &workers.for_small_batches(&network)?;
+            let warning = workers.health.warning(tested, learner.steps, losses, &games.data)?;
+            Ok((held_out, losses, workers.truth.test(tested)?, warning, network))
         };
-        let ((held_out, losses, truth, network), ahead) = workers.side_by_side(learn, || {
+        let ((held_out, losses, truth, warning, network), ahead) = workers.side_by_side(learn, || {
             if plays_ahead { workers.play_ahead(&last.network, league, number + 1) } else { Ok(None) }
         })?;
 
         self.meter.count_learning(&schedule, losses, held_out, replay);
         self.meter.count_truth(truth);
-        self.meter.warn(workers.health.warning(&network, learner.steps, losses, &games.data)?);
+        self.meter.warn(warning);
         self.meter.count_speed(last.ahead.is_none().then_some(games).into_iter().chain(&ahead));
         (self.next.network, self.next.ahead) = (network, ahead);
         Ok(())

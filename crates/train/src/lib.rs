@@ -8,6 +8,7 @@ mod algorithm;
 pub mod bench;
 mod deadline;
 mod endgames;
+mod gpu;
 mod health;
 mod init_from;
 mod iteration;

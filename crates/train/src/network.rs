@@ -11,7 +11,9 @@ use kboo_search::{BatchEvaluator, Evaluator, SearchOptions};
 use kboo_util::{Error, Result};
 
 use crate::kernels::floats;
-use crate::model::{ModelEvaluator, Perceptron, SharedModel, checkpoint_bytes, read_model, write_model};
+use crate::model::{
+    ModelEvaluator, Perceptron, SharedModel, checkpoint_bytes, evaluator_in_burn, read_model, write_model,
+};
 use crate::selfplay::{SelfPlay, SelfPlayData};
 
 /// A network that no longer changes. Clones share it.
@@ -46,6 +48,14 @@ impl InferenceModel {
         match self {
             Self::Kernel(network) => Some(network),
             Self::Burn(_) => None,
+        }
+    }
+
+    /// The network as burn computes it.
+    pub fn in_burn(&self) -> ModelEvaluator {
+        match self {
+            Self::Kernel(network) => evaluator_in_burn(network.weights()),
+            Self::Burn(evaluator) => evaluator.clone(),
         }
     }
 
@@ -127,11 +137,9 @@ impl InferenceModel {
     ) -> Result<Self, String> {
         let network = match (file.bytes(name), own) {
             (Ok(bytes), _) => Checkpoint::from_bytes(bytes).map(|checkpoint| checkpoint.weights.into()),
-            (_, Some(own)) => Self::new(ModelEvaluator {
-                model: read_model(&**own, file, name)?,
-                encoder: encoder.clone(),
-                device: Device::flex(),
-            }),
+            (_, Some(own)) => {
+                Self::new(ModelEvaluator::of(read_model(&**own, file, name)?, encoder, &Device::flex()))
+            }
             _ => return Err("its ladder is made of a model that a Rust program defines".to_owned()),
         };
         network.map_err(|error| error.to_string())

@@ -62,6 +62,8 @@ pub(crate) struct RatingContext<'a> {
     pub scale: &'a Scale,
     pub deadline: &'a Deadline,
     pub gauge: &'a Gauge,
+    /// What a simulation of self-play counts for, in those of a rating. It is below 1 where a GPU plays.
+    pub simulation_cost: f64,
 }
 
 impl Rater {
@@ -88,11 +90,11 @@ impl Rater {
         network: &InferenceModel,
         [before, now]: [&Metrics; 2],
     ) -> Result<Rated> {
-        let RatingContext { config, scale, deadline, gauge } = *venue;
+        let RatingContext { config, scale, deadline, gauge, simulation_cost } = *venue;
         let simulations = config.rating.simulations;
         let pair_cost = |opponents: f64| now.game_length * (simulations as f64 + opponents + 2.0 * MOVE_COST);
         let even_pair = pair_cost(simulations as f64);
-        let Some(budget) = self.ledger.withdraw(config, [before, now], even_pair) else {
+        let Some(budget) = self.ledger.withdraw(config, [before, now], simulation_cost, even_pair) else {
             return Ok(Rated::NotDue);
         };
         let mut effort = MatchBudget {
@@ -131,15 +133,21 @@ impl Rater {
 
 impl RatingBudget {
     /// Books what an iteration has earned, and if a rating is due, gives the simulations that it may spend.
-    /// A pair of games between two equal searches takes `even_pair`.
-    fn withdraw(&mut self, config: &Config, [before, now]: [&Metrics; 2], even_pair: f64) -> Option<f64> {
+    /// Each of its own counts as `cost`. A pair of games between two equal searches takes `even_pair`.
+    fn withdraw(
+        &mut self,
+        config: &Config,
+        [before, now]: [&Metrics; 2],
+        cost: f64,
+        even_pair: f64,
+    ) -> Option<f64> {
         // Games from a file earn as much as if they had been played.
         let simulations = if now.from_records {
             (now.positions - before.positions) * config.selfplay.simulations
         } else {
             now.simulations - before.simulations
         };
-        let (earned, most) = (config.rating.share * simulations as f64, MOST_PAIRS * even_pair);
+        let (earned, most) = (config.rating.share * cost * simulations as f64, MOST_PAIRS * even_pair);
         let is_last = now.progress(config) >= 1.0;
         let reserve = if is_last { 0.0 } else { (self.reserve + RESERVED * earned).min(most) };
         self.credit += earned + self.reserve - reserve;
@@ -186,7 +194,7 @@ mod tests {
         (now.iteration, now.simulations, now.game_length) = (iteration, earned, 100.0);
         rater
             .rate(
-                &RatingContext { config, scale, deadline, gauge: &Gauge::default() },
+                &RatingContext { config, scale, deadline, gauge: &Gauge::default(), simulation_cost: 1.0 },
                 network,
                 [&Metrics::default(), &now],
             )

@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use kboo_arena::has_references;
 use kboo_run::folder::{Folder, Manifest, MetricsLog, Snapshot};
-use kboo_run::{Change, Config, Resolved, changes, check_opponent, idle_changes, idle_settings, resolve};
+use kboo_run::{
+    Change, Config, Resolved, changes, check_opponent, idle_changes, idle_settings, resolve,
+    teacher_checkpoint,
+};
 use kboo_solve::Tables;
 use kboo_util::{Error, MAX_THREADS, Result, with_threads};
 
 use crate::endgames::given_tables;
+use crate::gpu::{open_device, software_warning};
 use crate::init_from;
-use crate::learner::{open_device, software_warning};
 use crate::model::SharedModel;
 use crate::rating::Rater;
 use crate::records::{Cursor, Records};
@@ -41,13 +44,14 @@ pub fn check_files(asked: &Config) -> Result<Config> {
     Ok(config)
 }
 
-/// The tables and the records that a run needs to go on from `cursor`. Its device and its opponent are checked too.
+/// The tables and the records that a run needs to go on from `cursor`. Its device, its teacher and its opponent are checked too.
 fn supplies(
     config: &Config,
     cursor: Cursor,
     notices: &mut Vec<String>,
 ) -> Result<(Option<Arc<Tables>>, Option<Records>)> {
     open_device(config.run.device)?;
+    teacher_checkpoint(config)?;
     notices.extend(check_opponent(config)?);
     Ok((given_tables(config)?, Records::load(config, cursor, notices)?))
 }

@@ -11,16 +11,18 @@ use kboo_net::{Network, probe_states};
 use kboo_rules::{Game, State};
 use kboo_run::Config;
 use kboo_run::folder::{Phase, Saver, Status, StoredRun};
-use kboo_run::{Metrics, resolve};
+use kboo_run::{DeviceName, Metrics, resolve, teacher_checkpoint};
 use kboo_search::RootPolicy;
 use kboo_util::random::derive_seed;
 use kboo_util::{Error, Result, Stop, with_threads};
 
 use crate::deadline::Deadline;
 use crate::endgames::own_tables;
+use crate::gpu::{Gpu, open_device};
 use crate::learner::Learner;
 use crate::meter::Meter;
-use crate::model::{Model, SharedModel, build_seeded, check_storable};
+use crate::model::{Model, ModelEvaluator, SharedModel, build_seeded, check_storable};
+use crate::network::InferenceModel;
 use crate::resume::{self, Opened};
 use crate::selfplay::{MakePolicy, policy_maker};
 use crate::state::RunState;
@@ -61,6 +63,7 @@ pub enum Outcome {
 pub struct Trainer {
     run: Opened,
     root_policy: Option<MakePolicy>,
+    teacher: Option<ModelEvaluator>,
     stop: Stop,
 }
 
@@ -94,7 +97,12 @@ impl Trainer {
     /// - [`Error::OtherRules`] if the folder or the tables are of another game.
     /// - [`Error::Busy`] if another trainer holds the folder.
     pub fn new(config: Config) -> Result<Self> {
-        Ok(Self { run: resume::open(&config, None)?, root_policy: None, stop: Stop::default() })
+        Ok(Self {
+            run: resume::open(&config, None)?,
+            root_policy: None,
+            teacher: None,
+            stop: Stop::default(),
+        })
     }
 
     /// [`Trainer::new`] for a [`Model`] of your own, which `build` makes for the run's encoder. Its random
@@ -120,7 +128,12 @@ impl Trainer {
                 answers(model, &probe_states(rules))
             })?;
         }
-        Ok(Self { run: resume::open(&config, Some(&model))?, root_policy: None, stop: Stop::default() })
+        Ok(Self {
+            run: resume::open(&config, Some(&model))?,
+            root_policy: None,
+            teacher: None,
+            stop: Stop::default(),
+        })
     }
 
     /// [`Trainer::new`] with the settings of a config file.
@@ -135,6 +148,22 @@ impl Trainer {
     /// PUCT. The run folder cannot store code, so a program that resumes the run must ask for it again.
     pub fn root_policy(self, policy: impl RootPolicy + Clone + 'static) -> Self {
         Self { root_policy: Some(policy_maker(policy)), ..self }
+    }
+
+    /// Has a model of your own play the games, as `selfplay.teacher` does for a built-in network. The run folder
+    /// cannot store its code, so a program that resumes the run must ask for it again.
+    ///
+    /// # Errors
+    /// [`Error::OtherRules`] if it plays another game, and [`Error::Input`] if the run has a `selfplay.opponent`.
+    pub fn teacher(self, teacher: ModelEvaluator) -> Result<Self> {
+        let Config { rules, selfplay, .. } = self.config();
+        teacher.encoder.rules().check_same(rules, "the teacher")?;
+        if selfplay.has_league() || selfplay.fixed_opponent().is_some() {
+            return Err(Error::Input(
+                "a teacher takes both seats, so `selfplay.opponent` must be `self`".to_owned(),
+            ));
+        }
+        Ok(Self { teacher: Some(teacher), ..self })
     }
 
     /// Makes training end soon after `stop` is requested, which another thread or a signal handler can do.
@@ -169,7 +198,7 @@ impl Trainer {
     ///
     /// # Errors
     /// [`Error::Write`] if the folder cannot be written,
-    /// [`Error::Failed`] if it is moved meanwhile or `selfplay.opponent` fails, and
+    /// [`Error::Failed`] if it is moved meanwhile, or `selfplay.opponent` or the GPU fails, and
     /// [`Error::Diverged`] if the loss turns NaN. The last saved state stays.
     pub fn train(&mut self) -> Result<Outcome> {
         self.train_with(|_| ControlFlow::Continue(()))
@@ -223,22 +252,42 @@ fn train_on(
     Hooks { remote, activity, notify }: &Hooks,
     mut on_iteration: impl FnMut(Iteration) -> ControlFlow<()>,
 ) -> Result<Outcome> {
-    let Trainer { run: Opened { folder, manifest, state, tables, records, notices }, root_policy, stop } =
-        trainer;
+    let Trainer {
+        run: Opened { folder, manifest, state, tables, records, notices },
+        root_policy,
+        teacher,
+        stop,
+    } = trainer;
     let mut tell = |new: Vec<String>| notices.extend(new.into_iter().inspect(|notice| notify(notice)));
     let config = manifest.config.clone();
-    let mut meter = Meter::start(&state.metrics, Instant::now());
-    let deadline = Deadline::start(&config, &state.metrics, stop);
-    state.learner = state.learner.moved_to(config.run.device)?;
     let mut saver = Saver::start(folder, manifest, state)?;
     tell(saver.take_notices());
+    let teacher = match teacher {
+        Some(own) => Some(InferenceModel::new(own.clone())?),
+        None => teacher_checkpoint(&config)?.map(|teacher| teacher.weights.into()),
+    };
+    let prepare = |device| {
+        let player = teacher.as_ref().unwrap_or(&state.network);
+        with_threads(config.run.threads, || Gpu::prepare(&config, device, &state.learner, player, stop))?
+    };
+    let gpu =
+        (config.run.device != DeviceName::Cpu).then(|| open_device(config.run.device).and_then(prepare));
+    let gpu = gpu.transpose().map_err(|error| resumable(error, state))?;
+    if gpu.as_ref().is_some_and(|gpu| !gpu.plays()) && config.selfplay.in_flight.is_none() {
+        tell(vec![
+            "Self-play runs on the processor, which is faster than the GPU for this network.".to_owned(),
+        ]);
+    }
+    // The clock starts once a GPU has tuned its programs.
+    let mut meter = Meter::start(&state.metrics, Instant::now());
+    let deadline = Deadline::start(&config, &state.metrics, stop);
     if tables.is_none() {
         *tables =
             with_threads(config.run.threads, || own_tables(&config, &deadline.soft, &activity.tables))??;
     }
     let mut workers =
         Workers::new(&config, root_policy.clone(), tables.as_ref(), *remote, &deadline, activity.clone())?;
-    workers.records = records.as_ref();
+    (workers.records, workers.teacher, workers.gpu) = (records.as_ref(), teacher, gpu);
     let mut is_saved = true;
     let halted = algorithm::train(&config, state, &workers, &mut meter, |state| {
         saver.save(state).inspect_err(|_| is_saved = false)?;
@@ -258,12 +307,16 @@ fn train_on(
         tell(saver.take_notices());
     }
     match halted {
-        Err(Halt::Failed(Error::Failed(cause))) if is_saved => Err(Error::Failed(format!(
-            "{cause} (the run is saved after iteration {}, and can be resumed)",
-            state.metrics.iteration
-        ))),
+        Err(Halt::Failed(error)) if is_saved => Err(resumable(error, state)),
         Err(Halt::Failed(error)) => Err(error),
         _ if state.metrics.progress(&config) >= 1.0 => Ok(Outcome::Finished),
         _ => Ok(Outcome::Stopped),
     }
+}
+
+/// The same error, with the news that the run is saved in this state.
+fn resumable(error: Error, state: &RunState) -> Error {
+    let Error::Failed(cause) = error else { return error };
+    let iteration = state.metrics.iteration;
+    Error::Failed(format!("{cause} (the run is saved after iteration {iteration}, and can be resumed)"))
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use burn::tensor::Device;
 use kboo_arena::{Scale, scale_or_bare};
 use kboo_run::{Config, DeviceName};
 use kboo_solve::Tables;
@@ -10,6 +11,7 @@ use rayon::ThreadPool;
 
 use crate::Activity;
 use crate::deadline::Deadline;
+use crate::gpu::Gpu;
 use crate::health::HealthCheck;
 use crate::kernels::Losses;
 use crate::league::League;
@@ -55,6 +57,9 @@ pub(crate) struct Workers<'a> {
     deadline: &'a Deadline,
     activity: Activity,
     pub records: Option<&'a Records>,
+    /// The network that plays the games, if that is not the run's own.
+    pub teacher: Option<InferenceModel>,
+    pub gpu: Option<Gpu>,
     pub health: HealthCheck<'a>,
     pub truth: TruthSamples,
 }
@@ -90,6 +95,8 @@ impl<'a> Workers<'a> {
             deadline,
             activity,
             records: None,
+            teacher: None,
+            gpu: None,
             health: HealthCheck::new(config),
             truth: TruthSamples::new(&config.rules, config.selfplay.reward, tables)?,
         })
@@ -107,9 +114,13 @@ impl<'a> Workers<'a> {
         league: &League,
         iteration: u64,
     ) -> Result<Arc<Chunk>, Halt> {
+        let network = self.teacher.as_ref().unwrap_or(network);
         let plan = league.oppose(self.self_play.clone().iteration(iteration), &self.config.selfplay);
         let data = self.activity.games.during(self.config.selfplay.games, || match self.remote {
-            None => self.pool.install(|| network.self_play(&plan)),
+            None => self.pool.install(|| match &self.gpu {
+                Some(gpu) => gpu.self_play(network, &plan),
+                None => network.self_play(&plan),
+            }),
             Some(remote) => plan.data(play_remotely(
                 remote,
                 self.config,
@@ -147,19 +158,29 @@ impl<'a> Workers<'a> {
         }
     }
 
-    /// The learner's losses on games that it has not learned from, unless there are none or the time is up.
-    pub fn test(&self, learner: &Learner, games: &SelfPlayData) -> Option<Losses> {
-        learner.test(games, &self.deadline.soft).filter(|_| !games.is_empty())
+    /// Takes the steps of `schedule`, or as many as the time allows, and gives their losses. Before them come the
+    /// losses on `unseen` games, unless there are none or the time is up.
+    pub fn learn(
+        &self,
+        learner: &mut Learner,
+        unseen: &SelfPlayData,
+        replay: &Replay,
+        schedule: &Schedule,
+    ) -> Result<(Option<Losses>, Losses), Halt> {
+        let (steps, device) =
+            (&self.activity.steps, self.gpu.as_ref().map_or_else(Device::flex, |gpu| gpu.device.clone()));
+        let (held_out, losses) = learner.on(&device, |learner| {
+            let held_out = learner.test(unseen, &self.deadline.soft).filter(|_| !unseen.is_empty());
+            let learn = || learner.learn(&self.config.learner, replay, schedule, self.deadline, steps);
+            (held_out, steps.during(schedule.steps, learn))
+        })?;
+        let advice = "had learned one batch; lower `learner.batch` or `network.hidden`";
+        Ok((held_out, losses.ok_or(Halt::OutOfTime(advice))?))
     }
 
-    /// Takes the steps of `schedule`, or as many as the time allows.
-    pub fn learn(&self, learner: &mut Learner, replay: &Replay, schedule: &Schedule) -> Result<Losses, Halt> {
-        let steps = &self.activity.steps;
-        steps
-            .during(schedule.steps, || {
-                learner.learn(&self.config.learner, replay, schedule, self.deadline, steps)
-            })
-            .ok_or(Halt::OutOfTime("had learned one batch; lower `learner.batch` or `network.hidden`"))
+    /// The network as it is quickest for tests and ratings.
+    pub fn for_small_batches(&self, network: &InferenceModel) -> Result<InferenceModel> {
+        self.gpu.as_ref().map_or_else(|| Ok(network.clone()), |gpu| gpu.for_small_batches(network))
     }
 
     /// Rates the network of the iteration between `before` and `now`, if that is due.
@@ -175,7 +196,9 @@ impl<'a> Workers<'a> {
             scale: &self.scale,
             deadline: self.deadline,
             gauge: &self.activity.rating,
+            simulation_cost: self.gpu.as_ref().map_or(1.0, |gpu| gpu.simulation_cost),
         };
+        let network = &self.for_small_batches(network)?;
         let rated = self.pool.install(|| rater.rate(venue, network, [before, now]));
         Ok(self.unless_stopped(rated)??)
     }

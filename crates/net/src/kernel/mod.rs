@@ -6,8 +6,12 @@
 pub(crate) mod balance;
 pub(crate) mod cache;
 pub(crate) mod lanes;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 pub(crate) mod order;
 pub(crate) mod quantised;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -47,6 +51,8 @@ impl Kernel {
                 #[inline(always)]
                 || self.run(lanes, net, features),
             )),
+            #[cfg(target_arch = "aarch64")]
+            Variant::Neon(lanes) => self.run(lanes, net, features),
         }
         bytemuck::cast_slice(&self.outputs)
     }

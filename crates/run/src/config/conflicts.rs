@@ -53,6 +53,8 @@ fn conflict(
         (["selfplay.games", "replay.records"], "there would be no game to learn from")
     } else if selfplay.games == 0 && run.iterations.is_none() && run.simulations.is_some() {
         (["selfplay.games", "run.simulations"], "without self-play that limit is never reached")
+    } else if selfplay.teacher.is_some() && selfplay.opponent != SELF {
+        (["selfplay.teacher", "selfplay.opponent"], "a teacher takes both seats")
     } else if selfplay.games < 2 && selfplay.opponent != SELF {
         (
             ["selfplay.games", "selfplay.opponent"],

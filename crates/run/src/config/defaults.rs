@@ -1,14 +1,16 @@
 //! The defaults that follow the machine, the game, the limit or other keys.
 
+use kboo_env::Inputs;
 use kboo_rules::{Game, Rules, relay_work};
 use kboo_util::random::derive_seed;
 
 use super::{Config, LIMIT_KEYS, OptimizerName};
 
 /// The keys that have such a default. [`resolve`](crate::resolve) works them out.
-pub(crate) const FITTED_KEYS: [&str; 8] = [
+pub(crate) const FITTED_KEYS: [&str; 9] = [
     "run.threads",
     "run.cores",
+    INPUTS,
     HIDDEN,
     SIMULATIONS,
     "selfplay.games",
@@ -18,6 +20,7 @@ pub(crate) const FITTED_KEYS: [&str; 8] = [
 ];
 /// Those of them that follow the run's budget: its limit, in minutes of one core.
 pub(crate) const BUDGET_KEYS: [&str; 2] = [HIDDEN, SIMULATIONS];
+const INPUTS: &str = "network.inputs";
 const HIDDEN: &str = "network.hidden";
 const SIMULATIONS: &str = "selfplay.simulations";
 /// The keys that the defaults of the games, the batch and the rate follow.
@@ -28,6 +31,9 @@ pub(crate) const USUAL_CORES: usize = 4;
 /// No default grows beyond that for this many cores, whose batch is the largest allowed.
 const MOST_CORES: usize = 64;
 const SGD_RATE: f64 = 0.05;
+
+/// With more holes, the weights of all pairs no longer fit a core's cache.
+const MOST_HOLES_IN_PAIRS: usize = 20;
 
 /// From each budget on, the first layer has this many units.
 const WIDTHS: [(f64, usize); 3] = [(1.5, 192), (8.0, 256), (50.0, 384)];
@@ -47,7 +53,7 @@ const USUAL_SEEDS: f64 = 48.0;
 /// Whether the default of `key` follows the value of `leader`.
 pub(crate) fn follows(key: &str, leader: &str) -> bool {
     match key {
-        "run.threads" | "replay.share" => false,
+        "run.threads" | "replay.share" | INPUTS => false,
         SIMULATIONS if leader == "run.init_from" => true,
         HIDDEN | SIMULATIONS => leader == "run.threads" || LIMIT_KEYS.contains(&leader),
         _ => FITTED_KEYS.contains(&key) && (leader == "run.threads" || LEADING_KEYS.contains(&leader)),
@@ -71,6 +77,9 @@ pub(crate) fn fit(config: &mut Config, open: &[String]) {
         (_, Some(simulations)) => simulations as f64 / SIMULATIONS_PER_MINUTE,
         _ => run.minutes * run.threads as f64,
     };
+    if is_open(INPUTS) && run.init_from.is_none() {
+        network.inputs = if rules.hole_count() <= MOST_HOLES_IN_PAIRS { Inputs::Pairs } else { Inputs::Rich };
+    }
     if is_open(HIDDEN) && run.init_from.is_none() {
         network.hidden[0] = network.hidden[0].max(within(budget, &WIDTHS));
     }

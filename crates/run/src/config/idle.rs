@@ -2,7 +2,8 @@
 
 use kboo_util::Result;
 
-use crate::config::{Config, changes};
+use crate::config::settings::SELF;
+use crate::config::{Config, DeviceName, changes};
 
 /// The keys that can end a run.
 pub const LIMIT_KEYS: [&str; 3] = ["run.iterations", "run.simulations", "run.minutes"];
@@ -49,6 +50,8 @@ pub fn why_idle(config: &Config, key: &str) -> Option<&'static str> {
         "selfplay.league_size" | "selfplay.league_every" if !selfplay.has_league() => {
             "`selfplay.opponent` is not `league`"
         }
+        "selfplay.in_flight" if run.device == DeviceName::Cpu => "`run.device` is `cpu`",
+        "selfplay.in_flight" if selfplay.opponent != SELF => "`selfplay.opponent` is not `self`",
         "replay.record_passes" if replay.records.is_none() => "`replay.records` is not set",
         "learner.margin_weight" if !network.margin => "`network.margin` is false",
         "selfplay.noise" | "selfplay.noise_concentration" | "selfplay.temperature" if selfplay.gumbel => {

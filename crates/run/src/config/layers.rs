@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use kboo_rules::Rules;
-use kboo_util::{FromSettings, Result, Setting, parse_settings};
+use kboo_util::{FromSettings, Result, Setting};
 use toml::Table;
 
 use super::conflicts::check_together;
 use super::defaults::FITTED_KEYS;
+use super::load::from_text;
 use super::settings::{Config, GAME, Layers};
-use crate::migrate;
 
 /// Whole dotted keys, each with its value as TOML, or `unset`.
 pub(crate) type Values = BTreeMap<String, String>;
@@ -83,7 +83,7 @@ impl Config {
     /// # Errors
     /// [`Error::Input`](kboo_util::Error::Input) for an unknown key or a value out of range, with its line.
     pub fn from_toml(text: &str) -> Result<Self> {
-        Self::layered(migrate::config(parse_settings(text, "the config")?)?, Vec::new())
+        from_text(text, Vec::new())
     }
 
     /// Its settings as the text of a config file. Those that the start of a run has yet to work out are left out.

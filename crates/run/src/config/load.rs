@@ -60,6 +60,11 @@ pub fn from_overrides(overrides: Vec<Setting>) -> Result<Config> {
     Config::layered(Vec::new(), overrides)
 }
 
+/// The config of a file's text, whose settings the `overrides` then change.
+pub fn from_text(text: &str, overrides: Vec<Setting>) -> Result<Config> {
+    Config::layered(migrate::config(parse_settings(text, "the config")?)?, overrides)
+}
+
 /// Reads a config file, or that of a run folder, whose settings the `overrides` then change.
 pub fn load_changed(path: &Path, overrides: Vec<Setting>) -> Result<Config> {
     let path = &if is_run(path) { path.join(CONFIG_FILE) } else { path.to_owned() };

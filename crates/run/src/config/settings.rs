@@ -132,14 +132,14 @@ settings! { given;
         tables: Option<PathBuf> = None => given.unless_false(Setting::path)?,
         /// Without such a file, the run builds tables of up to this many boards; 0 builds none.
         table_boards: u64 = 6_000_000 => given.integer(0..=2_000_000_000)?,
-        /// Where the learner computes. Self-play is always on the processor.
+        /// Where the network computes, when it learns and, if that is faster, in self-play.
         device: DeviceName = DeviceName::Cpu => given.choice(DeviceName::NAMED)?,
         /// The network that a new run starts from: a checkpoint, a run folder, or `champion`.
         init_from: Option<PathBuf> = None => given.unless_false(Setting::path)?,
     }
     /// The network's architecture.
     network: NetworkSettings {
-        /// What the observation shows: `plain` is the position alone, `rich` adds what each move would catch, and `pairs` adds nearby holes two by two.
+        /// What the observation shows: `plain` is the position alone, `rich` adds what each move would catch, and `pairs` adds nearby holes two by two. By default `pairs`, or `rich` with over 20 holes.
         #[serde(serialize_with = "crate::config::choices::write_inputs")]
         inputs: Inputs = Inputs::Pairs => given.choice(Inputs::NAMED)?,
         /// The widths of the hidden layers: by default `[128, 32, 32]`, with a first layer that grows with the run's limit.
@@ -162,6 +162,10 @@ settings! { given;
         reward: Reward = Reward::Shaped => given.choice(Reward::NAMED)?,
         /// Who takes the other seat: `self`, `league`, or a player as the command line names it.
         opponent: String = SELF.to_owned() => opponent_name(given.text()?),
+        /// A network that plays the games in place of the run's own, which learns from them: a checkpoint, a run folder, or `champion`.
+        teacher: Option<PathBuf> = None => given.unless_false(Setting::path)?,
+        /// On a GPU, the games that are under way at once; 0 plays on the processor. By default eight times `games`, up to 32,768, or 0 if a timing finds the processor faster.
+        in_flight: Option<usize> = None => given.unless_false(|given| given.integer(0..=200_000))?,
         /// A league is made of this many of the run's past networks.
         league_size: usize = 10 => given.integer(1..=100)?,
         /// The iterations between two networks that join the league.

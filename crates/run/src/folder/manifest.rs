@@ -3,7 +3,6 @@
 use kboo_util::{Error, Result};
 
 use super::names::Span;
-use crate::config::defaults::BUDGET_KEYS;
 use crate::sources::{Digests, Source, sources};
 use crate::{Change, Config, Given, LIMIT_KEYS, Resolved, changes, why_idle};
 
@@ -69,8 +68,9 @@ impl Manifest {
             ));
         }
         // To train longer, or on another machine, is what resuming is for.
-        let follows_limit = |key: &&str| BUDGET_KEYS.contains(key) && given.is_open(key);
-        all.retain(|(key, _)| !LIMIT_KEYS.contains(key) && *key != "run.threads" && !follows_limit(key));
+        all.retain(|(key, _)| {
+            !LIMIT_KEYS.contains(key) && *key != "run.threads" && !given.follows_limit(key)
+        });
         (self.config, self.given) = (config, Some(given));
         Ok(all.into_iter().map(|(_, change)| format!("Changed {change}")).collect())
     }
@@ -78,10 +78,9 @@ impl Manifest {
     /// Refuses settings that will not be trained with, since the run would pass for their result. `config` is
     /// what the `asked` ones resolve to.
     pub fn check_same_result(&self, asked: &Config, config: &Config) -> Result<()> {
-        let is_open = |key| self.given.as_ref().is_some_and(|given| given.is_open(key));
-        let follows_limit = |key: &&'static str| {
-            BUDGET_KEYS.contains(key) && is_open(key) && self.config.run.limit() != config.run.limit()
-        };
+        let has_new_limit = self.config.run.limit() != config.run.limit();
+        let follows_limit =
+            |key: &str| has_new_limit && self.given.as_ref().is_some_and(|given| given.follows_limit(key));
         let matters = |Change { key, .. }: &Change| {
             !OF_THE_MACHINE.contains(key)
                 && !follows_limit(key)

@@ -127,14 +127,22 @@ fn time_parts(config: &Config, state: &mut RunState, plan: &SelfPlay, workers: &
     let data = data?;
 
     // A step and its rehearsal take turns, so that a change in the machine's speed meets both alike.
+    let (deadline, gauge) = (Deadline::none(&Stop::default()), Gauge::default());
     let (schedule, rng) = (Schedule::new(config, metrics, 0, data.len()), &mut derive(0, "bench", &[]));
-    let (mut gradients_ms, mut learner_ms) = (0.0, timed(|| workers.test(learner, &data)).1);
+    let (mut gradients_ms, mut learner_ms) = (0.0, timed(|| learner.test(&data, &deadline.soft)).1);
     let mut losses = Default::default();
     for step in 0..schedule.steps as u64 {
         let places = replay.draw(config.learner.batch, rng);
         gradients_ms += timed(|| learner.rehearse(&config.learner, replay, &places)).1;
-        let (learned, ms) =
-            timed(|| workers.learn(learner, replay, &Schedule { steps: 1, seed: step, ..schedule }));
+        let (learned, ms) = timed(|| {
+            learner.learn(
+                &config.learner,
+                replay,
+                &Schedule { steps: 1, seed: step, ..schedule },
+                &deadline,
+                &gauge,
+            )
+        });
         (losses, learner_ms) = (learned.unwrap_or_default(), learner_ms + ms);
     }
 

@@ -1,6 +1,8 @@
 //! The speed of the environment, of self-play and of the learner, on fixed work.
 
+mod agreement;
 mod cores;
+mod device;
 
 use std::hint::black_box;
 use std::ops::ControlFlow;
@@ -26,7 +28,9 @@ use crate::selfplay::SelfPlay;
 use crate::state::RunState;
 use crate::workers::{Halt, Workers};
 
+pub use agreement::Agreement;
 pub use cores::{Parts, Scaling, measure_scaling};
+pub use device::{Cores, Speeds, Training, Trial};
 
 /// The iterations that train the network first: an untrained one has fewer zeros to skip.
 const TRAINING_ITERATIONS: u64 = 30;
@@ -56,8 +60,9 @@ pub struct Figures {
 pub fn measure(rules: &Rules, seed: u64, time: Duration, stage: impl Fn(&str)) -> Result<Figures> {
     let threads = rayon::current_num_threads();
     stage("environment");
-    let env_steps_per_s =
-        rayon::broadcast(|thread| env_speed(rules, seed ^ thread.index() as u64, time)).iter().sum();
+    let env_steps_per_s = rayon::broadcast(|thread| env_speed(rules, seed ^ thread.index() as u64, time))
+        .into_iter()
+        .sum::<Result<_>>()?;
 
     let [selfplay_sims_per_s, learner_samples_per_s] =
         training_speeds(short_run(None, rules, seed)?, time, &stage)?;
@@ -85,7 +90,10 @@ fn short_run(cores: Option<usize>, rules: &Rules, seed: u64) -> Result<Config> {
 
 /// The state at the end of a run that has no folder.
 fn trained(config: &Config, workers: &Workers) -> Result<RunState> {
-    let mut state = first_state(config, None)?;
+    trained_from(first_state(config, None)?, config, workers)
+}
+
+fn trained_from(mut state: RunState, config: &Config, workers: &Workers) -> Result<RunState> {
     let meter = &mut Meter::start(&state.metrics, Instant::now());
     match algorithm::train(config, &mut state, workers, meter, |_| Ok(ControlFlow::Continue(()))) {
         Err(Halt::Failed(error)) => Err(error),
@@ -105,9 +113,9 @@ fn training_speeds(config: Config, time: Duration, stage: &dyn Fn(&str)) -> Resu
     let network = state.network.kernel().expect("the network is the built-in one");
     let selfplay_sims_per_s = speed(time, |round| {
         let plan = plan.clone().iteration(TRAINING_ITERATIONS + 1 + round);
-        let games = plan.games(0..GAMES_PER_THREAD * threads, || network.evaluator());
-        games.iter().flatten().map(|game| game.simulations).sum()
-    });
+        let games = plan.games(0..GAMES_PER_THREAD * threads, || network.evaluator())?;
+        Ok(games.iter().map(|game| game.simulations).sum())
+    })?;
 
     stage("learner");
     let learner_samples_per_s = speed(time, |round| {
@@ -117,25 +125,24 @@ fn training_speeds(config: Config, time: Duration, stage: &dyn Fn(&str)) -> Resu
             seed: derive_seed(seed, "bench", &[round]),
             draw_weight: 1.0,
         };
-        state
-            .learner
-            .learn(&config.learner, &state.replay, &schedule, &deadline, &Gauge::default())
-            .map_or(0, |losses| losses.samples)
-    });
+        let losses =
+            state.learner.learn(&config.learner, &state.replay, &schedule, &deadline, &Gauge::default());
+        Ok(losses.map_or(0, |losses| losses.samples))
+    })?;
     Ok([selfplay_sims_per_s, learner_samples_per_s])
 }
 
 /// Repeats `work`, which says how much it did, for at least `time`; gives the amount a second.
-fn speed(time: Duration, mut work: impl FnMut(u64) -> u64) -> f64 {
+fn speed(time: Duration, mut work: impl FnMut(u64) -> Result<u64>) -> Result<f64> {
     let (started, mut rounds, mut done) = (Instant::now(), 0, 0);
     while rounds == 0 || started.elapsed() < time {
-        done += work(rounds);
+        done += work(rounds)?;
         rounds += 1;
     }
-    (done as f64 / started.elapsed().as_secs_f64()).round()
+    Ok((done as f64 / started.elapsed().as_secs_f64()).round())
 }
 
-fn env_speed(rules: &Rules, seed: u64, time: Duration) -> f64 {
+fn env_speed(rules: &Rules, seed: u64, time: Duration) -> Result<f64> {
     const STEPS: u64 = 10_000;
     let mut env = Env::new(rules);
     env.reset(Some(seed));
@@ -146,7 +153,7 @@ fn env_speed(rules: &Rules, seed: u64, time: Duration) -> f64 {
                 env.reset(None);
             }
         }
-        STEPS
+        Ok(STEPS)
     })
 }
 

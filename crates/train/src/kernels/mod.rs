@@ -17,16 +17,15 @@ use std::fmt::Debug;
 use burn::tensor::{Device, Tensor};
 
 pub(crate) use self::activation::Activation;
-#[cfg(test)]
 pub(crate) use self::plain::Plain;
 pub(crate) use self::step_rule::{Moments, StepRule};
-pub(crate) use self::targets::{LossWeights, Losses, Targets};
-pub(crate) use self::tensors::{floats, matrix};
-use crate::model::{Heads, Observations, SharedModel};
+pub(crate) use self::targets::{LossWeights, Losses, Tally, Targets};
+pub(crate) use self::tensors::{all_floats, floats, is_processor, matrix, read_backs};
+use crate::model::{Counts, Heads, Observations, SharedModel};
 
 /// What a pass over a batch gives.
 pub(crate) struct Pass {
-    pub losses: Losses,
+    pub losses: Tally,
     /// For each parameter, the terms whose sum is its gradient. One that does not learn has none.
     pub gradients: Vec<Vec<Tensor<2>>>,
     /// The model, with the running statistics that it has gathered.
@@ -35,6 +34,9 @@ pub(crate) struct Pass {
 
 /// The operations that take most of the learner's time.
 pub(crate) trait Kernels: Debug + Sync {
+    /// The observations as zeros and ones, of shape `[batch, size]`.
+    fn dense(&self, observations: &Observations, counts: Counts) -> Tensor<2>;
+
     /// `activation(thermometer(observations) · weight + bias)`.
     fn first_layer(
         &self,
@@ -78,7 +80,7 @@ pub(crate) trait Kernels: Debug + Sync {
 
 /// The fastest kernels for a device.
 pub(crate) fn kernels(device: &Device) -> &'static dyn Kernels {
-    if device.clone().without_autodiff() == Device::flex() { &fused::Fused } else { &plain::Plain }
+    if is_processor(device) { &fused::Fused } else { &Plain }
 }
 
 /// A pass by burn's autodiff. `loss` gives the number to differentiate.
@@ -86,7 +88,7 @@ fn on_tape(
     model: &SharedModel,
     observations: &Observations,
     learns: bool,
-    loss: impl FnOnce(Heads) -> (Tensor<1>, Losses),
+    loss: impl FnOnce(Heads) -> (Tensor<1>, Tally),
 ) -> Pass {
     if !learns {
         return Pass {

@@ -5,15 +5,15 @@ use burn::optim::momentum::{MomentumConfig, MomentumState};
 use burn::optim::{
     AdamWConfig, AdamWState, AdaptiveMomentumState, AdjustLrFn, MuonConfig, MuonState, Optimizer,
 };
-use burn::tensor::Tensor;
 use burn::tensor::activation::{log_softmax, softmax};
 use burn::tensor::module::linear;
+use burn::tensor::{IndexingUpdateOp, Int, Tensor, TensorData};
 
 use super::step_rule::{
     ADAM_BETAS, ADAM_EPSILON, GRADIENT_FLOOR, MUON_MOMENTUM, NEWTON_SCHULZ_STEPS, SGD_MOMENTUM,
 };
-use super::{Activation, Kernels, LossWeights, Losses, Moments, Pass, StepRule, Targets, matrix, on_tape};
-use crate::model::{Heads, Observations, SharedModel};
+use super::{Activation, Kernels, LossWeights, Moments, Pass, StepRule, Tally, Targets, matrix, on_tape};
+use crate::model::{Counts, Heads, Observations, SharedModel};
 use crate::selfplay::Sample;
 
 /// Added to the logit of an illegal action, whose chance is then 0.
@@ -23,6 +23,38 @@ const ILLEGAL: f32 = -1e9;
 pub(crate) struct Plain;
 
 impl Kernels for Plain {
+    /// Only the places of the ones are sent to the device. It notes the place that each field shows, and then
+    /// compares each column with that of its field.
+    fn dense(&self, observations: &Observations, counts: Counts) -> Tensor<2> {
+        let (sparse, device) = (&observations.sparse, observations.device());
+        let (fields, size, batch) = (sparse.encoder.fields(), sparse.encoder.size(), sparse.len());
+        let integers = |numbers: Vec<i32>| {
+            let shape = [numbers.len()];
+            Tensor::<1, Int>::from_data(TensorData::new(numbers, shape), device)
+        };
+        // Places count from 1, so that a 0 can fill short rows and adds nothing.
+        let width = sparse.rows().map(<[u16]>::len).max().unwrap_or_default().next_multiple_of(8).max(8);
+        let mut places = vec![0; batch * width];
+        for (places, row) in places.chunks_exact_mut(width).zip(sparse.rows()) {
+            places.iter_mut().zip(row).for_each(|(place, &own)| *place = i32::from(own) + 1);
+        }
+        let of_columns =
+            || (0..).zip(fields).flat_map(|(number, field)| field.range.clone().map(move |_| number));
+        let (places, of_places) = (integers(places), integers([0].into_iter().chain(of_columns()).collect()));
+        let shown = Tensor::<2, Int>::zeros([batch, fields.len()], device).scatter(
+            1,
+            of_places.select(0, places.clone()).reshape([batch, width]),
+            places.reshape([batch, width]),
+            IndexingUpdateOp::Add,
+        );
+        let shown = shown.select(1, integers(of_columns().collect()));
+        let ordered = if counts == Counts::Thermometer { sparse.encoder.ordered_size() } else { 0 };
+        let highest = (1..=size).map(|place| if place <= ordered { size } else { place } as i32);
+        let [lowest, highest] = [(1..=size as i32).collect(), highest.collect()]
+            .map(|bounds| integers(bounds).reshape([1, size]));
+        shown.clone().greater_equal(lowest).bool_and(shown.lower_equal(highest)).float()
+    }
+
     fn first_layer(
         &self,
         observations: &Observations,
@@ -108,36 +140,41 @@ fn gradient(terms: &[Tensor<2>]) -> Tensor<2> {
 }
 
 /// The loss, and its parts.
-fn loss(heads: Heads, &Targets { rules, samples, batch_size, weights }: &Targets) -> (Tensor<1>, Losses) {
+fn loss(heads: Heads, &Targets { rules, samples, batch_size, weights }: &Targets) -> (Tensor<1>, Tally) {
     let device = heads.policy.device();
-    let rows = |row: &dyn Fn(&Sample) -> Vec<f32>| {
-        matrix(samples.iter().flat_map(row).collect(), samples.len(), &device)
+    let rows = |width: usize, write: &dyn Fn(&Sample, &mut [f32])| {
+        let mut numbers = vec![0.0; samples.len() * width];
+        samples.iter().zip(numbers.chunks_exact_mut(width)).for_each(|(sample, row)| write(sample, row));
+        matrix(numbers, samples.len(), &device)
     };
+    let column = |number: &dyn Fn(&Sample) -> f32| rows(1, &|sample, row| row[0] = number(sample));
     let mean = |terms: Tensor<2>| terms.sum().div_scalar(batch_size as f32);
     let squared_error = |outputs: Tensor<2>, targets: Tensor<2>| mean((outputs - targets).square());
 
-    let penalty = |sample: &Sample, action| if sample.legal.contains(action) { 0.0 } else { ILLEGAL };
-    let mask = rows(&|sample| (0..rules.action_count()).map(|action| penalty(sample, action)).collect());
+    let mask = rows(rules.action_count(), &|sample, row| {
+        row.fill(ILLEGAL);
+        sample.legal.for_each(|action| row[action] = 0.0);
+    });
+    let shares = rows(rules.action_count(), &|sample, row| {
+        row.iter_mut().zip(sample.policy()).for_each(|(number, share)| *number = share);
+    });
     let logs = log_softmax(heads.policy + mask, 1);
-    let policy = -mean(rows(&|sample| sample.policy().collect()) * logs.clone());
+    let policy = -mean(shares * logs.clone());
     let entropy = -mean(logs.clone().exp() * logs);
 
-    let values = rows(&|sample| vec![sample.value.0]);
+    let values = column(&|sample| sample.value.0);
     let value = squared_error(heads.value, values.clone());
     let wdl = heads.wdl.map(|logits| {
-        let is_drawn = rows(&|sample| vec![f32::from(sample.margin == 0)]);
+        let is_drawn = column(&|sample| f32::from(sample.margin == 0));
         -mean(wdl_targets(logits.clone().detach(), values, is_drawn, weights) * log_softmax(logits, 1))
     });
-    let margin = heads.margin.map(|outputs| {
-        squared_error(outputs, rows(&|sample| vec![rules.margin_value(sample.margin as f32)]))
-    });
+    let margin = heads
+        .margin
+        .map(|outputs| squared_error(outputs, column(&|sample| rules.margin_value(sample.margin as f32))));
 
     let total = policy.clone() + wdl.clone().unwrap_or_else(|| value.clone()).mul_scalar(weights.value);
     let total = margin.iter().fold(total, |total, margin| total + margin.clone().mul_scalar(weights.margin));
-    let number = |loss: Tensor<1>| f64::from(loss.into_scalar::<f32>());
-    let (policy, value, entropy) = (number(policy), number(value), number(entropy));
-    let (wdl, margin) = (wdl.map(number), margin.map(number));
-    (total, Losses { policy, value, wdl, margin, entropy, samples: samples.len() as u64 })
+    (total, Tally::of_tensors([policy, value, entropy], [wdl, margin], samples.len()))
 }
 
 /// The chances of a win, a draw and a loss whose value is the target.

@@ -8,7 +8,7 @@ use kboo_env::Encoder;
 use kboo_util::Stop;
 use rayon::prelude::*;
 
-use crate::kernels::{LossWeights, Pass, Targets};
+use crate::kernels::{LossWeights, Pass, Targets, is_processor};
 use crate::model::{Observations, SharedModel};
 use crate::replay::Replay;
 
@@ -36,19 +36,18 @@ pub(super) fn backward(
             return None;
         }
         let samples = replay.samples(shard);
-        let observations =
-            Observations::from_features(encoder, samples.iter().map(|sample| sample.features), device);
+        let observations = Observations::of_samples(encoder, &samples, device);
         let targets =
             Targets { rules: encoder.rules(), samples: &samples, batch_size: places.len(), weights };
         Some(observations.kernels.pass(model, &observations, &targets, true))
     };
-    if *device != Device::flex() {
+    if !is_processor(device) {
         return of_shard(places);
     }
     let size = places.len().div_ceil(shard_count(places.len()));
     let shards: Vec<Pass> = places.par_chunks(size).map(of_shard).collect::<Option<_>>()?;
     let join = |mut all: Pass, shard: Pass| {
-        all.losses = all.losses.plus(shard.losses, 1.0);
+        all.losses = all.losses.plus(shard.losses);
         all.gradients.iter_mut().zip(shard.gradients).for_each(|(terms, more)| terms.extend(more));
         all
     };

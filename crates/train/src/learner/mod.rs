@@ -1,13 +1,11 @@
 //! The learner: burn's autodiff and optimisers over batches from the replay buffer.
 
-mod device;
 mod gradient;
 mod optimiser;
 mod schedule;
 mod steps;
 mod stored;
 
-pub(crate) use device::{open_device, software_warning};
 pub(crate) use gradient::shard_count;
 pub(crate) use schedule::Schedule;
 pub(crate) use steps::Learner;

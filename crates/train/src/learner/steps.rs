@@ -5,19 +5,19 @@ use std::sync::Arc;
 
 use burn::tensor::Device;
 use kboo_env::Encoder;
-use kboo_run::{Config, DeviceName, LearnerSettings};
+use kboo_run::{Config, LearnerSettings};
 use kboo_util::random::Generator;
 use kboo_util::{Result, Stop};
 use rand::SeedableRng;
 use rayon::prelude::*;
 
-use super::device::open_device;
 use super::gradient::backward;
 use super::optimiser::OptimiserState;
 use super::schedule::Schedule;
 use crate::activity::Gauge;
 use crate::deadline::Deadline;
-use crate::kernels::{LossWeights, Losses, Pass, StepRule, Targets};
+use crate::gpu::guarded;
+use crate::kernels::{LossWeights, Losses, Pass, StepRule, Tally, Targets, is_processor};
 use crate::model::{ModelEvaluator, Observations, Parameter, Perceptron, SharedModel};
 use crate::network::InferenceModel;
 use crate::replay::Replay;
@@ -35,7 +35,7 @@ const TEST_BATCH: usize = 256;
 /// A model with its optimisers. A clone shares tensors until either changes.
 #[derive(Clone)]
 pub(crate) struct Learner {
-    pub(super) model: SharedModel,
+    pub model: SharedModel,
     pub(super) parameters: Arc<[Parameter]>,
     /// One for each parameter.
     pub(super) optimisers: Vec<OptimiserState>,
@@ -64,29 +64,33 @@ impl Learner {
         if perceptron.width() < config.network.hidden[0] {
             let weights = perceptron.weights(&self.encoder)?;
             let wider = Perceptron::widened(&weights, config.network.architecture(), config.run.seed)?;
-            *self = Self::new(self.encoder.clone(), Arc::new(wider)).moved_to(config.run.device)?;
+            *self = Self::new(self.encoder.clone(), Arc::new(wider));
         }
         Ok(())
     }
 
-    /// The same learner on a device.
-    pub fn moved_to(&self, name: DeviceName) -> Result<Self> {
-        let device = open_device(name)?;
-        let optimisers = self.optimisers.iter().map(|state| state.moved_to(&device)).collect();
-        Ok(Self { model: self.model.moved_to(&device), optimisers, device, ..self.clone() })
+    /// Lets `work` have the learner on a device, and then brings it back to the processor. If the device fails, it
+    /// stays as it was.
+    pub fn on<T>(&mut self, device: &Device, work: impl FnOnce(&mut Self) -> T) -> Result<T> {
+        if is_processor(device) {
+            return Ok(work(self));
+        }
+        let result;
+        (result, *self) = guarded(device, || {
+            let mut there = self.moved_to(device);
+            (work(&mut there), there.moved_to(&Device::flex()))
+        })?;
+        Ok(result)
+    }
+
+    fn moved_to(&self, device: &Device) -> Self {
+        let optimisers = self.optimisers.iter().map(|state| state.moved_to(device)).collect();
+        Self { model: self.model.moved_to(device), optimisers, device: device.clone(), ..self.clone() }
     }
 
     /// The network as it plays. It fails if a weight is not finite.
     pub fn freeze(&self) -> Result<InferenceModel> {
-        InferenceModel::new(self.evaluator())
-    }
-
-    pub(super) fn evaluator(&self) -> ModelEvaluator {
-        ModelEvaluator {
-            model: self.model.clone(),
-            encoder: self.encoder.clone(),
-            device: self.device.clone(),
-        }
+        InferenceModel::new(ModelEvaluator::of(self.model.clone(), &self.encoder, &self.device))
     }
 
     /// Its losses on positions spread evenly over some games, without learning from them. Gives `None` if
@@ -94,9 +98,8 @@ impl Learner {
     pub fn test(&self, games: &SelfPlayData, stop: &Stop) -> Option<Losses> {
         let count = games.len().min(TEST_POSITIONS);
         let samples: Vec<Sample> = (0..count).map(|at| games.sample(at * games.len() / count)).collect();
-        samples.chunks(TEST_BATCH).try_fold(Losses::default(), |sum, batch| {
-            let features = batch.iter().map(|sample| sample.features);
-            let observations = Observations::from_features(&self.encoder, features, &self.device);
+        let sum = samples.chunks(TEST_BATCH).try_fold(Tally::default(), |sum, batch| {
+            let observations = Observations::of_samples(&self.encoder, batch, &self.device);
             let targets = Targets {
                 rules: self.encoder.rules(),
                 samples: batch,
@@ -104,8 +107,9 @@ impl Learner {
                 weights: LossWeights::default(),
             };
             let losses = || observations.kernels.pass(&self.model, &observations, &targets, false).losses;
-            (!stop.is_requested()).then(|| sum.plus(losses(), 1.0))
-        })
+            (!stop.is_requested()).then(|| sum.plus(losses()))
+        });
+        sum.map(Tally::read)
     }
 
     /// Takes the steps of `schedule`. Once the time is up it stops after the step under way, and gives `None`
@@ -119,7 +123,7 @@ impl Learner {
         steps: &Gauge,
     ) -> Option<Losses> {
         let mut rng = Generator::seed_from_u64(schedule.seed);
-        let (mut sum, mut taken) = (Losses::default(), 0);
+        let (mut sum, mut taken) = (Tally::default(), 0);
         while taken < schedule.steps && (taken == 0 || !deadline.soft.is_requested()) {
             let warmth = ((self.steps + 1) as f64 / WARM_UP_STEPS).min(1.0);
             let places = replay.draw(settings.batch, &mut rng);
@@ -132,14 +136,14 @@ impl Learner {
             ) else {
                 break;
             };
-            sum = sum.plus(losses, 1.0);
+            sum = sum.plus(losses);
             taken += 1;
             steps.advance();
         }
-        (taken > 0).then(|| Losses::default().plus(sum, (taken as f64).recip()))
+        (taken > 0).then(|| Losses::default().plus(sum.read(), (taken as f64).recip()))
     }
 
-    pub(super) fn backward(
+    pub fn backward(
         &self,
         replay: &Replay,
         places: &[usize],
@@ -162,7 +166,7 @@ impl Learner {
         places: &[usize],
         Schedule { rate, draw_weight, .. }: Schedule,
         stop: &Stop,
-    ) -> Option<Losses> {
+    ) -> Option<Tally> {
         let Pass { losses, gradients, model } =
             self.backward(replay, places, LossWeights::new(settings, draw_weight), stop)?;
         let rule = StepRule { optimizer: settings.optimizer, rate, weight_decay: settings.weight_decay };
@@ -171,7 +175,7 @@ impl Learner {
         let before = is_long.then(|| self.optimisers.clone());
         let jobs = (&mut self.optimisers, &*self.parameters, model.values(), gradients).into_par_iter();
         // A GPU takes its work from one thread.
-        let at_once = if self.device == Device::flex() { 1 } else { usize::MAX };
+        let at_once = if is_processor(&self.device) { 1 } else { usize::MAX };
         let values =
             jobs.with_min_len(at_once).with_max_len(at_once).map(|(optimiser, parameter, value, terms)| {
                 let step =

@@ -12,7 +12,7 @@ use crate::activity::Gauge;
 use crate::deadline::Deadline;
 use crate::init_from::first_state;
 use crate::kernels::{Kernels, LossWeights, Pass, Plain, Targets, floats, kernels};
-use crate::model::{AnyModel, Observations, Perceptron, SparseLinear};
+use crate::model::{AnyModel, Counts, Observations, Perceptron, SparseLinear};
 use crate::replay::{Chunk, Replay};
 use crate::selfplay::{PlayedGame, SelfPlay, SelfPlayData};
 
@@ -164,10 +164,10 @@ fn the_fused_kernels_give_the_plain_ones_losses_and_gradients() {
         let weights = LossWeights { draw: 0.4, ..weights() };
         let targets = Targets { rules: learner.encoder.rules(), samples: &samples, batch_size: 300, weights };
         let [fused, plain] = [kernels(&device), &Plain as &dyn Kernels].map(|kernels| {
-            let features = samples.iter().map(|sample| sample.features);
-            let mut observations = Observations::from_features(&learner.encoder, features, &device);
+            let mut observations = Observations::of_samples(&learner.encoder, &samples, &device);
             observations.kernels = kernels;
             let Pass { losses, gradients, .. } = kernels.pass(&learner.model, &observations, &targets, true);
+            let losses = losses.read();
             let parts =
                 [Some(losses.policy), Some(losses.value), Some(losses.entropy), losses.wdl, losses.margin];
             let gradients = gradients.into_iter().flatten().collect();
@@ -237,7 +237,8 @@ fn the_gradient_is_the_slope_of_the_reported_losses() {
                 values[at] = values[at].clone() + terms[0].clone().mul_scalar(step / length);
                 let losses =
                     backward(&Learner::new(learner.encoder.clone(), learner.model.with_values(values)))
-                        .losses;
+                        .losses
+                        .read();
                 let of_value = settings.value_weight * losses.wdl.unwrap_or(losses.value);
                 losses.policy + of_value + settings.margin_weight * losses.margin.unwrap_or(0.0)
             };
@@ -281,54 +282,18 @@ fn the_gradients_are_pinned() {
     assert_close(&gradients(&learner, &replay, &places), &pinned, 1e-6);
 }
 
-/// The length of the difference of two vectors, as a share of the second's length.
-#[cfg(any(feature = "wgpu", feature = "cuda"))]
-fn relative_error(found: &[f32], expected: &[f32]) -> f32 {
-    let difference: f32 =
-        found.iter().zip(expected).map(|(found, expected)| (found - expected).powi(2)).sum();
-    (difference / expected.iter().map(|number| number * number).sum::<f32>()).sqrt()
-}
-
-/// Compares the gradients on the processor with those on a GPU, and then what both learn.
-///
-/// Tensor cores multiply in TF32, which has 10 bits of mantissa, so each product may be off by a thousandth.
-/// Single small numbers may then differ by much of their size, and only whole vectors are compared.
-#[cfg(any(feature = "wgpu", feature = "cuda"))]
-fn check_against_the_processor(device: kboo_run::DeviceName) {
-    check_network_on(device, "hidden = [96, 16]");
-    check_network_on(device, "hidden = [96, 16], blocks = 2, value = 'wdl', margin = true");
-}
-
-#[cfg(any(feature = "wgpu", feature = "cuda"))]
-fn check_network_on(device: kboo_run::DeviceName, network: &str) {
-    let (mut here, replay) = trained_as("gabata-houses", network);
-    let mut there = here.moved_to(device).unwrap();
-    let places = replay.draw(600, &mut kboo_util::random::derive(2, "test", &[]));
-    let of_gradients =
-        relative_error(&gradients(&there, &replay, &places), &gradients(&here, &replay, &places));
-
-    let before = flat(here.model.values());
-    let [here, there] = [&mut here, &mut there].map(|learner| {
-        let deadline = Deadline::none(&Stop::default());
-        learner.learn(&Config::default().learner, &replay, &schedule(3, 0.01), &deadline, &Gauge::default());
-        flat(learner.model.values()).iter().zip(&before).map(|(new, old)| new - old).collect::<Vec<f32>>()
-    });
-    let of_steps = relative_error(&there, &here);
-    println!("relative error: {of_gradients:e} in the gradients, {of_steps:e} in three steps");
-    println!("{}", super::software_warning(device).unwrap_or("The device is a graphics card.".to_owned()));
-    assert!(here.iter().any(|step| step.abs() > 0.01) && of_gradients < 0.02 && of_steps < 0.1);
-}
-
 #[test]
-#[cfg(feature = "wgpu")]
-fn wgpu_learns_as_the_cpu() {
-    check_against_the_processor(kboo_run::DeviceName::Wgpu);
-}
-
-#[test]
-#[cfg(feature = "cuda")]
-fn cuda_learns_as_the_cpu() {
-    check_against_the_processor(kboo_run::DeviceName::Cuda);
+fn both_kernels_write_out_the_same_observations() {
+    for preset in ["kboo", "toguz", "gabata-houses", "sora"] {
+        let (learner, replay) = trained(preset, &[4]);
+        let states = &states(learner.encoder.rules(), &replay)[..100];
+        let observations = Observations::new(&learner.encoder, states, &Device::flex());
+        for counts in [Counts::OneHot, Counts::Thermometer] {
+            let [fused, plain] =
+                [observations.kernels, &Plain].map(|kernels| floats(kernels.dense(&observations, counts)));
+            assert!(fused == plain && fused.contains(&1.0), "{preset}, {counts:?}");
+        }
+    }
 }
 
 #[test]

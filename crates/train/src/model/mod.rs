@@ -6,6 +6,7 @@ mod evaluator;
 mod interface;
 mod observations;
 mod perceptron;
+mod sparse;
 mod sparse_linear;
 
 pub use checkpoint::ModelCheckpoint;
@@ -14,9 +15,11 @@ pub(crate) use erased::{
     AnyModel, Parameter, SharedModel, build_seeded, check_storable, describe, read_model, write_model,
 };
 pub use evaluator::ModelEvaluator;
+pub(crate) use evaluator::{Outputs, SMALLEST_BATCH};
 pub use interface::{Heads, Model};
+pub(crate) use observations::Counts;
 pub use observations::Observations;
-pub(crate) use observations::Sparse;
 pub(crate) use perceptron::Perceptron;
 pub use perceptron::evaluator_in_burn;
+pub(crate) use sparse::Sparse;
 pub use sparse_linear::SparseLinear;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use kboo_arena::{BATCHED_GAMES, Player};
 use kboo_env::Encoder;
 use kboo_run::Config;
-use kboo_search::{BatchEvaluator, Evaluator, Limit, RootPolicy, decide_batch};
+use kboo_search::{BatchEvaluator, Evaluator, Limit, RootPolicy};
 use kboo_solve::Tables;
 use kboo_util::{Error, Reserved, Result, Stop, in_order, in_order_beside};
 
@@ -15,6 +15,7 @@ use super::opposition::Opposition;
 use super::parameters::SelfPlayParameters;
 use super::played::PlayedGame;
 use super::searching::{MakePolicy, policy_maker, root_policy};
+use super::together::play_together;
 use super::worker::{GameWorker, Turn};
 use crate::activity::Gauge;
 use kboo_run::fixed_opponent;
@@ -24,7 +25,7 @@ use kboo_run::fixed_opponent;
 /// A game depends only on the settings, the evaluator, the seed and the game's number, and not on the threads.
 #[derive(Clone)]
 pub struct SelfPlay {
-    parameters: SelfPlayParameters,
+    pub(super) parameters: Arc<SelfPlayParameters>,
     /// Encodes the samples.
     encoder: Encoder,
     /// Counts the games as they end.
@@ -52,7 +53,7 @@ impl SelfPlay {
             stop: Stop::default(),
         };
         Ok(Self {
-            parameters,
+            parameters: parameters.into(),
             encoder: config.encoder(),
             finished: Gauge::default(),
             reserved: Reserved::default(),
@@ -61,13 +62,13 @@ impl SelfPlay {
 
     /// Takes this seed in place of `run.seed`.
     pub fn seed(mut self, seed: u64) -> Self {
-        self.parameters.seed = seed;
+        Arc::make_mut(&mut self.parameters).seed = seed;
         self
     }
 
     /// Plays the games of this iteration, which have other random draws than those of the default, 1.
     pub fn iteration(mut self, iteration: u64) -> Self {
-        self.parameters.iteration = iteration;
+        Arc::make_mut(&mut self.parameters).iteration = iteration;
         self
     }
 
@@ -77,7 +78,7 @@ impl SelfPlay {
     /// [`Error::OtherRules`] if they were built for another game.
     pub fn tables(mut self, tables: Arc<Tables>) -> Result<Self> {
         tables.check_rules(&self.parameters.rules, "for self-play")?;
-        self.parameters.tables = Some(tables);
+        Arc::make_mut(&mut self.parameters).tables = Some(tables);
         Ok(self)
     }
 
@@ -87,20 +88,20 @@ impl SelfPlay {
     }
 
     pub(crate) fn policy_from(mut self, maker: MakePolicy) -> Self {
-        self.parameters.policy = maker;
+        Arc::make_mut(&mut self.parameters).policy = maker;
         self
     }
 
     /// Plays each game against one of these players, drawn at random, in place of `selfplay.opponent`.
     /// Only the evaluator's own moves become samples.
     pub fn against(mut self, opponents: impl IntoIterator<Item = Player>) -> Self {
-        self.parameters.opponents = opponents.into_iter().collect();
+        Arc::make_mut(&mut self.parameters).opponents = opponents.into_iter().collect();
         self
     }
 
     /// Ends soon after `stop` is requested, with the games that were finished by then.
     pub fn stop_on(mut self, stop: &Stop) -> Self {
-        self.parameters.stop = stop.clone();
+        Arc::make_mut(&mut self.parameters).stop = stop.clone();
         self
     }
 
@@ -126,7 +127,7 @@ impl SelfPlay {
         let groups = games.div_ceil(BATCHED_GAMES);
         let play_group = |evaluator: &mut E, group: usize| {
             let size = games.div_ceil(groups);
-            let played = self.games_together(group * size..games.min((group + 1) * size), size, evaluator)?;
+            let played = play_together(self, group * size..games.min((group + 1) * size), size, evaluator)?;
             Ok::<_, Error>((!self.parameters.stop.is_requested()).then_some(played))
         };
         self.data(in_order(0..groups, || Ok(evaluator()), play_group)?.concat())
@@ -141,12 +142,12 @@ impl SelfPlay {
     where
         E: BatchEvaluator<Error: Into<Error>>,
     {
-        self.data(self.games_together(self.numbers()?, at_once.max(1), evaluator)?)
+        self.data(play_together(self, self.numbers()?, at_once.max(1), evaluator)?)
     }
 
     /// The numbers of all its games, unless it lacks their opponents.
     fn numbers(&self) -> Result<Range<usize>> {
-        let SelfPlayParameters { settings, opponents, .. } = &self.parameters;
+        let SelfPlayParameters { settings, opponents, .. } = &*self.parameters;
         if settings.has_league() && opponents.is_empty() {
             let advice = "outside a run, give its players to `SelfPlay::against`";
             return Err(Error::Input(format!("`selfplay.opponent` is a league; {advice}")));
@@ -192,58 +193,12 @@ impl SelfPlay {
         in_order_beside(&self.reserved, numbers, worker, play)
     }
 
-    /// Plays the games of these numbers move by move, `at_once` of them at a time.
-    fn games_together<E>(
-        &self,
-        mut numbers: Range<usize>,
-        at_once: usize,
-        evaluator: &mut E,
-    ) -> Result<Vec<PlayedGame>>
-    where
-        E: BatchEvaluator<Error: Into<Error>>,
-    {
-        let (limit, mut played) = (self.limit(), Vec::new());
-        // Each board with the number of its game, if it has one.
-        let mut boards: Vec<(GameWorker, Option<usize>)> =
-            (0..at_once.min(numbers.len())).map(|_| (GameWorker::new(&self.parameters), None)).collect();
-        let opposition = &mut Opposition::new(&self.parameters.opponents);
-        while !boards.is_empty() && !self.parameters.stop.is_requested() {
-            let (mut searching, mut waiting) = (Vec::new(), Vec::new());
-            for (board, number) in &mut boards {
-                let turn = loop {
-                    if let Some(number) = *number {
-                        match board.play_until_choice()? {
-                            Turn::Nobody => played.push((number, board.finish(opposition))),
-                            turn => break turn,
-                        }
-                        self.finished.advance();
-                    }
-                    *number = numbers.next();
-                    let Some(next) = *number else { break Turn::Nobody };
-                    board.begin(next, opposition)?;
-                };
-                match turn {
-                    Turn::Evaluator => searching.push(board),
-                    Turn::Opponent => waiting.push(board),
-                    Turn::Nobody => {}
-                }
-            }
-            // The opponents move first, so that all games are then searched together.
-            if waiting.is_empty() {
-                let items = searching.iter_mut().map(|board| board.batch_item()).collect();
-                let found = decide_batch(items, evaluator, &limit).map_err(Into::into)?;
-                let found = found.iter().flatten().filter(|_| !self.parameters.stop.is_requested());
-                searching.iter_mut().zip(found).try_for_each(|(board, targets)| board.play(targets))?;
-            } else {
-                GameWorker::reply(&mut waiting, opposition)?;
-            }
-            boards.retain(|(_, number)| number.is_some());
-        }
-        played.sort_by_key(|&(number, _)| number);
-        Ok(played.into_iter().map(|(_, game)| game).collect())
+    /// Whether another player than the evaluator takes a seat.
+    pub(crate) fn has_opponents(&self) -> bool {
+        !self.parameters.opponents.is_empty()
     }
 
-    fn limit(&self) -> Limit {
+    pub(super) fn limit(&self) -> Limit {
         Limit::default().flag(self.parameters.stop.flag())
     }
 }

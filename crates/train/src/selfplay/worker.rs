@@ -1,5 +1,7 @@
 //! One game of self-play while it is under way.
 
+use std::sync::Arc;
+
 use kboo_arena::{LONGEST_GAME, too_long};
 use kboo_env::{Env, EnvOptions};
 use kboo_rules::{Absolute, Relative, Seat};
@@ -27,8 +29,8 @@ pub(super) enum Turn {
 }
 
 /// An environment and a search that follow the same game. A thread reuses them from game to game.
-pub(super) struct GameWorker<'a> {
-    parameters: &'a SelfPlayParameters,
+pub(super) struct GameWorker {
+    parameters: Arc<SelfPlayParameters>,
     env: Env,
     search: Search,
     policy: Box<dyn RootPolicy>,
@@ -46,14 +48,14 @@ pub(super) struct GameWorker<'a> {
     reward: Absolute<f32>,
 }
 
-impl<'a> GameWorker<'a> {
-    pub fn new(parameters: &'a SelfPlayParameters) -> Self {
+impl GameWorker {
+    pub fn new(parameters: &Arc<SelfPlayParameters>) -> Self {
         let settings = &parameters.settings;
         let options =
             EnvOptions::default().opening_moves(settings.opening_moves as u32).reward(settings.reward);
         let env = Env::with_options(&parameters.rules, options.start(parameters.start)).without_observation();
         Self {
-            parameters,
+            parameters: parameters.clone(),
             search: new_search(env.game(), SearchOptions::plain(), settings, parameters.tables.as_ref()),
             env,
             policy: (parameters.policy)(),
@@ -70,9 +72,9 @@ impl<'a> GameWorker<'a> {
     /// Starts the game of this number with a random opening. Against an opponent, the evaluator makes the
     /// next move in the even games.
     pub fn begin(&mut self, number: usize, opposition: &mut Opposition) -> Result<()> {
-        let SelfPlayParameters { settings, seed, iteration, stop, .. } = self.parameters;
-        self.rng = derive(*seed, "self-play", &[*iteration, number as u64]);
+        self.rng = derive(self.parameters.seed, "self-play", &[self.parameters.iteration, number as u64]);
         self.open(0)?;
+        let SelfPlayParameters { settings, stop, .. } = &*self.parameters;
         self.place = opposition.seat(self.env.episode(), &mut self.rng, stop)?;
         self.told = self.played.opening;
         self.played.seat = self.place.map(|_| [self.env.mover(), self.env.mover().opponent()][number % 2]);
@@ -84,7 +86,7 @@ impl<'a> GameWorker<'a> {
 
     /// Draws an opening, after this many simulations have been spent on others.
     fn open(&mut self, simulations: u64) -> Result<()> {
-        let SelfPlayParameters { rules, start, .. } = self.parameters;
+        let SelfPlayParameters { rules, start, .. } = &*self.parameters;
         let opening = self.env.reset_with(&mut self.rng)?;
         self.played = PlayedGame {
             start: Some(*start).filter(|start| *start != rules.start()),
@@ -100,8 +102,8 @@ impl<'a> GameWorker<'a> {
 
     /// Makes the evaluator's moves that are forced or in the tables, and says who must decide next.
     pub fn play_until_choice(&mut self) -> Result<Turn> {
-        let SelfPlayParameters { settings, tables, .. } = self.parameters;
         while let Some(first) = self.env.legal_actions().next() {
+            let SelfPlayParameters { settings, tables, .. } = &*self.parameters;
             if !self.played.teaches(self.env.mover()) {
                 return Ok(Turn::Opponent);
             } else if self.env.legal_actions().len() == 1 {
@@ -133,6 +135,11 @@ impl<'a> GameWorker<'a> {
         let games: Vec<_> = boards.iter().map(|board| (place(board), board.env.game())).collect();
         let actions = opposition.choose(&games)?;
         boards.iter_mut().zip(actions).try_for_each(|(board, action)| board.step(action, None))
+    }
+
+    /// The simulations of the game so far.
+    pub fn simulations(&self) -> u64 {
+        self.played.simulations
     }
 
     fn explores(&self) -> bool {

@@ -10,13 +10,13 @@ pub fn with_wide_vectors<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-/// Whether [`with_wide_vectors`] finds AVX2, and with it the instruction that multiplies and adds at once.
+/// Whether [`with_wide_vectors`] finds vectors that multiply and add at once, as those of AVX2 and NEON do.
 #[inline(always)]
-pub fn has_wide_vectors() -> bool {
+pub fn has_fused_multiply_add() -> bool {
     #[cfg(target_arch = "x86_64")]
     return pulp::x86::V3::is_available();
     #[cfg(not(target_arch = "x86_64"))]
-    false
+    cfg!(target_arch = "aarch64")
 }
 
 /// The same as [`with_wide_vectors`], but with AVX-512 if the processor has that. It suits long rows of numbers.

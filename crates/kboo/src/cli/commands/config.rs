@@ -12,7 +12,7 @@ macro_rules! shipped {
     };
 }
 
-const CONFIGS: [(&str, &str); 17] = shipped!(
+const CONFIGS: [(&str, &str); 18] = shipped!(
     "kboo",
     "oware",
     "kalah",
@@ -29,8 +29,14 @@ const CONFIGS: [(&str, &str); 17] = shipped!(
     "champion",
     "champion-oware",
     "champion-toguz",
+    "large",
     "plain-alphazero"
 );
+
+/// The text of the config of this name.
+pub fn shipped_config(name: &str) -> Option<&'static str> {
+    CONFIGS.iter().find(|config| config.0.eq_ignore_ascii_case(name)).map(|config| config.1)
+}
 
 /// Prints a config to train with, or the reference of all keys
 #[derive(clap::Args)]
@@ -55,8 +61,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     }
     let rules = rules.unwrap_or_default();
     let name = arguments.name.clone().unwrap_or_else(|| rules.to_string());
-    let shipped = CONFIGS.iter().find(|config| config.0.eq_ignore_ascii_case(&name));
-    let text = shipped.map_or_else(|| format!("[game]\n{}", rules.to_toml()), |config| config.1.to_owned());
+    let text = shipped_config(&name).map_or_else(|| format!("[game]\n{}", rules.to_toml()), str::to_owned);
     if shared.json {
         say_json(text.parse::<toml::Table>().expect("the configs are valid TOML"));
     } else {

@@ -7,6 +7,8 @@ mod bench;
 mod completions;
 mod config;
 mod contest;
+#[cfg(feature = "train")]
+mod device;
 mod engine;
 mod exploit;
 mod export;
@@ -86,6 +88,8 @@ enum Command {
     Config(config::Arguments),
     #[cfg(feature = "train")]
     Bench(bench::Arguments),
+    #[cfg(feature = "train")]
+    Device(device::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -120,5 +124,7 @@ fn run(Arguments { command, shared }: &Arguments) -> Result<()> {
         Command::Completions(arguments) => completions::run(arguments, Arguments::command()),
         #[cfg(feature = "train")]
         Command::Bench(arguments) => pool()?.install(|| bench::run(arguments, shared)),
+        #[cfg(feature = "train")]
+        Command::Device(arguments) => device::run(arguments, shared),
     }
 }

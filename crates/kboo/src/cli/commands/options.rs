@@ -56,6 +56,13 @@ impl Shared {
         self.seed.unwrap_or(1)
     }
 
+    /// `--seed` and `--threads`, as far as they were given, as overrides of a config.
+    #[cfg(feature = "train")]
+    pub fn overrides(&self) -> impl Iterator<Item = (String, &'static str)> {
+        let seed = self.seed.map(|seed| (format!("run.seed={seed}"), "--seed"));
+        seed.into_iter().chain(self.threads.map(|threads| (format!("run.threads={threads}"), "--threads")))
+    }
+
     /// `--threads`, or all cores.
     pub fn threads(&self) -> usize {
         self.threads.map_or_else(all_cores, usize::from)

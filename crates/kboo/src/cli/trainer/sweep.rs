@@ -149,15 +149,12 @@ fn plan(arguments: &Arguments, base: &Config, load: Load) -> Result<Plan> {
         .iter()
         .map(|text| Ok(parse_override(text, "--sweep")?.key))
         .collect::<Result<Vec<_>>>()?;
-    let mut differences =
-        resolved.iter().map(|other| changes(&resolved[0], other)).collect::<Result<Vec<_>>>()?;
-    for differences in &mut differences {
-        // A network's width may follow a swept limit.
-        let is_unasked = |change: &Change| {
-            change.key.starts_with("network.") && !swept.iter().any(|key| key == change.key)
-        };
+    // Without a network to start from, only a swept limit can give the runs different widths.
+    let adopts_networks = resolved.iter().any(|config| config.run.init_from.is_some());
+    for other in resolved.iter().filter(|_| adopts_networks) {
+        let mut differences = changes(&resolved[0], other)?;
         differences.retain(|change| {
-            is_unasked(change) && resolved.iter().any(|config| config.run.init_from.is_some())
+            change.key.starts_with("network.") && !swept.iter().any(|key| key == change.key)
         });
         if let Some(Change { key, old, new }) = differences.first() {
             let set =

@@ -15,14 +15,26 @@ use burn::tensor::{Device, Tensor};
 use self::loss::Outputs;
 use super::step_rule::{GRADIENT_FLOOR, SGD_MOMENTUM};
 use super::tensors::{in_place, primitive};
-use super::thermometer::add;
-use super::{Activation, Kernels, Losses, Moments, Pass, StepRule, Targets, floats, matrix, on_tape};
-use crate::model::{Heads, Observations, Perceptron, SharedModel};
+use super::thermometer::{add, sum_downwards};
+use super::{Activation, Kernels, Moments, Pass, StepRule, Tally, Targets, floats, matrix, on_tape};
+use crate::model::{Counts, Heads, Observations, Perceptron, SharedModel};
 
 #[derive(Debug)]
 pub(super) struct Fused;
 
 impl Kernels for Fused {
+    fn dense(&self, observations: &Observations, counts: Counts) -> Tensor<2> {
+        let (sparse, size) = (&observations.sparse, observations.encoder().size());
+        let mut ones = vec![0.0; sparse.len() * size];
+        for (row, places) in ones.chunks_exact_mut(size).zip(sparse.rows()) {
+            places.iter().for_each(|&place| row[usize::from(place)] = 1.0);
+            if counts == Counts::Thermometer {
+                sum_downwards(&sparse.encoder, row);
+            }
+        }
+        matrix(ones, sparse.len(), observations.device())
+    }
+
     fn first_layer(
         &self,
         observations: &Observations,
@@ -62,7 +74,7 @@ impl Kernels for Fused {
         let shapes = numbers.iter().flat_map(|[weight, bias]| [weight.len() / bias.len(), 1]);
         let terms = |(gradient, rows)| vec![matrix(gradient, rows, &Device::flex())];
         Pass {
-            losses,
+            losses: losses.into(),
             gradients: gradients.into_iter().zip(shapes).map(terms).collect(),
             model: model.clone(),
         }
@@ -114,7 +126,7 @@ fn gradient(terms: &[Tensor<2>]) -> Vec<f32> {
 }
 
 /// A number whose gradients at a model's heads are those of the loss, and the parts of the loss.
-fn loss_on_tape(Heads { policy, value, wdl, margin, .. }: Heads, targets: &Targets) -> (Tensor<1>, Losses) {
+fn loss_on_tape(Heads { policy, value, wdl, margin, .. }: Heads, targets: &Targets) -> (Tensor<1>, Tally) {
     let outputs = Outputs {
         policy: floats(policy.clone()),
         value: floats(value.clone()),
@@ -130,5 +142,5 @@ fn loss_on_tape(Heads { policy, value, wdl, margin, .. }: Heads, targets: &Targe
         let gradients = matrix(gradients, targets.samples.len(), &outputs.device());
         (outputs * gradients).sum()
     });
-    (terms.reduce(|sum, term| sum + term).expect("there is a head"), losses)
+    (terms.reduce(|sum, term| sum + term).expect("there is a head"), losses.into())
 }

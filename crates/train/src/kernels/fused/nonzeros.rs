@@ -1,6 +1,6 @@
 //! Products with a matrix of which most entries are 0, as those behind a ReLU are.
 
-use kboo_util::simd::{has_wide_vectors, with_wide_vectors};
+use kboo_util::simd::{has_fused_multiply_add, with_wide_vectors};
 use pulp::{Arch, Simd, WithSimd};
 use wide::f32x8;
 
@@ -20,7 +20,7 @@ pub(super) struct Nonzeros<'a> {
 
 impl Nonzeros<'_> {
     fn skips_zeros(&self, columns: usize) -> bool {
-        columns.is_multiple_of(TILE) && self.width.is_multiple_of(TILE) && has_wide_vectors()
+        columns.is_multiple_of(TILE) && self.width.is_multiple_of(TILE) && has_fused_multiply_add()
     }
 
     /// Adds `self · right` to `sums`. Both of those have this many `columns`.
