@@ -33,7 +33,9 @@ fn sandbox() -> Sandbox {
 
 #[test]
 fn the_device_agrees_with_the_processor_and_a_seeded_run_beats_greedy() {
-    let report = sandbox().run("kboo device --config small.toml --only agreement,speeds,training --ms 1 --json").json();
+    let report = sandbox()
+        .run("kboo device --config small.toml --only agreement,speeds,training --ms 1 --json")
+        .json();
     println!("{report:#}");
     assert_eq!(report["agreement"]["read_backs_per_step"], 0.0);
     assert!(report["agreement"]["gradient_error"].as_f64().unwrap() < 0.02);
@@ -43,18 +45,27 @@ fn the_device_agrees_with_the_processor_and_a_seeded_run_beats_greedy() {
 
 #[test]
 fn so_do_pairs_blocks_and_all_heads() {
-    let network = "--set network.inputs=pairs --set network.blocks=1 --set network.value=wdl --set network.margin=true";
-    let report = sandbox().run(&format!("kboo device --config small.toml --only agreement {network} --json")).json();
+    let network =
+        "--set network.inputs=pairs --set network.blocks=1 --set network.value=wdl --set network.margin=true";
+    let report =
+        sandbox().run(&format!("kboo device --config small.toml --only agreement {network} --json")).json();
     assert!(report["agreement"]["step_error"].as_f64().unwrap() < 0.1);
 }
 
 #[test]
 fn a_run_moves_between_devices_and_a_small_network_plays_in_the_kernel() {
     let sandbox = sandbox();
-    let train = |settings: &str| sandbox.run(&format!("trainer --config small.toml --set run.dir=run {settings}")).ok().err;
+    let train = |settings: &str| {
+        sandbox.run(&format!("trainer --config small.toml --set run.dir=run {settings}")).ok().err
+    };
     train("--set run.iterations=2 --set run.device=cpu");
-    assert!(!train("--set run.iterations=6 --set run.device=wgpu").contains("Self-play runs on the processor"));
-    assert_has(&train("--set run.iterations=8 --set selfplay.in_flight=false"), &["Self-play runs on the processor"]);
+    assert!(
+        !train("--set run.iterations=6 --set run.device=wgpu").contains("Self-play runs on the processor")
+    );
+    assert_has(
+        &train("--set run.iterations=8 --set selfplay.in_flight=false"),
+        &["Self-play runs on the processor"],
+    );
     train("--set run.iterations=10 --set run.device=cpu");
     let metrics = sandbox.metrics("run");
     let error = |line: usize| metrics[line]["truth_value_error"].as_f64().unwrap();
@@ -79,8 +90,9 @@ fn a_missing_driver_is_explained() {
 #[ignore = "needs Mesa's small buffers"]
 fn work_that_does_not_fit_is_an_error_and_the_run_is_saved() {
     let sandbox = sandbox();
-    let train = |settings: &str| sandbox.run(&format!("trainer --config small.toml --set run.dir=run {settings}"));
-    let ran = train("--set network.hidden=[4096] --set learner.batch=16384");
+    let train =
+        |settings: &str| sandbox.run(&format!("trainer --config small.toml --set run.dir=run {settings}"));
+    let ran = train("--set game.houses=10 --set network.inputs=pairs --set learner.batch=16384");
     assert!(ran.status == Some(1) && !ran.err.contains("panicked"), "{ran:#?}");
     assert_has(&ran.err, &["does not fit the GPU", "`learner.batch`", "the run is saved"]);
     train("--set learner.batch=256 --set run.device=cpu --set run.iterations=1").ok();
@@ -99,7 +111,11 @@ struct Own {
 impl Own {
     fn new(encoder: &Encoder, device: &Device) -> Self {
         let head = |outputs| LinearConfig::new(32, outputs).init(device);
-        Self { input: SparseLinear::new(encoder, 32, device), policy: head(encoder.rules().action_count()), value: head(1) }
+        Self {
+            input: SparseLinear::new(encoder, 32, device),
+            policy: head(encoder.rules().action_count()),
+            value: head(1),
+        }
     }
 }
 

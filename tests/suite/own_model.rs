@@ -225,7 +225,8 @@ fn a_model_of_ones_own_can_teach_a_built_in_network() {
     without_tables.run.table_boards = 0;
     let mut trainer = Trainer::new(without_tables.clone()).unwrap().teacher(teacher.clone()).unwrap();
     trainer.train_with(|_| ControlFlow::Break(())).unwrap();
-    let games = kboo::train::SelfPlay::new(&without_tables).unwrap().play_batched(|| teacher.clone()).unwrap();
+    let games =
+        kboo::train::SelfPlay::new(&without_tables).unwrap().play_batched(|| teacher.clone()).unwrap();
     assert_eq!(trainer.latest().metrics().simulations, games.simulations(), "the teacher has played");
     assert!(trainer.latest().network().is_some());
 

@@ -25,10 +25,12 @@ fn a_taught_network_keeps_its_own_shape_and_beats_one_that_played_by_itself() {
 #[test]
 fn a_teacher_that_cannot_teach_is_refused_and_one_that_has_changed_is_told() {
     let sandbox = sandbox();
-    let train = |settings: &str| sandbox.run(&format!("trainer --config small.toml --set run.dir=run {settings}"));
+    let train =
+        |settings: &str| sandbox.run(&format!("trainer --config small.toml --set run.dir=run {settings}"));
     sandbox.copy_in("checkpoints/oware.safetensors", "teacher.safetensors");
     train("--set selfplay.teacher=teacher.safetensors").refuses(&["`selfplay.teacher` was made for oware"]);
-    train("--set selfplay.teacher=nothing.safetensors").refuses(&["`selfplay.teacher`", "nothing.safetensors"]);
+    train("--set selfplay.teacher=nothing.safetensors")
+        .refuses(&["`selfplay.teacher`", "nothing.safetensors"]);
     train("--set selfplay.teacher=champion --set selfplay.opponent=league").refuses(&["takes both seats"]);
     assert!(!sandbox.path("run").exists());
 
@@ -41,11 +43,15 @@ fn a_teacher_that_cannot_teach_is_refused_and_one_that_has_changed_is_told() {
 #[test]
 fn the_check_of_a_device_times_the_processor_and_fails_a_run_that_has_not_learned() {
     let sandbox = sandbox();
-    let report = sandbox.run("kboo device --config small.toml --only speeds,cores --threads 2 --ms 1 --json").json();
-    assert!(report["speeds"]["learner_samples_per_s"].as_f64().unwrap() > 0.0 && report["training"].is_null());
+    let report =
+        sandbox.run("kboo device --config small.toml --only speeds,cores --threads 2 --ms 1 --json").json();
+    assert!(
+        report["speeds"]["learner_samples_per_s"].as_f64().unwrap() > 0.0 && report["training"].is_null()
+    );
     assert_eq!((&report["cores"][0]["speedup"], &report["cores"][1]["threads"]), (&1.0.into(), &2.into()));
 
-    let check = |settings: &str| sandbox.run(&format!("kboo device --config small.toml --only training {settings}"));
+    let check =
+        |settings: &str| sandbox.run(&format!("kboo device --config small.toml --only training {settings}"));
     check("").says(&["score_against_greedy", "after 30 iterations"]);
     let idle = check("--set learner.learning_rate=0 --set run.iterations=1 --set network.value=scalar");
     assert_eq!(idle.status, Some(1));

@@ -14,12 +14,12 @@
 //! They read the plain observation. Those of toguz were trained by recipe 2, and the others by recipe 1.
 
 use kboo_arena::{
-    BOOK_SIZE, Builtin, Match, NOVICES, PairStatistics, Pairing, ReferenceSpec, Tournament, Zero,
-    balanced_openings, fit_ratings, random_openings, reference_network, reference_players,
+    BOOK_SIZE, Match, NOVICES, PairStatistics, Pairing, ReferenceSpec, Tournament, Zero, balanced_openings,
+    fit_ratings, random_openings, reference_network, reference_players,
 };
 use kboo_rules::{Rules, letters};
 
-/// A few random moves rarely decide these games, so their scales use the openings that matches do by default.
+/// A few random moves rarely decide these games, so their books are not balanced.
 const RANDOM_BOOKS: [&str; 2] = ["kboo", "oware"];
 /// The searches of the strong network. Those of the first list may be weaker than a novice.
 const SHORT_SEARCHES: [u64; 3] = [4, 8, 16];
@@ -34,11 +34,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Err("give a preset, an effort and the most simulations".into());
     };
     let (rules, effort, most) = (Rules::preset(name)?, effort.parse::<f64>()?, most.parse::<u64>()?);
-    let network = reference_network(&rules).ok_or("the preset has no network under `references/`")?;
+    reference_network(&rules).ok_or("the preset has no network under `references/`")?;
     let book = if RANDOM_BOOKS.contains(&name.as_str()) {
         random_openings(&rules, BOOK_SIZE, 0)
     } else {
-        balanced_openings(&rules, &Builtin::with_network("judge", network.clone(), 0), BOOK_SIZE, 0, |_| ())?
+        balanced_openings(&rules, BOOK_SIZE, 0, &kboo_util::Stop::default(), |_| ())?
     };
 
     let players =

@@ -37,10 +37,7 @@ pub use players::spec::{MAX_MILLISECONDS, PlayerSpec};
 pub use players::thinking::BuiltinAgent;
 pub use proving::guided_solver;
 pub use rating::ladder::Ladder;
-pub use rating::rate::rate_player;
-pub use rating::references::{
-    ReferenceSpec, has_references, reference_network, reference_players, scale_or_bare,
-};
+pub use rating::references::{ReferenceSpec, has_references, reference_network, reference_players};
 pub use rating::scale::{BOOK_SIZE, MatchBudget, RatingEstimate, Scale, place};
 pub use rating::{Pairing, Rating, Zero, fit_ratings};
 pub use shipped::NOVICES;

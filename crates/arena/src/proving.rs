@@ -4,7 +4,7 @@ use kboo_net::Network;
 use kboo_rules::Rules;
 use kboo_solve::{ResultSolver, Tables};
 
-use crate::players::champions::{nearest_champion, refitted};
+use crate::players::champions::nearest_champion;
 
 /// A solver that `network` guides. Without one it takes the champion of these rules, or of the preset that they change.
 pub fn guided_solver<'a>(
@@ -19,7 +19,7 @@ pub fn guided_solver<'a>(
     }
 }
 
-/// The nearest champion as a network for these rules, if its layers fit them. A guide need not be right.
+/// The nearest champion as a network for these rules, if it can be fitted to them. A guide need not be right.
 fn borrowed_champion(rules: &Rules) -> Option<Network> {
-    Some(Network::new(&refitted(&nearest_champion(rules)?.weights, rules)?))
+    Some(Network::new(&nearest_champion(rules)?.weights.fitted_to(rules).ok()?))
 }

@@ -276,6 +276,11 @@ impl Encoder {
         (now + earlier(mover) - earlier(mover.opponent())) as f32 * self.0.lead_per_seed
     }
 
+    /// What one seed counts in that lead.
+    pub fn lead_per_seed(&self) -> f32 {
+        self.0.lead_per_seed
+    }
+
     fn side_lead(&self, state: &State) -> i32 {
         let side = |seat: Seat| {
             let seeds =

@@ -108,6 +108,12 @@ impl Episode {
         self.is_terminated || self.is_truncated
     }
 
+    /// Whether an opponent, if there is one, must move.
+    #[inline]
+    pub(crate) fn awaits_reply(&self) -> bool {
+        !self.game.is_over() && self.game.mover() != self.seat
+    }
+
     pub(crate) fn seed(&mut self, seed: u64) {
         self.seeds = seed;
         self.rng = Xoshiro256PlusPlus::seed_from_u64(seed);

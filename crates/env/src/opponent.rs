@@ -13,7 +13,17 @@ pub trait Opponent: Send + Sync {
     /// The text becomes an [`Error::Opponent`](crate::Error::Opponent), and the step or reset is undone.
     fn choose(&self, episode: &Episode, seed: u64) -> Result<usize, String>;
 
-    /// Whether it can fail or choose an illegal action. Saying no spares each step the copy that undoing it needs.
+    /// An action for each of several episodes, each with its seed. A batch asks this once for all slots that wait for
+    /// a reply, so an opponent with a batched network can answer them together.
+    ///
+    /// # Errors
+    /// Those of [`Opponent::choose`].
+    fn choose_all(&self, episodes: &[(&Episode, u64)]) -> Result<Vec<usize>, String> {
+        episodes.iter().map(|&(episode, seed)| self.choose(episode, seed)).collect()
+    }
+
+    /// Whether it can fail or choose an illegal action. Saying no spares each step the copy that undoing it needs,
+    /// and has it asked for one slot at a time.
     fn can_fail(&self) -> bool {
         true
     }

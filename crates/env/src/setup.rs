@@ -28,16 +28,57 @@ impl Setup {
     /// Starts a new game, and plays on until it is the caller's turn.
     #[inline]
     pub fn reset(&self, episode: &mut Episode) -> Result<(), Error> {
+        self.reset_by(episode, |episode| self.draw_opening(episode)).map(drop)
+    }
+
+    #[inline]
+    fn draw_opening(&self, episode: &mut Episode) -> Vec<usize> {
         let most = self.options.opening_moves as usize;
-        self.reset_by(episode, |episode| match self.options.has_independent_openings {
+        match self.options.has_independent_openings {
             true if most == 0 => Vec::new(),
             true => {
                 let rng = &mut Xoshiro256PlusPlus::seed_from_u64(split_mix(&mut episode.seeds));
                 random_opening(&episode.game, most, rng)
             }
             false => random_opening(&episode.game, most, &mut episode.rng),
-        })
-        .map(drop)
+        }
+    }
+
+    /// [`Setup::reset`] for several episodes, in which the opponent moves together.
+    pub fn reset_all(&self, mut episodes: Vec<&mut Episode>) -> Result<(), Error> {
+        for _ in 0..MOST_TRIES {
+            episodes.iter_mut().try_for_each(|episode| {
+                self.begin(episode, |episode| self.draw_opening(episode)).map(drop)
+            })?;
+            self.reply_to_all(&mut episodes)?;
+            episodes.retain(|episode| self.opponent.is_some() && episode.game.is_over());
+            if episodes.is_empty() {
+                return Ok(());
+            }
+        }
+        Err(never_moves())
+    }
+
+    /// Lets the opponent move in all these episodes, until each is over or the caller's again.
+    pub fn reply_to_all(&self, episodes: &mut [&mut Episode]) -> Result<(), Error> {
+        let Some(opponent) = &self.opponent else { return Ok(()) };
+        loop {
+            let mut waiting: Vec<_> = episodes.iter_mut().filter(|episode| episode.awaits_reply()).collect();
+            if waiting.is_empty() {
+                return Ok(());
+            }
+            let seeds: Vec<u64> = waiting.iter_mut().map(|episode| split_mix(&mut episode.seeds)).collect();
+            let asked: Vec<(&Episode, u64)> = waiting.iter().map(|episode| &***episode).zip(seeds).collect();
+            let actions = opponent.choose_all(&asked).map_err(Error::Opponent)?;
+            if actions.len() != waiting.len() {
+                return Err(Error::Opponent(format!(
+                    "the opponent gave {} moves for {} games",
+                    actions.len(),
+                    waiting.len()
+                )));
+            }
+            waiting.into_iter().zip(actions).try_for_each(|(episode, action)| play_reply(episode, action))?;
+        }
     }
 
     /// The same with an opening drawn from `rng`. Gives the opening's actions.
@@ -54,20 +95,37 @@ impl Setup {
         mut draw_opening: impl FnMut(&mut Episode) -> Vec<usize>,
     ) -> Result<Vec<usize>, Error> {
         for _ in 0..MOST_TRIES {
-            episode.begin_at(self.options.start.unwrap_or_else(|| self.encoder.rules().start()));
-            episode.seat = match self.options.seat {
-                SeatChoice::South => Seat::South,
-                SeatChoice::North => Seat::North,
-                SeatChoice::Random => Seat::BOTH[split_mix(&mut episode.seeds) as usize % 2],
-            };
-            let opening = draw_opening(episode);
-            opening.iter().try_for_each(|&action| episode.play(action))?;
+            let opening = self.begin(episode, &mut draw_opening)?;
             self.let_opponent_move(episode)?;
             if self.opponent.is_none() || !episode.game.is_over() {
                 return Ok(opening);
             }
         }
-        Err(Error::Opponent("the opponent ends every game before the learner's first move".to_owned()))
+        Err(never_moves())
+    }
+
+    /// Starts a new game with its opening, and gives that.
+    #[inline]
+    fn begin(
+        &self,
+        episode: &mut Episode,
+        draw_opening: impl FnOnce(&mut Episode) -> Vec<usize>,
+    ) -> Result<Vec<usize>, Error> {
+        episode.begin_at(self.options.start.unwrap_or_else(|| self.encoder.rules().start()));
+        episode.seat = match self.options.seat {
+            SeatChoice::South => Seat::South,
+            SeatChoice::North => Seat::North,
+            SeatChoice::Random => Seat::BOTH[split_mix(&mut episode.seeds) as usize % 2],
+        };
+        let opening = draw_opening(episode);
+        opening.iter().try_for_each(|&action| episode.play(action))?;
+        Ok(opening)
+    }
+
+    /// Whether an action loses the game by being illegal.
+    #[inline(always)]
+    pub fn forfeits(&self, episode: &Episode, action: usize) -> bool {
+        self.options.illegal_loses && !episode.game.state().legal().contains(action)
     }
 
     /// Whether [`Setup::step`] takes this action in an episode that has not ended.
@@ -80,7 +138,7 @@ impl Setup {
     #[inline(always)]
     pub fn step(&self, episode: &mut Episode, action: usize) -> Result<f32, Error> {
         let mover = episode.game.mover();
-        if self.options.illegal_loses && !episode.game.state().legal().contains(action) {
+        if self.forfeits(episode, action) {
             episode.steps += 1;
             episode.is_terminated = true;
             return Ok(-1.0);
@@ -181,12 +239,20 @@ fn scatter(value: f32, places: &[u16], observation: &mut [f32]) {
 }
 
 fn reply(opponent: &dyn Opponent, episode: &mut Episode) -> Result<(), Error> {
-    while !episode.game.is_over() && episode.game.mover() != episode.seat {
+    while episode.awaits_reply() {
         let seed = split_mix(&mut episode.seeds);
-        let action = opponent.choose(episode, seed).map_err(Error::Opponent)?;
-        episode.play(action).map_err(|cause| Error::Opponent(format!("the opponent's move: {cause}")))?;
+        play_reply(episode, opponent.choose(episode, seed).map_err(Error::Opponent)?)?;
     }
     Ok(())
+}
+
+#[inline]
+fn play_reply(episode: &mut Episode, action: usize) -> Result<(), Error> {
+    episode.play(action).map_err(|cause| Error::Opponent(format!("the opponent's move: {cause}")))
+}
+
+fn never_moves() -> Error {
+    Error::Opponent("the opponent ends every game before the learner's first move".to_owned())
 }
 
 impl fmt::Debug for Setup {

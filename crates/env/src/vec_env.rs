@@ -137,16 +137,19 @@ impl VecEnv {
         let begin = |&Reset { slot, seed, ref start }: &Reset| {
             let mut episode = self.episodes.get(slot).ok_or(Error::NoSuchSlot(slot))?.clone();
             seed.inspect(|&seed| episode.seed(seed));
-            match start {
-                Some((start, moves)) => {
-                    episode.begin_after(*start, moves).map_err(|cause| Error::Slot { slot, cause })?
-                }
-                None => self.setup.reset(&mut episode)?,
+            if let Some((start, moves)) = start {
+                episode.begin_after(*start, moves).map_err(|cause| Error::Slot { slot, cause })?;
             }
-            if episode.has_ended() { Err(Error::Ended { slot }) } else { Ok((slot, episode)) }
+            Ok(episode)
         };
-        for (slot, episode) in resets.iter().map(begin).collect::<Result<Vec<_>, _>>()? {
-            self.episodes[slot] = episode;
+        let mut begun = resets.iter().map(begin).collect::<Result<Vec<_>, Error>>()?;
+        let usual = begun.iter_mut().zip(resets).filter(|(_, reset)| reset.start.is_none());
+        self.setup.reset_all(usual.map(|(episode, _)| episode).collect())?;
+        if let Some(at) = begun.iter().position(Episode::has_ended) {
+            return Err(Error::Ended { slot: resets[at].slot });
+        }
+        for (episode, reset) in begun.into_iter().zip(resets) {
+            self.episodes[reset.slot] = episode;
         }
         self.batch.clear_step();
         Ok(self.show())
@@ -159,7 +162,10 @@ impl VecEnv {
     pub fn step(&mut self, actions: &[usize]) -> Result<&Batch, Error> {
         self.check(actions)?;
         let before = self.setup.can_fail().then(|| (self.episodes.clone(), self.batch.clone()));
-        if let Err(error) = self.step_checked(actions) {
+        self.batch.clear_step();
+        if let Err(error) =
+            if before.is_some() { self.step_together(actions) } else { self.step_each(actions) }
+        {
             if let Some(before) = before {
                 (self.episodes, self.batch) = before;
             }
@@ -185,32 +191,42 @@ impl VecEnv {
         Ok(())
     }
 
-    fn step_checked(&mut self, actions: &[usize]) -> Result<(), Error> {
+    fn step_each(&mut self, actions: &[usize]) -> Result<(), Error> {
         let Self { setup, episodes, batch, .. } = self;
-        batch.clear_step();
         for (slot, (episode, &action)) in episodes.iter_mut().zip(actions).enumerate() {
-            if episode.has_ended() {
+            if episode.has_ended()
+                || setup.step(episode, action).map(|reward| show_end(batch, setup, slot, episode, reward))?
+            {
                 setup.reset(episode)?;
-                continue;
-            }
-            let reward = setup.step(episode, action)?;
-            if episode.has_ended() {
-                batch.rewards[slot] = reward;
-                batch.terminated[slot] = episode.is_terminated;
-                batch.truncated[slot] = episode.is_truncated;
-                batch.finished.push(Finished {
-                    slot,
-                    state: *episode.game.state(),
-                    steps: episode.steps,
-                    viewer: setup.viewer(episode),
-                    legal: setup.legal(episode),
-                });
-                if setup.options.autoreset == Autoreset::SameStep {
-                    setup.reset(episode)?;
-                }
             }
         }
         Ok(())
+    }
+
+    /// The same in stages, so that the opponent is asked about all slots at once.
+    fn step_together(&mut self, actions: &[usize]) -> Result<(), Error> {
+        let Self { setup, episodes, batch, .. } = self;
+        let plays =
+            |(episode, &action): (&Episode, &usize)| !episode.has_ended() && !setup.forfeits(episode, action);
+        let plays: Vec<bool> = episodes.iter().zip(actions).map(plays).collect();
+        let (movers, mut playing) =
+            (Vec::from_iter(episodes.iter().map(|episode| episode.game.mover())), Vec::new());
+        for (slot, episode) in episodes.iter_mut().enumerate().filter(|&(slot, _)| plays[slot]) {
+            episode.play(actions[slot])?;
+            playing.push(episode);
+        }
+        setup.reply_to_all(&mut playing)?;
+        let mut ended = Vec::new();
+        for (slot, episode) in episodes.iter_mut().enumerate() {
+            let reward = match plays[slot] {
+                true => Some(setup.conclude(episode, movers[slot])),
+                false => (!episode.has_ended()).then(|| setup.step(episode, actions[slot])).transpose()?,
+            };
+            if reward.is_none_or(|reward| show_end(batch, setup, slot, episode, reward)) {
+                ended.push(episode);
+            }
+        }
+        setup.reset_all(ended)
     }
 
     fn show(&mut self) -> &Batch {
@@ -278,4 +294,23 @@ impl VecEnv {
     pub fn encoder(&self) -> &Encoder {
         &self.setup.encoder
     }
+}
+
+/// Shows how a slot's step has ended its episode, if it has. Says whether the slot must be reset now.
+#[inline(always)]
+fn show_end(batch: &mut Batch, setup: &Setup, slot: usize, episode: &Episode, reward: f32) -> bool {
+    if !episode.has_ended() {
+        return false;
+    }
+    batch.rewards[slot] = reward;
+    batch.terminated[slot] = episode.is_terminated;
+    batch.truncated[slot] = episode.is_truncated;
+    batch.finished.push(Finished {
+        slot,
+        state: *episode.game.state(),
+        steps: episode.steps,
+        viewer: setup.viewer(episode),
+        legal: setup.legal(episode),
+    });
+    setup.options.autoreset == Autoreset::SameStep
 }

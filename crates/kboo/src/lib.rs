@@ -60,7 +60,7 @@ pub mod arena {
         Agent, GameStart, Match, MatchEnding, MatchGame, Opening, Player, Rating, Scale, SearchAgent, Sprt,
         SprtVerdict, Standing, Summary, Tournament, random_openings,
     };
-    pub use kboo_arena::{ErrorRate, Suite, SuiteScore};
+    pub use kboo_arena::{ErrorRate, Mistake, Suite, SuiteScore};
 }
 
 /// Training a network of your own, written as a burn module.
@@ -71,7 +71,7 @@ pub mod model {
 
 /// Checkpoint files, the weights in them, and their export as ONNX.
 pub mod net {
-    pub use kboo_net::{Architecture, Checkpoint, Head, Layer, OnnxOutputs, Weights, export_onnx};
+    pub use kboo_net::{Architecture, Checkpoint, Head, Layer, OnnxOutputs, Origin, Weights, export_onnx};
 }
 
 /// The parts of a [`Search`] that can be swapped: batched evaluators, root policies and oracles.

@@ -8,7 +8,7 @@ use kboo_util::{Error, Result};
 use crate::history::{HISTORY_FOLDER, history_file, latest_in, numbered};
 use crate::onnx::is_named_onnx;
 use crate::tensor_file::CHECKPOINT_FORMAT as FORMAT;
-use crate::{Architecture, Head, ModelFile, TensorFile, Weights};
+use crate::{Architecture, Head, ModelFile, Origin, TensorFile, Weights};
 
 /// Version 2 adds `inputs`, `blocks` and `heads`, and version 3 `squared`.
 const VERSION: u32 = 3;
@@ -25,12 +25,14 @@ pub struct Checkpoint {
     pub iteration: u64,
     /// The iterations of earlier training that this run started from.
     pub inherited: u64,
+    /// What else is known of its run.
+    pub origin: Origin,
 }
 
 impl Checkpoint {
     /// A checkpoint of these weights.
     pub fn new(weights: Weights, iteration: u64) -> Self {
-        Self { weights, iteration, inherited: 0 }
+        Self { weights, iteration, inherited: 0, origin: Origin::default() }
     }
 
     /// The same, of a run that started from a network with so many iterations of training.
@@ -58,6 +60,7 @@ impl Checkpoint {
         file.set("shape", format!("{:?}", architecture.widths(rules)));
         file.set("iteration", self.iteration);
         file.set_inherited(self.inherited);
+        self.origin.write(&mut file);
         file.set_layers("layers", self.weights.layers());
         file.into_bytes()
     }
@@ -133,8 +136,8 @@ impl Checkpoint {
             return Err(format!("its shape is not that of a network for {rules}"));
         }
         let weights = Weights::with_architecture(&rules, architecture, file.layers("layers", &shape)?);
-        Ok(Self::new(weights.map_err(|error| error.to_string())?, file.get("iteration")?)
-            .after(file.inherited()))
+        let (weights, iteration) = (weights.map_err(|error| error.to_string())?, file.get("iteration")?);
+        Ok(Self { weights, iteration, inherited: file.inherited(), origin: Origin::read(&file) })
     }
 }
 

@@ -155,21 +155,53 @@ impl Evaluator for NetworkEvaluator {
     }
 }
 
+impl NetworkEvaluator {
+    /// The logits and the value of the observation whose ones are at `features`.
+    ///
+    /// # Panics
+    /// If one of those lies beyond the observation.
+    pub fn evaluate_features(&mut self, features: &[u16], logits: &mut [f32]) -> f32 {
+        let Forward { network, kernel, value_column, value_head, .. } = &mut self.forward;
+        let lead = features.iter().map(|&feature| network.encoder.lead_weights()[usize::from(feature)]).sum();
+        let mut padded = Policy::default();
+        let value = forward(network, kernel, features, &mut padded, |all| {
+            value_of(*value_head, &all[*value_column..], lead)
+        });
+        logits.copy_from_slice(&padded[..logits.len()]);
+        value
+    }
+}
+
 impl Forward {
     /// Writes the logits and some padding, and gives the value.
     #[inline(always)]
     fn run(&mut self, state: &State, logits: &mut Policy) -> f32 {
         self.network.encoder.encode(state, &mut self.features);
-        let in_floats;
-        let all = if self.network.is_quantised {
-            self.kernel.forward(&self.network.quantised, &self.features)
-        } else {
-            in_floats = forward_in_floats(&self.network.weights, &self.features);
-            &in_floats
+        let value = |all: &[f32]| {
+            value_of(self.value_head, &all[self.value_column..], self.network.encoder.lead(state))
         };
-        copy(all.as_chunks().0, logits.as_chunks_mut().0);
-        value_of(self.value_head, &all[self.value_column..], self.network.encoder.lead(state))
+        forward(&self.network, &mut self.kernel, &self.features, logits, value)
     }
+}
+
+/// Writes the logits and some padding, and gives the `value` of the heads' outputs.
+#[inline(always)]
+fn forward(
+    network: &Network,
+    kernel: &mut Kernel,
+    features: &[u16],
+    logits: &mut Policy,
+    value: impl FnOnce(&[f32]) -> f32,
+) -> f32 {
+    let in_floats;
+    let all = if network.is_quantised {
+        kernel.forward(&network.quantised, features)
+    } else {
+        in_floats = forward_in_floats(&network.weights, features);
+        &in_floats
+    };
+    copy(all.as_chunks().0, logits.as_chunks_mut().0);
+    value(all)
 }
 
 /// The heads' outputs, padded to whole vectors.

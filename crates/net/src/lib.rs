@@ -10,8 +10,10 @@ pub mod history;
 mod kernel;
 mod model_file;
 mod onnx;
+mod origin;
 mod probe;
 mod tensor_file;
+mod transfer;
 mod weights;
 
 pub use architecture::{Architecture, MAX_BLOCKS, MAX_HIDDEN_LAYERS, MAX_WEIGHTS, MAX_WIDTH};
@@ -21,6 +23,7 @@ pub use heads::Head;
 pub use kernel::lanes::Simd;
 pub use model_file::ModelFile;
 pub use onnx::{OnnxOutputs, export_onnx};
+pub use origin::Origin;
 pub use probe::probe_states;
 pub use tensor_file::TensorFile;
 pub use weights::{Layer, Weights};

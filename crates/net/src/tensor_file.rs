@@ -88,7 +88,7 @@ impl TensorFile {
     }
 
     /// Reads what [`TensorFile::set_rules`] noted, and refuses an observation of another version.
-    pub(crate) fn rules(&self) -> Result<Rules, String> {
+    pub fn rules(&self) -> Result<Rules, String> {
         let rules = Rules::from_toml(&self.get::<String>("rules")?).map_err(|error| error.to_string())?;
         match self.get("encoding")? {
             Encoder::VERSION => Ok(rules),

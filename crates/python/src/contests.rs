@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use kboo_arena::{
     Match, MatchBudget, MatchEnding, MatchGame, Opening, Rating, RatingEstimate, Standing, Summary,
-    Tournament, find_suite, has_references, rate_player, score_with,
+    Tournament, find_suite, score_with,
 };
-use kboo_train::{ladder_around, ladder_of_run};
+use kboo_train::scale_for;
 use kboo_util::all_cores;
 use pyo3::prelude::*;
 use serde_json::{Value, json};
@@ -21,7 +21,7 @@ use crate::rules::{Rules, from_json};
 /// The games that a function is asked about at once, at most.
 const MOST_AT_ONCE: usize = 1024;
 
-fn as_openings(positions: Vec<Position>) -> Vec<Opening> {
+pub fn as_openings(positions: Vec<Position>) -> Vec<Opening> {
     positions.into_iter().map(|each| Opening::new(each.start, each.moves)).collect()
 }
 
@@ -37,7 +37,7 @@ pub fn play_match<'py>(
     threads: Option<usize>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let (call, openings) = (LongCall::new(), as_openings(openings));
-    let mut players = Entrant::players(&entrants, &rules, &call.caller)?;
+    let mut players = Entrant::players(&entrants, &call.caller)?;
     // Each game under way needs a process of an outside engine.
     if entrants.iter().any(Entrant::is_batched) && !players.iter().any(kboo_arena::Player::is_outside) {
         let of_thread = games.div_ceil(threads.unwrap_or_else(all_cores));
@@ -69,7 +69,7 @@ pub fn tournament<'py>(
     threads: Option<Whole>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let call = LongCall::new();
-    let players = Entrant::players(&entrants, &rules, &call.caller)?;
+    let players = Entrant::players(&entrants, &call.caller)?;
     let openings = as_openings(openings);
     let plan = Tournament::new(rules.get(), &players, games).openings(&openings).seed(seed);
     let standings = call.on_threads(py, threads, |stop| plan.stop_on(stop).play())?;
@@ -77,8 +77,7 @@ pub fn tournament<'py>(
     from_json(py, &standings.into_iter().map(fields).collect::<Value>())
 }
 
-/// The fields of a `Rating`. Under rules without references, the scale is the ladder of the given run or
-/// of the player's own, or else a new one.
+/// The fields of a `Rating`, on the scale of the run `ladder`, or else of the player's own run or of the game.
 #[pyfunction]
 pub fn rate<'py>(
     py: Python<'py>,
@@ -89,37 +88,16 @@ pub fn rate<'py>(
     seed: u64,
     threads: Option<Whole>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let read = |run: PathBuf| {
-        let (own, ladder, players) = ladder_of_run(&run)?;
-        own.check_same(rules.get(), format_args!("the ladder of {}", run.display()))?;
-        kboo_util::Result::<_>::Ok((ladder, players))
-    };
-    let (call, ladder) = (LongCall::new(), ladder.map(read).transpose().map_err(raise)?);
-    let own = || ladder_around(&entrant.path()?).filter(|(own, ..)| own == rules.get());
-    let ladder = ladder.or_else(|| own().map(|(_, ladder, players)| (ladder, players)));
-    let player = entrant.player(&rules, &call.caller)?;
-    if ladder.is_none() && !has_references(rules.get()) {
-        let advice = "To compare it with a run's curve, name that run as `ladder`.";
-        warn(
-            py,
-            &format!(
-                "{} has no reference players, so the player gets a ladder of its own. {advice}",
-                rules.get()
-            ),
-        )?;
-    }
+    let (call, own) = (LongCall::new(), entrant.path());
+    let player = entrant.player(&call.caller)?;
     let forfeits = AtomicUsize::new(0);
     let on_game = &|game: &MatchGame| {
         forfeits.fetch_add(matches!(game.ending, MatchEnding::Forfeit(..)).into(), Ordering::Relaxed);
     };
     let RatingEstimate { rating: Rating { elo, low, high, .. }, scale, games, is_off_scale } = call
         .on_threads(py, threads, |stop| {
-            rate_player(
-                rules.get(),
-                &player,
-                ladder,
-                MatchBudget { on_game, ..MatchBudget::games(games, seed, stop) },
-            )
+            let scale = scale_for(rules.get(), ladder.as_deref(), own.as_deref())?;
+            scale.estimate(&player, MatchBudget { on_game, ..MatchBudget::games(games, seed, stop) })
         })?;
     if let forfeits @ 1.. = forfeits.into_inner() {
         warn(py, &format!("The player lost {forfeits} games by forfeit, which lowers its rating."))?;
@@ -140,7 +118,10 @@ pub fn score_suite<'py>(
     threads: Option<Whole>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let suite = find_suite(&suite, rules.as_ref().map(Rules::get)).map_err(raise)?;
-    let (py, call, rules) = (seat.py(), LongCall::new(), Rules::of(suite.rules()));
-    let player = seat.call1((rules.clone(),))?.extract::<Entrant>()?.player(&rules, &call.caller)?;
-    from_json(py, &call.on_threads(py, threads, |stop| score_with(&suite, &player, seed, stop, || ()))?.total)
+    let (py, call, rules) = (seat.py(), LongCall::new(), rules.unwrap_or_else(|| Rules::of(suite.rules())));
+    let player = seat.call1((rules,))?.extract::<Entrant>()?.player(&call.caller)?;
+    from_json(
+        py,
+        &call.on_threads(py, threads, |stop| score_with(&suite, &player, seed, stop, || ()))?.to_json(),
+    )
 }

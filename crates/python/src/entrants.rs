@@ -18,13 +18,13 @@ use crate::position::Position;
 use crate::rules::Rules;
 
 /// A name and a player. That is a native `Player`, or a function of a position, or with a number of simulations
-/// what a search asks.
+/// what a search asks. Last come the rules whose observation a function reads.
 #[derive(FromPyObject)]
-pub struct Entrant<'py>(String, Bound<'py, PyAny>, Option<Whole>);
+pub struct Entrant<'py>(String, Bound<'py, PyAny>, Option<Whole>, Rules);
 
 impl Entrant<'_> {
-    pub fn players(entrants: &[Self], rules: &Rules, caller: &Caller) -> PyResult<Vec<Player>> {
-        entrants.iter().map(|entrant| entrant.player(rules, caller)).collect()
+    pub fn players(entrants: &[Self], caller: &Caller) -> PyResult<Vec<Player>> {
+        entrants.iter().map(|entrant| entrant.player(caller)).collect()
     }
 
     fn spec(&self) -> Option<&PlayerSpec> {
@@ -42,8 +42,8 @@ impl Entrant<'_> {
         self.spec().and_then(PlayerSpec::path).map(PathBuf::from).or_else(of_network)
     }
 
-    pub fn player(&self, rules: &Rules, caller: &Caller) -> PyResult<Player> {
-        let Self(name, player, nodes) = self;
+    pub fn player(&self, caller: &Caller) -> PyResult<Player> {
+        let Self(name, player, nodes, rules) = self;
         if let Ok(named) = player.cast::<crate::players::Player>() {
             return Ok(named.get().player.clone().into());
         }

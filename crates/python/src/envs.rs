@@ -255,6 +255,11 @@ impl Slots {
         PyArray1::from_slice(py, &(0..self.envs.slots()).map(sample).collect::<Vec<_>>())
     }
 
+    #[getter]
+    fn has_opponent(&self) -> bool {
+        self.play.1
+    }
+
     fn position(&self, at: usize) -> Position {
         Position::of(&self.rules, &self.envs.episodes()[at])
     }

@@ -6,15 +6,18 @@ use kboo_net::NetworkEvaluator;
 use kboo_rules::{Relative, State};
 use kboo_search::{BatchEvaluator, Evaluator, VALUE_BOUND};
 use kboo_util::{Error, Result};
-use numpy::PyUntypedArrayMethods;
+use numpy::{AllowTypeChange, PyArray1, PyArrayLikeDyn, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::arguments::WrongTypeError;
-use crate::arrays::{masks, observations};
+use crate::arrays::{Row, Rows, masks, observations};
 use crate::long_call::{Caller, raise};
 use crate::network::{Floats, Network};
 use crate::rules::Rules;
+
+/// The logit that a built-in network gives an illegal action.
+const ILLEGAL: f32 = -1e9;
 
 #[derive(Clone)]
 pub struct PyEvaluator {
@@ -117,4 +120,55 @@ fn ask(evaluate: &Bound<PyAny>, rules: &Rules, states: &[State]) -> PyResult<(Ve
         logits.iter_mut().for_each(|logit| *logit = (*logit - offset).clamp(-1e9, 1e9));
     }
     Ok((logits, values))
+}
+
+/// A built-in network's logits and values for a batch of observations.
+pub fn evaluate_rows<'py>(
+    network: &Network,
+    observations: &Bound<'py, PyAny>,
+    masks: &Floats<'py>,
+) -> PyResult<(Rows<'py, f32>, Row<'py, f32>)> {
+    let (py, encoder) = (observations.py(), &network.rules.0);
+    let (size, actions) = (encoder.size(), encoder.rules().action_count());
+    let observations: PyArrayLikeDyn<i8, AllowTypeChange> = observations.extract()?;
+    let count = observations.shape().first().copied().unwrap_or_default();
+    if observations.shape() != [count, size] || masks.shape() != [count, actions] {
+        return Err(PyValueError::new_err(format!(
+            "this network reads the {} observation, so it takes arrays of [batch, {size}] and [batch, {actions}], not \
+             {:?} and {:?}. `network.rules` is a game that gives that observation",
+            encoder.inputs().name(),
+            observations.shape(),
+            masks.shape()
+        )));
+    }
+    let (observations, masks) = (observations.as_array(), masks.as_array());
+    let observations = observations.as_standard_layout();
+    let observations = observations.as_slice().expect("that layout is in one piece");
+    let (mut evaluator, mut ones) = (network.network.evaluator(), Vec::new());
+    let (mut logits, mut values) = (vec![0.0; count * actions], Vec::with_capacity(count));
+    for (row, (observation, logits)) in
+        observations.chunks_exact(size).zip(logits.chunks_exact_mut(actions)).enumerate()
+    {
+        ones.clear();
+        // Most entries are 0, so they are skipped eight at a time.
+        for (eight, first) in
+            observation.chunks(8).zip((0..).step_by(8)).filter(|(eight, _)| **eight != [0; 8])
+        {
+            ones.extend((first..).zip(eight).filter(|(_, entry)| **entry != 0).map(|(place, _)| place));
+        }
+        if ones.len() > encoder.fields().len()
+            || ones.iter().any(|&place: &u16| observation[usize::from(place)] != 1)
+        {
+            return Err(PyValueError::new_err(format!(
+                "row {row} is no observation, which has at most one 1 in each field"
+            )));
+        }
+        values.push(evaluator.evaluate_features(&ones, logits));
+    }
+    logits
+        .iter_mut()
+        .zip(masks)
+        .filter(|(_, is_legal)| **is_legal == 0.0)
+        .for_each(|(logit, _)| *logit = ILLEGAL);
+    Ok((PyArray1::from_vec(py, logits).reshape([count, actions])?, PyArray1::from_vec(py, values)))
 }

@@ -5,18 +5,20 @@ use std::path::PathBuf;
 use kboo_arena::{Builtin, BuiltinAgent, DEFAULT_SIMULATIONS};
 use kboo_env::{Encoder, Inputs};
 use kboo_net::{Architecture, Checkpoint, Layer, OnnxOutputs, Weights, export_onnx};
-use kboo_rules::{Relative, State};
+use kboo_rules::{Game, Relative, State};
 use kboo_run::{NetworkSettings, from_overrides};
 use kboo_search::{BatchEvaluator, Limit, MAX_NODES, Search, SearchOptions};
-use kboo_util::Stop;
+use kboo_util::{Error, Stop, in_order};
 use numpy::{AllowTypeChange, PyArray1, PyArrayLikeDyn, PyArrayMethods, PyUntypedArrayMethods};
+use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyMapping;
 
-use crate::arguments::Whole;
+use crate::arguments::{Whole, WrongTypeError};
 use crate::arrays::{Row, Rows};
-use crate::long_call::{interruptibly, raise};
+use crate::evaluator::evaluate_rows;
+use crate::long_call::{interruptibly, on_threads, raise};
 use crate::position::Position;
 use crate::rules::{Rules, from_json};
 use crate::settings::settings_of;
@@ -25,6 +27,9 @@ pub type Floats<'py> = PyArrayLikeDyn<'py, f32, AllowTypeChange>;
 
 /// The simulations for each move of a network that is used as a player.
 const PLAYER_NODES: Whole = Whole(DEFAULT_SIMULATIONS as _);
+
+/// Fewer simulations than these take less time than starting threads does.
+const NODES_FOR_THREADS: u64 = 2000;
 
 /// A trained network, from a checkpoint or a run folder; of a folder, `iteration` picks from its history.
 #[pyclass(frozen, module = "kboo")]
@@ -90,6 +95,14 @@ impl Network {
         Checkpoint::from_bytes(bytes).map(Self::from).map_err(raise)
     }
 
+    /// The same network for other rules with as many holes and actions, as `transfer=true` makes it.
+    fn transfer(&self, game: Rules) -> PyResult<Self> {
+        let mut checkpoint = self.checkpoint.clone();
+        (checkpoint.weights, checkpoint.origin.elo) =
+            (checkpoint.weights.fitted_to(game.get()).map_err(raise)?, None);
+        Ok(checkpoint.into())
+    }
+
     /// The rules that it was trained for, with the inputs that it reads.
     #[getter]
     fn rules(&self) -> Rules {
@@ -150,21 +163,54 @@ impl Network {
         Ok((PyArray1::from_vec(py, priors), found.best().value))
     }
 
-    /// As a player, it searches 10,000 simulations a move.
-    fn __call__(&self, py: Python, position: &Position) -> PyResult<usize> {
-        self.choose(py, position, PLAYER_NODES)
+    /// With a position, it is a player that searches 10,000 simulations and gives its action. With a batch of
+    /// observations and their masks, it gives logits and values, as a network of your own does.
+    #[pyo3(signature = (given, masks = None, /))]
+    fn __call__<'py>(
+        &self,
+        given: &Bound<'py, PyAny>,
+        masks: Option<Floats<'py>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let py = given.py();
+        match (given.cast::<Position>(), masks) {
+            (Ok(position), None) => self.choose(py, position.get(), PLAYER_NODES)?.into_bound_py_any(py),
+            (Err(_), Some(masks)) => evaluate_rows(self, given, &masks)?.into_bound_py_any(py),
+            _ => Err(WrongTypeError::new_err(
+                "a Network takes a position, or else observations and their masks",
+            )),
+        }
     }
 
     /// The best action after a search of so many simulations; with none, that of the bare policy.
     #[pyo3(signature = (position, nodes = PLAYER_NODES), text_signature = "($self, position, nodes=10000)")]
     fn choose(&self, py: Python, position: &Position, nodes: Whole) -> PyResult<usize> {
-        position.check_live(&self.rules)?;
-        let player =
-            Builtin::with_network("network", self.network.clone(), nodes.within("nodes", 0, MAX_NODES)?);
-        let think = |stop: &Stop| {
-            BuiltinAgent::new(&player, &position.game, 0)?.think_with(|own| own.flag(stop.flag()))
+        Ok(self._choose_all(py, vec![position.clone()], nodes)?[0])
+    }
+
+    /// The same for each of several positions, on all cores if that pays.
+    #[pyo3(signature = (positions, nodes = PLAYER_NODES), text_signature = "($self, positions, nodes=10000)")]
+    fn _choose_all(&self, py: Python, positions: Vec<Position>, nodes: Whole) -> PyResult<Vec<usize>> {
+        positions.iter().try_for_each(|position| position.check_live(&self.rules))?;
+        let nodes = nodes.within("nodes", 0, MAX_NODES)?;
+        let player = Builtin::with_network("network", self.network.clone(), nodes);
+        let seat = || BuiltinAgent::new(&player, &Game::new(self.rules.get()), 0);
+        let choose = |agent: &mut BuiltinAgent, position: &Position, stop: &Stop| {
+            agent.restart(&position.game, 0);
+            Ok::<_, Error>(
+                agent.think_with(|own| own.flag(stop.flag()))?.expect("the game is live").best().action,
+            )
         };
-        Ok(interruptibly(py, think)?.map_err(raise)?.expect("the game is live").best().action)
+        if positions.len() > 1 && positions.len() as u64 * nodes >= NODES_FOR_THREADS {
+            let all = |stop: &Stop| {
+                in_order(0..positions.len(), seat, |agent, at| choose(agent, &positions[at], stop).map(Some))
+            };
+            return on_threads(py, None, all);
+        }
+        let each = |stop: &Stop| {
+            let agent = &mut seat()?;
+            positions.iter().map(|position| choose(agent, position, stop)).collect::<Result<_, _>>()
+        };
+        interruptibly(py, each)?.map_err(raise)
     }
 
     /// Whether it plays in 16-bit integers. If those cannot represent its weights, it plays in floats, more slowly.

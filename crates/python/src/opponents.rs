@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use kboo_env::{Episode, Opponent};
 use kboo_util::Stop;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::intern;
 use pyo3::prelude::*;
 
 use crate::long_call::raise;
@@ -50,6 +51,11 @@ impl PythonOpponent {
         self.raised.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 
+    fn keep(&self, exception: PyErr) -> String {
+        *self.raised.lock().unwrap_or_else(PoisonError::into_inner) = Some(exception);
+        "the opponent raised an exception".to_owned()
+    }
+
     fn ask(&self, position: Position, seed: u64) -> PyResult<usize> {
         match &self.chooser {
             Chooser::Player(player) => match player.get().choose(&position, seed, &self.stop) {
@@ -71,10 +77,23 @@ impl PythonOpponent {
 
 impl Opponent for PythonOpponent {
     fn choose(&self, episode: &Episode, seed: u64) -> Result<usize, String> {
-        self.ask(Position::of(&self.rules, episode), seed).map_err(|exception| {
-            *self.raised.lock().unwrap_or_else(PoisonError::into_inner) = Some(exception);
-            "the opponent raised an exception".to_owned()
-        })
+        self.ask(Position::of(&self.rules, episode), seed).map_err(|exception| self.keep(exception))
+    }
+
+    /// A `Searcher` and a `Network` have a method that answers for all games at once.
+    fn choose_all(&self, episodes: &[(&Episode, u64)]) -> Result<Vec<usize>, String> {
+        let at_once = |function: &Py<PyAny>| {
+            Python::attach(|py| {
+                let choose_all = function.getattr(py, intern!(py, "_choose_all")).ok()?;
+                let positions =
+                    Vec::from_iter(episodes.iter().map(|(episode, _)| Position::of(&self.rules, episode)));
+                let actions = choose_all.call1(py, (positions,)).and_then(|actions| actions.extract(py));
+                Some(actions.map_err(|cause| self.keep(explain_borrow(py, cause))))
+            })
+        };
+        let answers = if let Chooser::Function(function) = &self.chooser { at_once(function) } else { None };
+        answers
+            .unwrap_or_else(|| episodes.iter().map(|&(episode, seed)| self.choose(episode, seed)).collect())
     }
 }
 

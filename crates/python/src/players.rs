@@ -4,14 +4,18 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use kboo_arena::PlayerSpec;
-use kboo_arena::{Builtin, BuiltinAgent, Opening, openings_until, read_openings as read_file};
+use kboo_arena::{
+    Builtin, BuiltinAgent, Opening, balanced_openings, even_openings, openings_until,
+    read_openings as read_file,
+};
 use kboo_rules::Game;
 use kboo_util::{Result, Stop};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
-use crate::arguments::warn;
-use crate::long_call::{interruptibly, raise};
+use crate::arguments::{Whole, warn};
+use crate::contests::as_openings;
+use crate::long_call::{on_threads, raise};
 use crate::position::Position;
 use crate::rules::Rules;
 
@@ -87,14 +91,27 @@ impl Player {
     }
 }
 
-/// The positions from which `kboo match` with this seed plays its pairs of games.
+/// The positions from which `kboo match` with this seed plays so many pairs of games: even ones among those `given`,
+/// or else random ones.
 #[pyfunction]
-pub fn openings(py: Python, game: Rules, count: usize, seed: u64) -> PyResult<Vec<Position>> {
+pub fn openings(
+    py: Python,
+    game: Rules,
+    given: Option<Vec<Position>>,
+    count: usize,
+    balanced: bool,
+    seed: u64,
+    threads: Option<Whole>,
+) -> PyResult<Vec<Position>> {
     let position =
         |opening: Opening| Position::at(&game, opening.start).play(&kboo_rules::letters(&opening.moves));
-    interruptibly(py, |stop| {
-        let openings = openings_until(game.get(), count, seed, stop);
-        openings.into_iter().take_while(|_| !stop.is_requested()).map(position).collect()
+    on_threads(py, threads, |stop| {
+        let openings = match given.map(as_openings) {
+            Some(given) => even_openings(game.get(), given.into_iter(), count, stop, |_| ())?,
+            None if balanced => balanced_openings(game.get(), count, seed, stop, |_| ())?,
+            None => openings_until(game.get(), count, seed, stop),
+        };
+        Ok(openings.into_iter().take_while(|_| !stop.is_requested()).map(position).collect())
     })?
 }
 

@@ -182,14 +182,19 @@ impl Position {
         Ok(self.rules.get().hole_of(self.game.mover(), self.checked(action.0)?).map(Hole::letter))
     }
 
-    /// Each hole's row from South, its column, its owner, and whether it is a weg.
-    fn _holes(&self) -> Vec<(usize, usize, usize, bool)> {
+    /// Each hole's row from South, its column, its owner, whether it is a weg, and its letter.
+    fn _holes(&self) -> Vec<(usize, usize, usize, bool, char)> {
         let (rules, position) = (self.rules.get(), self.game.position());
         let hole = |hole| {
             let (row, column) = rules.place(hole);
-            (row, column, position.owner(hole) as usize, position.is_weg(hole))
+            (row, column, position.owner(hole) as usize, position.is_weg(hole), hole.letter())
         };
         rules.holes().map(hole).collect()
+    }
+
+    /// The board as a notebook draws it.
+    fn _repr_svg_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        this.py().import("kboo._picture")?.call_method1("drawing", (this,))
     }
 
     fn __str__(&self) -> String {

@@ -27,8 +27,8 @@ pub struct Venue<'py> {
     seed: u64,
 }
 
-/// Plays by `settings`, the keys of a config's `[selfplay]`, and gives the fields of `SelfPlayData`. A network plays
-/// on `threads`, and a function on this thread with `batch_size` games under way.
+/// Plays by `settings`, the keys of a config's `[selfplay]`, and gives the fields of `SelfPlayData`, with only each
+/// game's first position. A network plays on `threads`, and a function on this thread with `batch_size` games under way.
 #[pyfunction]
 pub fn self_play<'py>(
     evaluate: &Bound<'py, PyAny>,
@@ -44,7 +44,7 @@ pub fn self_play<'py>(
     config.network.inputs = rules.0.inputs();
     venue.start.iter().try_for_each(|start| start.check_live(rules))?;
     config.game.start = venue.start.map(|start| rules.get().position_text(start.game.position()));
-    let opponents = Entrant::players(&venue.opponents, rules, &call.caller)?;
+    let opponents = Entrant::players(&venue.opponents, &call.caller)?;
     let has_opponents = !opponents.is_empty();
     let mut plan =
         SelfPlay::new(&config).map_err(raise)?.seed(venue.seed).against(opponents).stop_on(&call.caller.stop);
@@ -79,6 +79,12 @@ fn arrays_of<'py>(py: Python<'py>, rules: &Rules, played: &SelfPlayData) -> PyRe
     data.set_item("actions", whole(&|sample| sample.action as i64))?;
     data.set_item("movers", whole(&|sample| sample.mover as i64))?;
     data.set_item("games", whole(&|sample| sample.game as i64))?;
+    let opened = |(start, actions): (Option<_>, &[u8])| {
+        let mut position = Position::at(rules, start.unwrap_or_else(|| rules.get().start()));
+        actions.iter().for_each(|&action| position.advance(action.into()));
+        position
+    };
+    data.set_item("positions", played.openings().map(opened).collect::<Vec<_>>())?;
     data.set_item("simulations", played.simulations())?;
     Ok(data)
 }

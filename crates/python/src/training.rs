@@ -37,10 +37,12 @@ fn new_folder(first: &Path) -> kboo_util::Result<PathBuf> {
     std::iter::once(first.to_owned()).chain(numbered).find_map(make).expect("some number is free")
 }
 
+/// The run folder, whether the run has reached its limit, its last metrics and network, and the simulations at which
+/// it rates networks, if it does.
+type Trained<'py> = (PathBuf, bool, Bound<'py, PyAny>, Network, Option<u64>);
+
 /// Trains by a config `file` and the `settings` that override it. `notify` gets each notice. `on_iteration` gets the
 /// metrics, the network and the progress, and says whether to go on.
-///
-/// Gives the run folder, whether the run has reached its limit, and its last metrics and network.
 #[pyfunction]
 pub fn train<'py>(
     file: Option<PathBuf>,
@@ -48,7 +50,7 @@ pub fn train<'py>(
     allow_programs: bool,
     notify: Py<PyAny>,
     on_iteration: Py<PyAny>,
-) -> PyResult<(PathBuf, bool, Bound<'py, PyAny>, Network)> {
+) -> PyResult<Trained<'py>> {
     let py = settings.py();
     let settings = settings_of(settings, "", if file.is_some() { "`overrides`" } else { "the config" })?;
     let mut config = match &file {
@@ -80,15 +82,19 @@ pub fn train<'py>(
             };
             if caller.run(ask) == Ok(true) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
-        kboo_util::Result::<_>::Ok((outcome, parts(trainer.latest())))
+        kboo_util::Result::<_>::Ok((
+            outcome,
+            parts(trainer.latest()),
+            (config.rating.share > 0.0).then_some(config.rating.simulations),
+        ))
     });
     if is_new_folder {
         // This removes only the empty folder of a run that could not start.
         let _ = std::fs::remove_dir(&folder);
     }
-    let (outcome, (metrics, mut network)) = trained?.map_err(raise)?;
+    let (outcome, (metrics, mut network), rated_at) = trained?.map_err(raise)?;
     network.path = Some(folder.clone());
-    Ok((folder, outcome == Outcome::Finished, from_json(py, &metrics)?, network))
+    Ok((folder, outcome == Outcome::Finished, from_json(py, &metrics)?, network, rated_at))
 }
 
 /// Runs `trainer` with these words, of which the first is its name, and gives its exit status.

@@ -16,4 +16,4 @@ pub use config::*;
 pub use metrics::{METRICS_FORMAT, Metrics};
 pub use opponent::{check_opponent, fixed_opponent};
 pub use resolve::{Given, Resolved, resolve};
-pub use sources::{first_checkpoint, is_champion, teacher_checkpoint};
+pub use sources::{first_checkpoint, is_champion, parent_name, teacher_checkpoint};

@@ -82,6 +82,15 @@ pub struct Metrics {
     /// The games behind the rating.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub elo_games: Option<usize>,
+    /// In the last iteration of a run from `run.init_from`: its lead in a match against the network that it began with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent_elo: Option<f64>,
+    /// The lower end of that lead's 95% interval.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent_elo_low: Option<f64>,
+    /// Its upper end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent_elo_high: Option<f64>,
     /// With tables: the share of a fixed sample in which the bare policy keeps the best result.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub truth_policy: Option<f64>,
@@ -129,6 +138,11 @@ impl Metrics {
         Some([elo, self.elo_low.unwrap_or(elo - error), self.elo_high.unwrap_or(elo + error)])
     }
 
+    /// The same for its lead over the network that the run began with.
+    pub fn parent_interval(&self) -> Option<[f64; 3]> {
+        Some([self.parent_elo?, self.parent_elo_low?, self.parent_elo_high?])
+    }
+
     /// The points that it adds to TensorBoard's curves.
     pub(crate) fn curves(&self) -> impl Iterator<Item = (String, f64)> {
         let always = [
@@ -152,6 +166,7 @@ impl Metrics {
             ("eval/elo", self.elo),
             ("eval/elo_low", self.elo_interval().map(|[_, low, _]| low)),
             ("eval/elo_high", self.elo_interval().map(|[.., high]| high)),
+            ("eval/parent_elo", self.parent_elo),
             ("truth/policy", self.truth_policy),
             ("truth/value_error", self.truth_value_error),
             ("truth/beyond_policy", self.truth_beyond_policy),

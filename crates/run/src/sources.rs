@@ -1,6 +1,7 @@
 //! The files that a run reads. It keeps a digest of each, since a name can come to stand for other contents.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -12,7 +13,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::Config;
 use crate::config::OPPONENT;
-use crate::folder::names::latest_in;
+use crate::folder::names::{HISTORY_FOLDER, LATEST_FILE, latest_in};
 use crate::opponent::fixed_opponent;
 
 const INIT_FROM: &str = "run.init_from";
@@ -51,6 +52,19 @@ pub fn is_champion(path: &Path) -> bool {
 /// The checkpoint of `run.init_from`, if that is set. Rules without a champion get that of the preset which they change.
 pub fn first_checkpoint(config: &Config) -> Result<Option<Checkpoint>> {
     named_checkpoint(config, INIT_FROM, config.run.init_from.as_deref())
+}
+
+/// What a checkpoint calls the network of `run.init_from`. It leaves out the user's folders, since checkpoints are shared.
+pub fn parent_name(config: &Config) -> Option<String> {
+    let path = config.run.init_from.as_deref()?;
+    let inner = path
+        .iter()
+        .rev()
+        .take(2)
+        .position(|name| name == LATEST_FILE || name == HISTORY_FOLDER)
+        .map_or(0, |at| at + 1);
+    let names: Vec<_> = path.iter().map(OsStr::to_string_lossy).collect();
+    Some(names[names.len().saturating_sub(inner + 1)..].join("/"))
 }
 
 /// The checkpoint of `selfplay.teacher`, if that is set. It must be of the run's rules.

@@ -11,6 +11,7 @@ pub mod rules;
 mod sample;
 pub mod style;
 pub mod sweep;
+mod sweep_csv;
 
 pub use report::{Report, is_edited, is_report, sealed};
 

@@ -9,7 +9,11 @@ use kboo_util::files::OwnFiles;
 use kboo_util::{Error, Result};
 use serde_json::{Value, json};
 
-use kboo_run::sweep::{Axis, Point, RESULT_FILE, RESULT_FORMAT, Row, Run, Setting, curve};
+use kboo_run::Metrics;
+use kboo_run::sweep::{
+    Axis, Difference, Point, RESULT_FILE, RESULT_FORMAT, Row, Run, Setting, curve, differences, effects,
+    method, verdict,
+};
 
 /// The list by which a later start knows which of the files are still as they were written.
 const WRITTEN: &str = ".sweep-files";
@@ -34,13 +38,35 @@ pub struct Sweep<'a> {
     pub notes: &'a [String],
 }
 
+fn scale_of(dir: &Path, line: &Metrics) -> String {
+    line.elo_scale.clone().unwrap_or_else(|| format!("the ladder of {}", dir.display()))
+}
+
 /// The names of the scales that the settings' curves are on.
-pub fn scales(settings: &[Setting]) -> BTreeSet<String> {
-    let of_run = |run: &Run| {
-        let own = || format!("the ladder of {}", run.dir.display());
-        run.rated.iter().map(|line| line.elo_scale.clone().unwrap_or_else(own)).collect::<Vec<_>>()
+pub(crate) fn scales(settings: &[Setting]) -> BTreeSet<String> {
+    let runs = settings.iter().flat_map(|setting| &setting.runs);
+    runs.flat_map(|run| run.rated.iter().map(|line| scale_of(&run.dir, line))).collect()
+}
+
+/// Leaves in the curves only the ratings on the commonest scale. Gives a note if there were others.
+pub fn keep_one_scale(settings: &mut [Setting]) -> Option<String> {
+    let mut others = scales(settings);
+    let runs = || settings.iter().flat_map(|setting| &setting.runs);
+    let ratings = |scale: &&String| {
+        runs().flat_map(|run| run.rated.iter().filter(|line| scale_of(&run.dir, line) == **scale)).count()
     };
-    settings.iter().flat_map(|setting| &setting.runs).flat_map(of_run).collect()
+    let kept = others.iter().max_by_key(ratings)?.clone();
+    others.remove(&kept);
+    for Run { dir, rated, .. } in settings.iter_mut().flat_map(|setting| &mut setting.runs) {
+        rated.retain(|line| scale_of(dir, line) == kept);
+    }
+    (!others.is_empty()).then(|| {
+        format!(
+            "Ratings on different scales cannot be compared, so the curves show {kept} and leave out {}. The final \
+             table is not affected.",
+            Vec::from_iter(others).join(", ")
+        )
+    })
 }
 
 impl Sweep<'_> {
@@ -49,7 +75,9 @@ impl Sweep<'_> {
         let figures = [self.figure(Axis::Seconds), self.figure(Axis::Simulations), self.figure_of_sizes()];
         let mut files = OwnFiles::open(folder, WRITTEN);
         files.write(RESULT_FILE, format!("{:#}\n", self.json()).as_bytes())?;
-        files.write("sweep.csv", &self.csv().map_err(|cause| Error::Failed(cause.to_string()))?)?;
+        for (name, text) in [("sweep.csv", self.csv_of_curves()), ("sweep-runs.csv", self.csv_of_runs())] {
+            files.write(name, &text.map_err(|cause| Error::Failed(cause.to_string()))?)?;
+        }
         files.write("sweep.html", self.report(&figures).page().as_bytes())?;
         for (name, figure) in
             ["sweep-time.svg", "sweep-simulations.svg", "sweep-size.svg"].into_iter().zip(&figures)
@@ -69,6 +97,7 @@ impl Sweep<'_> {
         let setting = |setting: &Setting| {
             json!({
                 "setting": setting.name,
+                "values": Value::from_iter(setting.values.iter().cloned()),
                 "weights": setting.weights,
                 "runs": setting.runs.iter().map(run).collect::<Vec<_>>(),
                 "by_seconds": curve(setting, Axis::Seconds),
@@ -82,83 +111,14 @@ impl Sweep<'_> {
             "think": self.think,
             "balanced": self.is_balanced,
             "table": self.table,
+            "differences": differences(self.table),
+            "effects": effects(self.settings, self.table),
+            "verdict": verdict(self.table),
+            "method": method(self.table),
             "scales": scales(self.settings),
             "notes": self.notes,
             "settings": self.settings.iter().map(setting).collect::<Vec<_>>(),
         })
-    }
-
-    /// A row for each point of the figures, for each rating behind them, and for each line of the table.
-    fn csv(&self) -> csv::Result<Vec<u8>> {
-        let mut file = csv::Writer::from_writer(Vec::new());
-        file.write_record([
-            "kind",
-            "setting",
-            "seed",
-            "seconds",
-            "simulations",
-            "elo",
-            "elo_low",
-            "elo_high",
-            "scale",
-        ])?;
-        let mut row = |kind: &str,
-                       setting: &str,
-                       seed: Option<u64>,
-                       at: [Option<f64>; 2],
-                       elos: [f64; 3],
-                       scale: &str| {
-            // A spreadsheet would take a cell that starts with a sign for a formula.
-            let quote = if setting.starts_with(char::is_alphabetic) { "" } else { "'" };
-            let [elo, low, high] = elos.map(|elo| format!("{elo:.1}"));
-            let (seconds, simulations) =
-                (at[0].map(|at| format!("{at:.3}")), at[1].map(|at| at.round() as u64));
-            file.serialize((
-                kind,
-                format!("{quote}{setting}"),
-                seed,
-                seconds,
-                simulations,
-                elo,
-                low,
-                high,
-                scale,
-            ))
-        };
-        for setting in self.settings {
-            let scale = Vec::from_iter(scales(std::slice::from_ref(setting))).join(" and ");
-            for Point { at, elo, elo_low, elo_high } in curve(setting, Axis::Seconds) {
-                row("by_seconds", &setting.name, None, [Some(at), None], [elo, elo_low, elo_high], &scale)?;
-            }
-            for Point { at, elo, elo_low, elo_high } in curve(setting, Axis::Simulations) {
-                row(
-                    "by_simulations",
-                    &setting.name,
-                    None,
-                    [None, Some(at)],
-                    [elo, elo_low, elo_high],
-                    &scale,
-                )?;
-            }
-            for (run, line) in
-                setting.runs.iter().flat_map(|run| run.rated.iter().map(move |line| (run, line)))
-            {
-                let at = [Some(line.seconds), Some(line.simulations as f64)];
-                let scale = line.elo_scale.as_deref().unwrap_or("own ladder");
-                row(
-                    "run",
-                    &setting.name,
-                    Some(run.seed),
-                    at,
-                    line.elo_interval().unwrap_or_default(),
-                    scale,
-                )?;
-            }
-        }
-        for Row { player, elo, elo_low, elo_high, .. } in self.table {
-            row("final", player, None, [None; 2], [*elo, *elo_low, *elo_high], "tournament")?;
-        }
-        Ok(file.into_inner().expect("writing to memory cannot fail"))
     }
 
     /// Strength against one axis, as SVG, unless no run has been rated.
@@ -177,10 +137,7 @@ impl Sweep<'_> {
                 .map(|point| (point.at / unit, [point.elo, point.elo_low, point.elo_high]))
                 .collect(),
         };
-        let elo = match &Vec::from_iter(scales(self.settings))[..] {
-            [scale] => format!("Elo on the scale {scale}"),
-            _ => "Elo, on scales that differ".to_owned(),
-        };
+        let elo = format!("Elo on the scale {}", scales(self.settings).first()?);
         let caption = match self.settings[0].runs.len() {
             1 => "One run each, with 95% bands.".to_owned(),
             seeds => format!("Means of {seeds} seeds, with 95% bands."),
@@ -218,6 +175,7 @@ impl Sweep<'_> {
 
     fn report(&self, figures: &[Option<String>; 3]) -> Report {
         let mut report = Report::new(format!("A sweep of {}", self.rules));
+        report.text(verdict(self.table));
         self.notes.iter().for_each(|note| report.text(note));
         report.text(match self.settings[0].runs.len() {
             _ if figures[0].is_none() => "No run has a rating, so there are no curves; see `rating.share`.".to_owned(),
@@ -245,20 +203,26 @@ impl Sweep<'_> {
         report.heading("The finished networks against each other");
         report.text(format!(
             "Every two runs played {} games at {}, from {} openings. Here the mean of all runs stands at 0. An \
-             interval is that of the games or of the spread between seeds, whichever is wider.",
+             interval is that of the games or of the spread between that setting's seeds, whichever is wider.",
             self.games,
             self.think,
             if self.is_balanced { "balanced" } else { "random" },
         ));
         report.table(final_table(self.table));
+        report.heading("Differences");
+        report.text(method(self.table));
+        report.table(table_of_differences(self.table));
+        if let Some(table) = table_of_effects(self.settings, self.table) {
+            report.heading("Main effects");
+            report.text("Each is the difference between two values of a key, averaged over all values of the other keys.");
+            report.table(table);
+        }
         report
     }
 }
 
 /// The result of a sweep's tournament.
 pub fn final_table(rows: &[Row]) -> Table {
-    // Adding 0 takes the sign off a zero.
-    let signed = |elo: &f64| format!("{:+}", elo.round() + 0.0);
     let row = |Row { player, elo, elo_low, elo_high, seeds }: &Row| {
         let seeds: Vec<String> = seeds.iter().map(signed).collect();
         vec![
@@ -269,4 +233,35 @@ pub fn final_table(rows: &[Row]) -> Table {
         ]
     };
     Table::new(&["<setting", "Elo", "95% interval", "<each seed"], rows.iter().map(row))
+}
+
+/// The difference between every two settings.
+pub fn table_of_differences(rows: &[Row]) -> Table {
+    Table::new(&["<setting", "<leads", "by Elo", "95% interval", "<"], differences(rows).iter().map(cells))
+}
+
+/// Each key's main effects, if several keys are swept.
+pub fn table_of_effects(settings: &[Setting], rows: &[Row]) -> Option<Table> {
+    let effects = effects(settings, rows)
+        .into_iter()
+        .map(|effect| [vec![effect.key], cells(&effect.difference)].concat());
+    (settings[0].values.len() > 1)
+        .then(|| Table::new(&["<key", "<value", "<leads", "by Elo", "95% interval", "<"], effects))
+}
+
+fn cells(difference: &Difference) -> Vec<String> {
+    let Difference { first, second, elo, elo_low, elo_high } = difference;
+    let interval = format!("{} to {}", signed(elo_low), signed(elo_high));
+    vec![
+        first.clone(),
+        second.clone(),
+        signed(elo),
+        interval,
+        if difference.is_clear() { "clear" } else { "" }.to_owned(),
+    ]
+}
+
+fn signed(elo: &f64) -> String {
+    // Adding 0 takes the sign off a zero.
+    format!("{:+}", elo.round() + 0.0)
 }

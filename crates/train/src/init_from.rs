@@ -3,9 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use kboo_arena::{Match, Summary, player};
+use burn::tensor::Device;
+use kboo_arena::{Match, Summary, player, random_openings};
 use kboo_env::Encoder;
 use kboo_net::Checkpoint;
+use kboo_net::history::history_file;
 use kboo_rules::{Game, Rules, relay_work};
 use kboo_run::{Config, first_checkpoint, is_champion};
 use kboo_util::random::derive;
@@ -13,7 +15,7 @@ use kboo_util::{Error, Result};
 use rand::seq::IteratorRandom;
 
 use crate::learner::Learner;
-use crate::model::{Perceptron, SharedModel, load_into};
+use crate::model::{ModelEvaluator, Perceptron, SharedModel, load_into};
 use crate::network::InferenceModel;
 use crate::state::RunState;
 
@@ -21,6 +23,8 @@ use crate::state::RunState;
 const COMPARED_MOVES: u64 = 20_000;
 /// Under rules that change every move, a network's training counts as this many iterations.
 const ITERATIONS_IF_UNLIKE: f64 = 0.5;
+/// Another number of seeds changes no move, but brings new positions. It counts as a change of this share of the moves.
+const SHARE_OF_OTHER_SEEDS: f64 = 0.03;
 /// A trained network whose file names no iterations counts as about five minutes of training.
 const ITERATIONS_IF_UNKNOWN: u64 = 5_000;
 /// It is taken for trained if it scores more than this against `greedy`, in so many games.
@@ -29,7 +33,7 @@ const PROBE_GAMES: usize = 100;
 
 /// The state of a new run: for the user's `own` model, or else for the built-in network of the settings.
 pub(crate) fn first_state(config: &Config, own: Option<&SharedModel>) -> Result<RunState> {
-    let state_of = |model| RunState::new(Learner::new(config.encoder(), model));
+    let state_of = |model| RunState::new(config, Learner::new(config.encoder(), model));
     let Some(path) = &config.run.init_from else {
         let untrained =
             || Perceptron::untrained(&config.rules, config.network.architecture(), config.run.seed);
@@ -44,15 +48,20 @@ pub(crate) fn first_state(config: &Config, own: Option<&SharedModel>) -> Result<
                 "`run.init_from`: the champion is a built-in network, and this run trains a model of your own".to_owned(),
             ));
         }
-        Some(like) => load_into(&**like, path)?,
+        Some(like) => {
+            let (model, encoder, iterations) = load_into(&**like, path)?;
+            check_fit(&encoder, &config.rules, path)?;
+            (model, encoder, iterations)
+        }
         None => {
             let Checkpoint { weights, iteration, inherited, .. } =
                 first_checkpoint(config)?.expect("the key is set");
-            let model: SharedModel = Arc::new(Perceptron::from_weights(&weights));
+            let refusal = |error| Error::OtherRules(format!("`run.init_from = {}`: {error}", path.display()));
+            let fitted = weights.fitted_to(&config.rules).map_err(refusal)?;
+            let model: SharedModel = Arc::new(Perceptron::from_weights(&fitted));
             (model, weights.encoder(), inherited.saturating_add(iteration))
         }
     };
-    check_fit(&encoder, &config.rules, path)?;
     let state = state_of(model)?;
     let iterations = if iterations == 0 && is_trained(&state.network, &config.rules)? {
         ITERATIONS_IF_UNKNOWN
@@ -66,8 +75,10 @@ pub(crate) fn first_state(config: &Config, own: Option<&SharedModel>) -> Result<
 
 /// Whether a network's bare policy shows that it has been trained, as one from another library may have been.
 fn is_trained(network: &InferenceModel, rules: &Rules) -> Result<bool> {
-    let games =
-        Match::new(rules, [&network.player("network", 0), &player("greedy", rules)?], PROBE_GAMES).play()?;
+    let players = [&network.player("network", 0), &player("greedy", rules)?];
+    let games = Match::new(rules, players, PROBE_GAMES)
+        .openings(&random_openings(rules, PROBE_GAMES / 2, 0))
+        .play()?;
     Ok(Summary::of(&games).is_some_and(|summary| summary.score > TRAINED_SCORE))
 }
 
@@ -75,6 +86,8 @@ fn is_trained(network: &InferenceModel, rules: &Rules) -> Result<bool> {
 fn share_of_other_moves(earlier: &Rules, rules: &Rules) -> f64 {
     if earlier == rules {
         return 0.0;
+    } else if earlier.differs_only_in_seeds(rules) {
+        return SHARE_OF_OTHER_SEEDS;
     } else if (earlier.total_seeds(), earlier.hole_count()) != (rules.total_seeds(), rules.hole_count()) {
         return 1.0;
     }
@@ -102,7 +115,7 @@ fn share_of_other_moves(earlier: &Rules, rules: &Rules) -> f64 {
     others / f64::max(moves, 1.0)
 }
 
-/// Refuses a network whose inputs or actions mean something else under the run's rules.
+/// Refuses a user's model whose inputs or actions mean something else under the run's rules.
 fn check_fit(its: &Encoder, rules: &Rules, path: &Path) -> Result<()> {
     let (its_rules, ours) = (its.rules(), Encoder::with_inputs(rules, its.inputs()));
     if its.fields() == ours.fields() && its_rules.action_count() == rules.action_count() {
@@ -118,4 +131,17 @@ fn check_fit(its: &Encoder, rules: &Rules, path: &Path) -> Result<()> {
         shape(&ours),
         shape(its)
     )))
+}
+
+/// The network that a run began with, if that was trained and its history still has it.
+pub(crate) fn parent(config: &Config, state: &RunState) -> Option<InferenceModel> {
+    let file = config.run.init_from.as_ref().map(|_| history_file(&config.run.dir, 0))?;
+    match &state.network {
+        InferenceModel::Kernel(_) => Some(Checkpoint::load(file).ok()?.weights.into()),
+        InferenceModel::Burn(own) => {
+            let (model, encoder, _) = load_into(&*own.model, &file).ok()?;
+            InferenceModel::new(ModelEvaluator::of(model, &encoder, &Device::flex())).ok()
+        }
+    }
+    .filter(|parent: &InferenceModel| parent.kernel().is_none_or(|network| *network.rules() == config.rules))
 }

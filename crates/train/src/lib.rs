@@ -38,5 +38,5 @@ pub use model::{
 pub use remote::{RemoteWorkers, play_job};
 pub use resume::check_files;
 pub use selfplay::{Sample, SelfPlay, SelfPlayData, searching};
-pub use stored::{ladder_around, ladder_of_run};
+pub use stored::{ladder_of_run, scale_for};
 pub use trainer::{Hooks, Iteration, Outcome, Trainer, train_in};

@@ -112,7 +112,8 @@ impl Meter {
 
     /// The finished line. The time since [`Meter::count_speed`] went into the rating, if there was one.
     pub fn end_iteration(&mut self, rated: Rated) -> Metrics {
-        let placing = if let Rated::Done(placing) = &rated { Some(placing) } else { None };
+        let (placing, lead) =
+            if let Rated::Done(placing, lead) = &rated { (Some(placing), *lead) } else { (None, None) };
         let rating = placing.map(|placing| placing.rating);
         if rated == Rated::OutOfTime {
             self.metrics.warnings.push(
@@ -125,6 +126,9 @@ impl Meter {
         self.metrics.elo_high = rating.map(|rating| rating.high);
         self.metrics.elo_scale = placing.map(|placing| placing.scale.clone());
         self.metrics.elo_games = placing.map(|placing| placing.games);
+        self.metrics.parent_elo = lead.map(|lead| lead.elo);
+        self.metrics.parent_elo_low = lead.map(|lead| lead.elo_low);
+        self.metrics.parent_elo_high = lead.map(|lead| lead.elo_high);
         if rated != Rated::NotDue {
             let now = self.seconds();
             self.metrics.rating_seconds += now - self.metrics.seconds;

@@ -5,7 +5,7 @@ use std::any::Any;
 use burn::tensor::Device;
 use kboo_arena::{Builtin, Player};
 use kboo_env::Encoder;
-use kboo_net::{Checkpoint, Network, TensorFile, Weights};
+use kboo_net::{Checkpoint, Network, Origin, TensorFile, Weights};
 use kboo_rules::{Relative, State};
 use kboo_search::{BatchEvaluator, Evaluator, SearchOptions};
 use kboo_util::{Error, Result};
@@ -105,17 +105,19 @@ impl InferenceModel {
 
     /// The bytes of its checkpoint file.
     pub fn checkpoint(&self, iteration: u64) -> Vec<u8> {
-        self.checkpoint_after(0, iteration)
+        self.checkpoint_of_run(0, iteration, Origin::default())
     }
 
     /// The same for a run that has `inherited` so many iterations.
-    pub fn checkpoint_after(&self, inherited: u64, iteration: u64) -> Vec<u8> {
+    pub fn checkpoint_of_run(&self, inherited: u64, iteration: u64, origin: Origin) -> Vec<u8> {
         match self {
             Self::Kernel(network) => {
-                Checkpoint::new(network.weights().clone(), iteration).after(inherited).to_bytes()
+                let mut checkpoint = Checkpoint::new(network.weights().clone(), iteration).after(inherited);
+                checkpoint.origin = origin;
+                checkpoint.to_bytes()
             }
             Self::Burn(evaluator) => {
-                checkpoint_bytes(&*evaluator.model, &evaluator.encoder, inherited, iteration)
+                checkpoint_bytes(&*evaluator.model, &evaluator.encoder, inherited, iteration, &origin)
             }
         }
     }

@@ -1,10 +1,12 @@
 //! The Elo curve: when a run's network is rated, with how many games, and on which scale.
 //!
-//! A preset has frozen references. Other rules get a [`Ladder`], whose rungs are the run's own networks.
 //! Ratings are paid for in simulations and not in seconds, so that a seed repeats them.
 
-use kboo_arena::{Ladder, MatchBudget, Player, RatingEstimate, Scale, has_references, place};
-use kboo_run::Config;
+use std::sync::OnceLock;
+
+use kboo_arena::{Ladder, Match, MatchBudget, Player, RatingEstimate, Scale, Summary, place};
+use kboo_rules::Rules;
+use kboo_run::{Config, Metrics};
 use kboo_util::Result;
 use kboo_util::random::derive_seed;
 use serde::{Deserialize, Serialize};
@@ -12,17 +14,21 @@ use serde::{Deserialize, Serialize};
 use crate::activity::Gauge;
 use crate::deadline::Deadline;
 use crate::network::InferenceModel;
-use kboo_run::Metrics;
 
 /// The time between ratings grows by this share of the iterations done, as the curve flattens.
 const SPACING: u64 = 12;
 /// A rating waits until it can pay for this many pairs of games. The last one of a run does not.
-const LEAST_PAIRS: f64 = 8.0;
+const LEAST_PAIRS: f64 = 32.0;
 const MOST_PAIRS: f64 = 1000.0;
+/// A rating whose interval reaches further than this says nothing, and is left out unless it is the last.
+const WIDEST: f64 = 150.0;
 /// The share of what is earned that is kept for the run's last rating.
 const RESERVED: f64 = 0.25;
-/// The share of a rating's budget that may go into measuring a ladder's links.
-const FOR_LINKS: f64 = 0.6;
+/// Rating a scale's own references may take this share of all that a run has earned, and at least so many simulations.
+const FOR_REFERENCES: f64 = 0.5;
+const LEAST_FOR_REFERENCES: f64 = 1e6;
+/// The match against a run's parent gets as many games as this share of the last rating's budget would pay for.
+const FOR_PARENT: f64 = 0.5;
 /// What a move costs besides its search, in simulations.
 const MOVE_COST: f64 = 3.0;
 
@@ -30,20 +36,27 @@ const MOVE_COST: f64 = 3.0;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Rated {
     NotDue,
-    Done(RatingEstimate),
+    /// A fine-tuned run's last rating comes with a match against the network that it began with.
+    Done(RatingEstimate, Option<Summary>),
+    TooWide,
     /// No game had ended when it had to stop.
     OutOfTime,
 }
 
-/// What rating remembers, apart from the weights of the ladder's networks.
+/// What rating remembers, apart from the weights of a ladder's networks.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RatingBudget {
-    /// The simulations that self-play has earned for the next rating, and for the last one.
+    /// The simulations that self-play has earned for the next rating, for the last one, and in all.
     credit: f64,
     reserve: f64,
+    #[serde(default)]
+    earned: f64,
     next_iteration: u64,
     last_elo: Option<f64>,
-    pub ladder: Ladder,
+    ladder: Ladder,
+    /// Whether the network has left its ladder behind, and is rated on the game's scale.
+    #[serde(default)]
+    has_outgrown: bool,
     /// For each of the ladder's networks, the simulations that it takes for a move.
     pub simulations: Vec<u64>,
 }
@@ -58,8 +71,9 @@ pub(crate) struct Rater {
 /// What a rating works with.
 pub(crate) struct RatingContext<'a> {
     pub config: &'a Config,
-    /// The game's scale, or the bare one under its ladder.
-    pub scale: &'a Scale,
+    /// The game's scale, once it has been needed.
+    pub scale: &'a OnceLock<Scale>,
+    pub parent: Option<&'a InferenceModel>,
     pub deadline: &'a Deadline,
     pub gauge: &'a Gauge,
     /// What a simulation of self-play counts for, in those of a rating. It is below 1 where a GPU plays.
@@ -70,64 +84,62 @@ impl Rater {
     /// What another run starts with if it shares this one's ladder.
     pub fn shared(self) -> Self {
         let RatingBudget { ladder, simulations, .. } = self.ledger;
-        Self {
-            ledger: RatingBudget { ladder: ladder.shared(), simulations, ..RatingBudget::default() },
-            ..self
-        }
+        Self { ledger: RatingBudget { ladder, simulations, ..RatingBudget::default() }, ..self }
     }
 
     /// The players that the ladder's rungs are made of.
-    pub fn players(&self) -> Vec<Player> {
+    fn players(&self) -> Vec<Player> {
         let player = |(network, &simulations): (&InferenceModel, &u64)| network.rung(simulations);
         self.networks.iter().zip(&self.ledger.simulations).map(player).collect()
+    }
+
+    /// The scale of its ladder, if it has one.
+    pub fn ladder(&self, rules: &Rules) -> Option<Scale> {
+        self.ledger.ladder.scale(rules, &self.players())
     }
 
     /// Rates the network of the iteration between `before` and `now`, if that is due and self-play has
     /// earned the simulations. If the time runs out, the rating rests on the games that have ended.
     pub fn rate(
         &mut self,
-        venue: &RatingContext,
+        context: &RatingContext,
         network: &InferenceModel,
         [before, now]: [&Metrics; 2],
     ) -> Result<Rated> {
-        let RatingContext { config, scale, deadline, gauge, simulation_cost } = *venue;
-        let simulations = config.rating.simulations;
+        let RatingContext { config, scale, parent, deadline, gauge, simulation_cost } = *context;
+        let (simulations, is_last) = (config.rating.simulations, now.progress(config) >= 1.0);
         let pair_cost = |opponents: f64| now.game_length * (simulations as f64 + opponents + 2.0 * MOVE_COST);
         let even_pair = pair_cost(simulations as f64);
         let Some(budget) = self.ledger.withdraw(config, [before, now], simulation_cost, even_pair) else {
             return Ok(Rated::NotDue);
         };
-        let mut effort = MatchBudget {
+        let effort = MatchBudget {
             budget,
             pair_cost: &pair_cost,
+            for_references: (FOR_REFERENCES * self.ledger.earned).max(LEAST_FOR_REFERENCES),
             seed: derive_seed(config.run.seed, "rating", &[now.iteration]),
             stop: &deadline.hard,
             on_game: &|_| gauge.advance(),
         };
-        let (player, guess) = (&network.player("network", simulations), self.ledger.last_elo);
-        let placing = gauge.during((2.0 * budget / even_pair).max(2.0) as usize, || {
-            if has_references(&config.rules) {
-                return place(scale, player, guess, effort);
-            }
-            let (players, ladder) = (self.players(), &mut self.ledger.ladder);
-            if ladder.name.is_empty() {
-                let settings = format!("{simulations} {}", config.rating.share).into_bytes();
-                ladder.name_after(&[network.checkpoint(now.iteration), settings].concat());
-            }
-            let for_links = MatchBudget { budget: FOR_LINKS * budget, stop: &deadline.soft, ..effort };
-            effort.budget -= ladder.calibrate(scale, &players, for_links)?;
-            let Some(placing) = place(&ladder.scale(scale, &players), player, guess, effort)? else {
-                return Ok(None);
-            };
-            if now.progress(config) < 1.0 && ladder.is_outgrown_by(placing.rating) {
-                ladder.add(self.networks.len(), simulations as f64);
-                self.networks.push(network.clone());
-                self.ledger.simulations.push(simulations);
-            }
-            Ok(Some(placing))
-        })?;
-        self.ledger.last_elo = placing.as_ref().map(|placing| placing.rating.elo).or(guess);
-        Ok(placing.map_or(Rated::OutOfTime, Rated::Done))
+        let ladder = self.ladder(&config.rules).filter(|_| !self.ledger.has_outgrown);
+        let scale = ladder.as_ref().unwrap_or_else(|| scale.get_or_init(|| Scale::for_rules(&config.rules)));
+        let (player, pairs) = (&network.player("network", simulations), budget / even_pair);
+        let placing = gauge
+            .during((2.0 * pairs).max(2.0) as usize, || place(scale, player, self.ledger.last_elo, effort))?;
+        let Some(placing) = placing else { return Ok(Rated::OutOfTime) };
+        self.ledger.last_elo = Some(placing.rating.elo);
+        self.ledger.has_outgrown |= ladder.is_some() && placing.is_off_scale;
+        if !is_last {
+            // A ladder's own error can be wider than that.
+            let says_something = placing.rating.error <= WIDEST || ladder.is_some();
+            return Ok(if says_something { Rated::Done(placing, None) } else { Rated::TooWide });
+        }
+        let against = |parent: &InferenceModel| {
+            let pairs = ((FOR_PARENT * pairs) as usize).clamp(1, scale.book().len());
+            let players = [player, &parent.player("parent", simulations)];
+            Match::new(&config.rules, players, 2 * pairs).openings(scale.book()).stop_on(effort.stop).play()
+        };
+        Ok(Rated::Done(placing, parent.map(against).transpose()?.as_deref().and_then(Summary::of)))
     }
 }
 
@@ -152,6 +164,7 @@ impl RatingBudget {
         let reserve = if is_last { 0.0 } else { (self.reserve + RESERVED * earned).min(most) };
         self.credit += earned + self.reserve - reserve;
         self.reserve = reserve;
+        self.earned += earned;
         // A rating just before the end could outlast a limit of time, and the reserve would never be spent.
         let is_near_end = now.progress(config) > 1.0 - (config.rating.share / 2.0).min(0.1);
         let is_due =
@@ -166,7 +179,7 @@ impl RatingBudget {
 
 #[cfg(test)]
 mod tests {
-    use kboo_arena::scale_or_bare;
+    use kboo_arena::random_openings;
     use kboo_net::{Checkpoint, Weights};
     use kboo_util::Stop;
     use kboo_util::random::derive;
@@ -189,12 +202,19 @@ mod tests {
         earned: u64,
         stop: &Stop,
     ) -> Rated {
-        let (scale, deadline) = (&scale_or_bare(&config.rules), &Deadline::none(stop));
+        let (scale, deadline) = (&OnceLock::new(), &Deadline::none(stop));
         let mut now = Metrics::default();
         (now.iteration, now.simulations, now.game_length) = (iteration, earned, 100.0);
         rater
             .rate(
-                &RatingContext { config, scale, deadline, gauge: &Gauge::default(), simulation_cost: 1.0 },
+                &RatingContext {
+                    config,
+                    scale,
+                    parent: None,
+                    deadline,
+                    gauge: &Gauge::default(),
+                    simulation_cost: 1.0,
+                },
                 network,
                 [&Metrics::default(), &now],
             )
@@ -216,38 +236,24 @@ mod tests {
             earned,
             &Stop::default(),
         ) {
-            Rated::Done(placing) => placing.games,
+            Rated::Done(placing, _) => placing.games,
             _ => 0,
         };
-        assert_eq!(games(119, 10_000), 0, "eight pairs cost 11,200");
-        assert!((8..50).contains(&games(120, 10_000)));
-        assert_eq!(games(130, 100_000), 0);
-        assert!(games(131, 0) > 50);
-        assert_eq!(games(990, 100_000), 0, "the last rating is about to come");
-        assert!(games(1000, 0) > 90, "it also has a quarter of all that was earned before");
+        assert_eq!(games(119, 40_000), 0, "32 pairs cost 44,800");
+        assert!((32..200).contains(&games(120, 40_000)));
+        assert_eq!(games(130, 400_000), 0);
+        assert!(games(131, 0) > 200);
+        assert_eq!(games(990, 400_000), 0, "the last rating is about to come");
+        assert!(games(1000, 0) > 360, "it also has a quarter of all that was earned before");
     }
 
     #[test]
-    fn without_references_a_far_stronger_network_becomes_a_rung() {
-        let (mut rater, config) = (Rater::default(), &config("game.repetition = 'owner'"));
-        let champion =
-            Checkpoint::load("../../crates/arena/references/kboo/strong.safetensors").unwrap().weights;
-        let strong = Weights::new(&config.rules, champion.layers().to_vec()).unwrap().into();
-        let [weak, first, second] =
-            [(1, &untrained(config)), (2, &strong), (3, &strong)].map(|(iteration, network)| {
-                let Rated::Done(placing) =
-                    rate(&mut rater, config, network, iteration, 1_500_000, &Stop::default())
-                else {
-                    panic!()
-                };
-                placing
-            });
-        assert_eq!(rater.networks.len(), 1);
-        assert!(weak.scale.starts_with("ladder-") && weak.scale == second.scale);
-        assert!(
-            second.rating.low > weak.rating.high + 400.0
-                && second.rating.error < first.rating.error.min(200.0)
-        );
+    fn a_rating_that_says_nothing_is_left_out_unless_it_is_the_last() {
+        let config = &config("game = { houses = 2, seeds = 1 }");
+        let [early, last] = [1, 1000].map(|iteration| {
+            rate(&mut Rater::default(), config, &untrained(config), iteration, 100_000, &Stop::default())
+        });
+        assert!(early == Rated::TooWide && matches!(last, Rated::Done(..)), "{early:?}");
     }
 
     /// If this fails, a change to the search has altered how rungs play, and the ladders that users have stored no
@@ -262,7 +268,8 @@ mod tests {
             ledger: RatingBudget { simulations: vec![16, 300], ..RatingBudget::default() },
         };
         let (rules, players) = (config("").rules, rater.players());
-        let games = kboo_arena::Match::new(&rules, [&players[0], &players[1]], 6).play().unwrap();
+        let openings = random_openings(&rules, 3, 0);
+        let games = Match::new(&rules, [&players[0], &players[1]], 6).openings(&openings).play().unwrap();
         let moves: String = games.iter().map(|game| kboo_rules::letters(&game.moves)).collect();
         assert_eq!(derive_seed(0, &moves, &[]) % 1_000_000, 844_350);
     }

@@ -60,16 +60,14 @@ fn first_state(config: &Config, own: Option<&SharedModel>) -> Result<RunState> {
     Ok(RunState { rater: first_rater(config, own)?, ..init_from::first_state(config, own)? })
 }
 
-/// What a new run knows of ratings: the ladder of `rating.ladder`, or else of the run that it starts from, or nothing.
+/// What a new run knows of ratings: the ladder of `rating.ladder`, if that run has one.
 fn first_rater(config: &Config, own: Option<&SharedModel>) -> Result<Rater> {
     let Some(run) = config.rating.ladder.as_ref().filter(|_| !has_references(&config.rules)) else {
-        let of_parent = config.run.init_from.as_ref().and_then(|run| read_rater(run, own).ok());
-        let fitting = of_parent.filter(|(rules, _)| *rules == config.rules);
-        return Ok(fitting.map(|(_, rater)| rater.shared()).unwrap_or_default());
+        return Ok(Rater::default());
     };
     let (rules, rater) =
         read_rater(run, own).map_err(|error| Error::Input(format!("`rating.ladder`: {error}")))?;
-    rules.check_same(&config.rules, format_args!("the ladder of {}", run.display()))?;
+    rules.check_same(&config.rules, format_args!("the run in {}", run.display()))?;
     Ok(rater.shared())
 }
 

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use kboo_net::Origin;
+use kboo_run::{Config, Metrics, parent_name};
 use kboo_util::Result;
 
 use crate::league::League;
@@ -10,7 +12,6 @@ use crate::network::InferenceModel;
 use crate::rating::Rater;
 use crate::records::Cursor;
 use crate::replay::{Chunk, Replay};
-use kboo_run::Metrics;
 
 /// What a run saves, and resumes from. A clone shares the bulky parts.
 #[derive(Clone)]
@@ -27,13 +28,15 @@ pub(crate) struct RunState {
     pub rater: Rater,
     /// The iterations of earlier training that its first network brought along.
     pub inherited: u64,
+    /// What its checkpoints say of the run.
+    pub origin: Origin,
     /// The last iteration's line, with the running totals.
     pub metrics: Metrics,
 }
 
 impl RunState {
     /// A run before its first iteration.
-    pub fn new(learner: Learner) -> Result<Self> {
+    pub fn new(config: &Config, learner: Learner) -> Result<Self> {
         Ok(Self {
             network: learner.freeze()?,
             learner,
@@ -43,6 +46,7 @@ impl RunState {
             cursor: Cursor::default(),
             rater: Rater::default(),
             inherited: 0,
+            origin: Origin { seed: Some(config.run.seed), parent: parent_name(config), elo: None },
             metrics: Metrics::default(),
         })
     }

@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use kboo_arena::{Ladder, Player, has_references};
+use kboo_arena::Scale;
 use kboo_env::Encoder;
-use kboo_net::TensorFile;
-use kboo_rules::Rules;
+use kboo_net::{Origin, TensorFile};
+use kboo_rules::{Record, Rules};
 use kboo_run::folder::{State, read_newest};
 use kboo_run::{Config, Metrics};
-use kboo_util::{Error, Result};
+use kboo_util::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -54,7 +54,9 @@ impl State for RunState {
     }
 
     fn checkpoint(&self) -> Vec<u8> {
-        self.network.checkpoint_after(self.inherited, self.metrics.iteration)
+        let origin =
+            Origin { elo: self.metrics.elo.zip(self.metrics.elo_scale.clone()), ..self.origin.clone() };
+        self.network.checkpoint_of_run(self.inherited, self.metrics.iteration, origin)
     }
 
     fn write(&self, file: &mut TensorFile) -> Map<String, Value> {
@@ -110,7 +112,7 @@ impl State for RunState {
             cursor: header.records,
             inherited: header.inherited,
             metrics,
-            ..Self::new(learner).map_err(|error| error.to_string())?
+            ..Self::new(config, learner).map_err(|error| error.to_string())?
         })
     }
 
@@ -121,6 +123,10 @@ impl State for RunState {
     fn games(&self, iteration: u64, config: &Config) -> Vec<u8> {
         let chunk = self.replay.chunks().chain(&self.ahead).find(|chunk| chunk.iteration == iteration);
         PlayedGame::write_all(chunk.expect("it holds these games").data.games(), &config.rules)
+    }
+
+    fn sample_game(&self, config: &Config) -> Option<Record> {
+        self.replay.chunks().last()?.data.games().first()?.record(&config.rules)
     }
 
     fn add_games(&mut self, games: &[(u64, &[u8])], version: u32, config: &Config) -> Result<(), String> {
@@ -151,27 +157,33 @@ fn rater_in(
     Ok(Rater { networks: (0..ledger.simulations.len()).map(network).collect::<Result<_, _>>()?, ledger })
 }
 
-/// The rules of the run in `folder`, and its ladder. A run that has none is refused.
+/// The rules of the run in `folder`, and what it knows of ratings.
 pub(crate) fn read_rater(folder: &Path, own: Option<&SharedModel>) -> Result<(Rules, Rater)> {
-    let (rules, rater) = read_newest(folder, |file, run| {
+    read_newest(folder, |file, run| {
         let config = run.manifest.config;
         Ok((config.rules.clone(), rater_in(file, Header::of(file)?.rating, &config.encoder(), own)?))
-    })?;
-    if !rater.ledger.ladder.name.is_empty() {
-        return Ok((rules, rater));
-    }
-    let why = if has_references(&rules) { "its game has reference players" } else { "it has no ratings" };
-    Err(Error::Input(format!("the run in {} has no ladder, since {why}", folder.display())))
+    })
 }
 
-/// The same, with the players that the ladder is made of.
-pub fn ladder_of_run(folder: &Path) -> Result<(Rules, Ladder, Vec<Player>)> {
+/// The rules of the run in `folder`, and the scale of its ladder if it has one.
+pub fn ladder_of_run(folder: &Path) -> Result<(Rules, Option<Scale>)> {
     let (rules, rater) = read_rater(folder, None)?;
-    let players = rater.players();
-    Ok((rules, rater.ledger.ladder, players))
+    let ladder = rater.ladder(&rules);
+    Ok((rules, ladder))
 }
 
-/// The same for the run that a checkpoint lies in, if there is one and it has a ladder.
-pub fn ladder_around(checkpoint: &Path) -> Option<(Rules, Ladder, Vec<Player>)> {
-    checkpoint.ancestors().take(3).find_map(|folder| ladder_of_run(folder).ok())
+/// The scale on which to rate a player: the ladder of the `named` run, or else that of the run which the player's
+/// `checkpoint` lies in, or else the game's.
+pub fn scale_for(rules: &Rules, named: Option<&Path>, checkpoint: Option<&Path>) -> Result<Scale> {
+    let ladder = match named {
+        Some(run) => {
+            let (own, ladder) = ladder_of_run(run)?;
+            own.check_same(rules, format_args!("the run in {}", run.display()))?;
+            ladder
+        }
+        None => (checkpoint.iter().flat_map(|path| path.ancestors().take(3)))
+            .find_map(|folder| ladder_of_run(folder).ok())
+            .and_then(|(own, ladder)| ladder.filter(|_| own == *rules)),
+    };
+    Ok(ladder.unwrap_or_else(|| Scale::for_rules(rules)))
 }

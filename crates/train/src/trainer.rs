@@ -27,7 +27,7 @@ use crate::resume::{self, Opened};
 use crate::selfplay::{MakePolicy, policy_maker};
 use crate::state::RunState;
 use crate::workers::{Halt, Workers};
-use crate::{Activity, RemoteWorkers, algorithm};
+use crate::{Activity, RemoteWorkers, algorithm, init_from};
 
 /// How a call of [`Trainer::train`] ended. Either way, all finished iterations are saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -288,6 +288,7 @@ fn train_on(
     let mut workers =
         Workers::new(&config, root_policy.clone(), tables.as_ref(), *remote, &deadline, activity.clone())?;
     (workers.records, workers.teacher, workers.gpu) = (records.as_ref(), teacher, gpu);
+    workers.parent = init_from::parent(&config, state);
     let mut is_saved = true;
     let halted = algorithm::train(&config, state, &workers, &mut meter, |state| {
         saver.save(state).inspect_err(|_| is_saved = false)?;

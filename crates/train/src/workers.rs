@@ -1,9 +1,9 @@
 //! Where a run's work is done: on its own threads, or for self-play also on other machines.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use burn::tensor::Device;
-use kboo_arena::{Scale, scale_or_bare};
+use kboo_arena::Scale;
 use kboo_run::{Config, DeviceName};
 use kboo_solve::Tables;
 use kboo_util::{Error, Result, thread_pool};
@@ -52,13 +52,15 @@ pub(crate) struct Workers<'a> {
     pool: ThreadPool,
     self_play: SelfPlay,
     tables: Option<&'a Tables>,
-    scale: Scale,
+    scale: OnceLock<Scale>,
     remote: Option<&'a dyn RemoteWorkers>,
     deadline: &'a Deadline,
     activity: Activity,
     pub records: Option<&'a Records>,
     /// The network that plays the games, if that is not the run's own.
     pub teacher: Option<InferenceModel>,
+    /// The network that the run began with, if that was trained.
+    pub parent: Option<InferenceModel>,
     pub gpu: Option<Gpu>,
     pub health: HealthCheck<'a>,
     pub truth: TruthSamples,
@@ -90,12 +92,13 @@ impl<'a> Workers<'a> {
             pool,
             self_play,
             tables,
-            scale: scale_or_bare(&config.rules),
+            scale: OnceLock::new(),
             remote,
             deadline,
             activity,
             records: None,
             teacher: None,
+            parent: None,
             gpu: None,
             health: HealthCheck::new(config),
             truth: TruthSamples::new(&config.rules, config.selfplay.reward, tables)?,
@@ -191,15 +194,16 @@ impl<'a> Workers<'a> {
         before: &Metrics,
         now: &Metrics,
     ) -> Result<Rated, Halt> {
-        let venue = &RatingContext {
+        let context = &RatingContext {
             config: self.config,
             scale: &self.scale,
+            parent: self.parent.as_ref(),
             deadline: self.deadline,
             gauge: &self.activity.rating,
             simulation_cost: self.gpu.as_ref().map_or(1.0, |gpu| gpu.simulation_cost),
         };
         let network = &self.for_small_batches(network)?;
-        let rated = self.pool.install(|| rater.rate(venue, network, [before, now]));
+        let rated = self.pool.install(|| rater.rate(context, network, [before, now]));
         Ok(self.unless_stopped(rated)??)
     }
 

@@ -22,6 +22,11 @@ export function playAddress(run, rules, iteration) {
   return `#/play?${new URLSearchParams({ run, rules, iteration: String(iteration ?? "") })}`;
 }
 
+/** @param {string} run */
+export function sampleAddress(run) {
+  return `#/analyse?${new URLSearchParams({ run })}`;
+}
+
 /**
  * Changes the address without leaving the view.
  * @param {string} address

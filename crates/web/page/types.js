@@ -71,6 +71,7 @@
  * @property {string} title
  * @property {string | null} rules
  * @property {boolean} playable
+ * @property {boolean} sampled Whether it has a sample of its games.
  * @property {{ folder: string, title: string, setting: string, held: boolean } | null} sweep It is `held` while a trainer
  * trains it or plays the tournament.
  * @property {RunState} state
@@ -86,11 +87,17 @@
  * @property {string[]} notices What its trainer said about its settings and its folder.
  */
 
+/** @typedef {{ first: string, second: string, elo: number, elo_low: number, elo_high: number }} Difference */
+
 /**
  * @typedef {object} SweepResult
  * @property {number} games Between each two runs.
  * @property {string} think
  * @property {{ player: string, elo: number, elo_low: number, elo_high: number, seeds: number[] }[]} table
+ * @property {Difference[]} differences
+ * @property {(Difference & { key: string })[]} effects
+ * @property {string} verdict
+ * @property {string} method How the intervals of the differences are found.
  * @property {string[]} notes
  * @property {{ setting: string, runs: { dir: string }[] }[]} settings
  */
@@ -124,6 +131,7 @@
  * @property {Analysis} analyse
  * @property {Judgement | Levels} review
  * @property {GameEntry[]} open
+ * @property {GameEntry[]} sample
  * @property {{ setup: Setup, facts: [string, string][], nodes: ListedMove[] }} tree
  * @property {{ text: string }} save
  * @property {{ folder: string, runs: Run[], results: SweepResults }} runs

@@ -1,22 +1,34 @@
 //! Game records, on their way to the page and from it.
 
 use kboo_rules::{MoveNode, Record, RecordEntry, Rules, Seat};
+use kboo_run::folder::names::GAMES_FILE;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::limits;
 use crate::refusal::Refusal;
+use crate::runs::Runs;
 use crate::setup::{Setup, parse_rules};
 
 /// A record has no use for more.
 const MOST_TAGS: usize = 1_000;
+const SAMPLE_MEGABYTES: u64 = 4;
 
 /// The games of a file, whose bytes follow a line with the rules of those that name none.
 /// Their texts together are the whole file. A game that cannot be read has an `error`.
 pub fn open(body: &[u8]) -> Result<Value, Refusal> {
     let (rules, bytes) = body.split_at(body.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1));
-    let (rules, text) = (&parse_rules(&String::from_utf8_lossy(rules))?, kboo_util::decode(bytes));
-    let entries = Record::parse_each(&text, rules)?;
+    games_in(&kboo_util::decode(bytes), &parse_rules(&String::from_utf8_lossy(rules))?)
+}
+
+/// The same for the sample of a run's games.
+pub fn of_run(runs: &Runs, run: &str) -> Result<Value, Refusal> {
+    let text = kboo_util::read_text(&runs.file(run, GAMES_FILE)?, SAMPLE_MEGABYTES);
+    games_in(&text.map_err(|error| Refusal::bad(runs.tell(error)))?, &Rules::default())
+}
+
+fn games_in(text: &str, rules: &Rules) -> Result<Value, Refusal> {
+    let entries = Record::parse_each(text, rules)?;
     if entries.iter().all(|entry| entry.record.is_err()) {
         let first = entries.into_iter().find_map(|entry| entry.record.err());
         return Err(first.map_or(Refusal::bad("there is no game in it"), Refusal::from));

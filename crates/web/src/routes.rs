@@ -40,6 +40,7 @@ pub fn router(app: App, names: Vec<String>) -> Router {
         .route("/api/analyse", search(analysis::analyse))
         .route("/api/review", search(play::review))
         .route("/api/open", quick(|_, Upload(bytes)| records::open(&bytes)))
+        .route("/api/sample", quick(|app, JsonBody(RunRequest { run })| records::of_run(&app.runs, &run)))
         .route("/api/tree", quick(|_, JsonBody(request)| records::tree(&request)))
         .route("/api/save", quick(|_, JsonBody(request)| records::save(request)))
         .route("/api/runs", quick(|app, Upload(_)| Ok(app.run_list.of(&app.runs))))

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use kboo_rules::{Actions, Hole};
 use kboo_util::{Error, Result, Stop};
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::exact::{Suite, TestPosition};
 use crate::{PairStatistics, Player, choose_in_each, score_interval};
@@ -34,6 +36,36 @@ pub struct SuiteScore {
     pub total: ErrorRate,
     /// In those with each number of seeds on the board.
     pub by_seeds: BTreeMap<usize, ErrorRate>,
+    /// Each error, in the suite's order.
+    pub mistakes: Vec<Mistake>,
+}
+
+/// A move that loses a win or a draw.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Mistake {
+    /// The position as text.
+    pub position: String,
+    /// The letter of the player's move.
+    pub played: char,
+    /// The letters of the moves that keep the result.
+    pub best: String,
+}
+
+impl SuiteScore {
+    /// The total, with the groups and the mistakes as lists.
+    #[doc(hidden)]
+    pub fn to_json(&self) -> Value {
+        let group = |(seeds, rate): (&usize, &ErrorRate)| {
+            let mut group = json!(rate);
+            group["seeds"] = json!(seeds);
+            group
+        };
+        let mut score = json!(self.total);
+        (score["by_seeds"], score["mistakes"]) =
+            (self.by_seeds.iter().map(group).collect(), json!(self.mistakes));
+        score
+    }
 }
 
 impl ErrorRate {
@@ -95,8 +127,17 @@ pub fn score_with(
         }
         groups.entry(position.seeds_on_board()).or_default().push((question, action));
     }
+    let mistake = |&(question, action): &(&TestPosition, usize)| {
+        let letter = |action| suite.rules.hole_of(question.state.mover(), action).map(Hole::letter);
+        Some(Mistake {
+            played: letter(action).filter(|_| !question.is_kept_by(action))?,
+            position: suite.rules.position_text(question.state.position()),
+            best: Actions::from_bits(question.keeping).filter_map(letter).collect(),
+        })
+    };
     let total = ErrorRate::of(&answers);
     Ok(SuiteScore {
+        mistakes: answers.iter().filter_map(mistake).collect(),
         total: total
             .ok_or_else(|| Error::Failed("it was stopped before one position was answered".to_owned()))?,
         by_seeds: groups.iter().filter_map(|(&seeds, group)| Some((seeds, ErrorRate::of(group)?))).collect(),

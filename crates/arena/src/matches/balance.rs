@@ -1,66 +1,109 @@
 //! Openings that a search finds even, so that the players decide a game and not the seats.
+//!
+//! The judge follows from the rules alone: it is the champion, or else the linear value of the game's scale.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use kboo_rules::{Game, Rules};
+use kboo_rules::{Game, Rules, relay_work};
 use kboo_search::Limit;
-use kboo_util::{Error, Result, in_order};
+use kboo_util::{Error, Result, Stop, in_order};
 
 use crate::matches::openings::distinct_openings;
-use crate::{Builtin, BuiltinAgent, Opening};
+use crate::players::linear::LinearAgent;
+use crate::rating::derived::Derived;
+use crate::{Builtin, BuiltinAgent, Opening, champion};
 
-/// The simulations of a first look and of a closer one, each with the largest value that passes it.
+/// The simulations of the champion's first look and of its closer one, each with the largest value that passes it.
 const LOOKS: [(u64, f32); 2] = [(200, 0.5), (2000, 0.25)];
-/// The most random openings that are looked at for each that is wanted, and at least.
+/// The work of the linear value's look.
+const LINEAR_WORK: u64 = 4000;
+/// For more openings than these, the looks are shorter, so that all take about as long.
+const THOROUGH: usize = 1000;
+/// The most balanced openings of a match.
+const MOST_BALANCED: usize = 20_000;
+/// The champion looks at so many random openings for each that is wanted, at most.
 const TRIES: usize = 100;
-const LEAST_TRIES: usize = 5000;
+/// The linear value keeps one of so many.
+const KEEPS_ONE_IN: usize = 4;
 
-/// Up to `count` of the `candidates` that the search of `judge` finds even, in their order. There are fewer
-/// if the candidates run out. `found` gets the number so far now and then.
-pub fn even_openings(
+/// Up to `count` even openings of a few random moves. There are fewer if the game has too few, or after a `stop`.
+/// `found` gets the number so far now and then.
+pub fn balanced_openings(
     rules: &Rules,
-    judge: &Builtin,
-    mut candidates: impl Iterator<Item = Opening>,
     count: usize,
+    seed: u64,
+    stop: &Stop,
     found: impl Fn(usize) + Sync,
 ) -> Result<Vec<Opening>> {
+    let count = count.min(MOST_BALANCED);
+    even_openings(rules, distinct_openings(rules, seed).take(TRIES * count.max(50)), count, stop, found)
+}
+
+/// The same among some `candidates`, whose order they keep.
+pub fn even_openings(
+    rules: &Rules,
+    candidates: impl Iterator<Item = Opening>,
+    count: usize,
+    stop: &Stop,
+    found: impl Fn(usize) + Sync,
+) -> Result<Vec<Opening>> {
+    let shortened = |effort: u64| effort * THOROUGH as u64 / count.max(THOROUGH) as u64;
+    let mut candidates = candidates
+        .enumerate()
+        .take_while(|(at, _)| *at == 0 || !stop.is_requested())
+        .map(|(_, opening)| opening);
+    let Some(network) = champion(rules) else {
+        let work = shortened(LINEAR_WORK);
+        return Ok(most_even(rules, &Derived::of(rules).learned.judge(work), candidates, count, work));
+    };
+    let (judge, looks) =
+        (Builtin::with_network("judge", network, 0), LOOKS.map(|(nodes, most)| (shortened(nodes), most)));
     let (mut even, passed) = (Vec::new(), AtomicUsize::new(0));
     while even.len() < count {
-        let batch: Vec<Opening> = candidates.by_ref().take((count - even.len()).max(32)).collect();
+        let batch: Vec<Opening> = candidates.by_ref().take((count - even.len()).max(16)).collect();
         if batch.is_empty() {
             break;
         }
         let judge_one = |agent: &mut BuiltinAgent, at: usize| {
-            let passes = is_even(agent, &batch[at].game(rules)?)?;
+            let passes = stop.is_requested() || is_even(agent, &batch[at].game(rules)?, looks)?;
             found(count.min(passed.fetch_add(passes.into(), Ordering::Relaxed)));
             Ok::<_, Error>(Some(passes))
         };
-        let passes = in_order(0..batch.len(), || BuiltinAgent::new(judge, &Game::new(rules), 0), judge_one)?;
+        let passes = in_order(0..batch.len(), || BuiltinAgent::new(&judge, &Game::new(rules), 0), judge_one)?;
         even.extend(batch.into_iter().zip(passes).filter_map(|(opening, passes)| passes.then_some(opening)));
     }
     even.truncate(count);
     Ok(even)
 }
 
-/// [`even_openings`] among those of a few random moves.
-pub fn balanced_openings(
-    rules: &Rules,
-    judge: &Builtin,
-    count: usize,
-    seed: u64,
-    found: impl Fn(usize) + Sync,
-) -> Result<Vec<Opening>> {
-    let candidates = distinct_openings(rules, seed).take((TRIES * count).max(LEAST_TRIES));
-    even_openings(rules, judge, candidates, count, found)
-}
-
-fn is_even(agent: &mut BuiltinAgent, game: &Game) -> Result<bool> {
+fn is_even(agent: &mut BuiltinAgent, game: &Game, looks: [(u64, f32); 2]) -> Result<bool> {
     agent.restart(game, 0);
-    for (simulations, most) in LOOKS {
+    for (simulations, most) in looks {
         let analysis = agent.think_until(&Limit::default().nodes(simulations))?;
         if analysis.is_none_or(|analysis| analysis.best().value.abs() > most) {
             return Ok(false);
         }
     }
     Ok(true)
+}
+
+/// The `count` most even of some candidates, or the more even half if they run out. Long relays can make each look far
+/// more `work` than is usual, and then it takes fewer.
+pub(crate) fn most_even(
+    rules: &Rules,
+    judge: &LinearAgent,
+    candidates: impl Iterator<Item = Opening>,
+    count: usize,
+    work: u64,
+) -> Vec<Opening> {
+    let looks = KEEPS_ONE_IN * count;
+    let most_work = relay_work() + 4 * work * looks as u64;
+    let lead = |opening: &Opening| opening.game(rules).map_or(f32::MAX, |game| judge.lead(&game).abs());
+    let candidates =
+        candidates.take(looks).enumerate().take_while(|(at, _)| *at == 0 || relay_work() < most_work);
+    let mut judged: Vec<_> = candidates.map(|(at, opening)| (lead(&opening), at, opening)).collect();
+    judged.sort_by(|a, b| a.0.total_cmp(&b.0));
+    judged.truncate(count.min(judged.len().div_ceil(2)));
+    judged.sort_by_key(|&(_, at, _)| at);
+    judged.into_iter().map(|(.., opening)| opening).collect()
 }

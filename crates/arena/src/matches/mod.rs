@@ -19,7 +19,7 @@ use kboo_util::{Error, Result, Stop, in_order};
 
 use crate::matches::sprt::Referee;
 use crate::players::agents::Agents;
-use crate::{GameStart, MatchEnding, MatchGame, Opening, Player, Sprt, openings_until};
+use crate::{GameStart, MatchEnding, MatchGame, Opening, Player, Sprt, balanced_openings};
 
 /// The most moves of a game between programs. Every game ends by repetition at the latest, but under
 /// some rules not within a lifetime.
@@ -55,7 +55,7 @@ struct Board {
 }
 
 impl<'a> Match<'a> {
-    /// This many games between a first and a second player, from random openings, with seed 0.
+    /// This many games between a first and a second player, from balanced random openings, with seed 0.
     pub fn new(rules: &'a Rules, players: [&'a Player; 2], games: usize) -> Self {
         Self {
             rules,
@@ -112,8 +112,14 @@ impl<'a> Match<'a> {
         let openings = match self.openings {
             Some([]) => return Err(Error::Input("a match needs at least one opening".to_owned())),
             Some(openings) => Cow::Borrowed(openings),
-            None => openings_until(self.rules, self.games.div_ceil(self.seats.len()), self.seed, &self.stop)
-                .into(),
+            None => balanced_openings(
+                self.rules,
+                self.games.div_ceil(self.seats.len()),
+                self.seed,
+                &self.stop,
+                |_| (),
+            )?
+            .into(),
         };
         let at_once = self.players[0].games_at_once().max(self.players[1].games_at_once());
         let goes_on = AtomicBool::new(true);

@@ -6,7 +6,7 @@ use kboo_util::{Error, Result, Stop};
 
 use crate::{
     GameStart, Match, MatchEnding, MatchGame, Opening, PairStatistics, Pairing, Player, Rating, Summary,
-    Zero, fit_ratings, random_openings,
+    Zero, balanced_openings, fit_ratings,
 };
 
 /// The plan of a tournament, in which every two players play a [`Match`] from the same openings.
@@ -35,7 +35,7 @@ pub struct Standing {
 }
 
 impl<'a> Tournament<'a> {
-    /// This many games between every two players, from random openings, with seed 0.
+    /// This many games between every two players, from balanced random openings, with seed 0.
     pub fn new(rules: &'a Rules, players: &'a [Player], games: usize) -> Self {
         Self { rules, players, games, openings: None, seed: 0, stop: None }
     }
@@ -78,9 +78,9 @@ impl<'a> Tournament<'a> {
             return Err(Error::Input("a tournament needs at least two players and one game".to_owned()));
         }
         self.check_players()?;
-        let openings =
-            self.openings.map_or_else(|| random_openings(rules, games.div_ceil(2), seed), <[_]>::to_vec);
         let stop = &self.stop.cloned().unwrap_or_default();
+        let drawn = || balanced_openings(rules, games.div_ceil(2), seed, stop, |_| ());
+        let openings = self.openings.map_or_else(drawn, |given| Ok(given.to_vec()))?;
         let mut pairings = Vec::new();
         let mut forfeits = vec![0; players.len()];
         let mut seat_decided_matches = vec![0; players.len()];

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kboo_net::Network;
+use kboo_net::{Checkpoint, Network};
 use kboo_rules::Rules;
 use kboo_search::{Limit, MAX_DEPTH, MAX_NODES, Rollouts, SearchOptions};
 use kboo_solve::{SmallTables, Tables};
@@ -12,7 +12,7 @@ use kboo_util::{Error, Result};
 
 use crate::levels::skill::Skill;
 use crate::levels::{CHAMPION_LEVELS, DEFAULT_ROLLOUTS, DEFAULT_SIMULATIONS, LEVELS, Levels};
-use crate::players::champions::champion;
+use crate::players::champions::{champion, nearest_champion};
 use crate::players::outside::Program;
 use crate::players::spec::{Options, PlayerSpec, Source};
 
@@ -68,10 +68,15 @@ impl PlayerSpec {
         let levels = matches!(source, Source::Champion).then(levels);
         let is_held_back = options.skill.and_then(below_full).is_some()
             || options.level.is_some_and(|level| level <= LEVELS);
+        let fitted = |checkpoint: Checkpoint| match options.transfers {
+            true => checkpoint.weights.fitted_to(rules).map(Network::from),
+            false => Ok(checkpoint.weights.into()),
+        };
         let network = match &levels {
             Some(levels) if is_held_back => levels.network.clone(),
+            Some(_) if options.transfers => nearest_champion(rules).map(fitted).transpose()?,
             Some(_) => champion(),
-            None => self.checkpoint()?.map(|checkpoint| Network::new(&checkpoint.weights)),
+            None => self.checkpoint()?.map(fitted).transpose()?,
         };
         let name = if levels.is_some() && network.is_none() { self.name_by_rollouts() } else { name.clone() };
         let kind = match source {
@@ -277,10 +282,15 @@ impl Builtin {
 
     /// Refuses rules that it cannot play by.
     pub fn check_rules(&self, rules: &Rules) -> Result<()> {
-        match self.rules() {
-            Some(own) if own != rules => Err(Error::OtherRules(format!(
-                "the network `{self}` was trained for {own}, but the game is {rules}"
-            ))),
+        match self.network() {
+            Some(network) if network.rules() != rules => {
+                let fits = network.weights().fitted_to(rules).is_ok();
+                Err(Error::OtherRules(format!(
+                    "the network `{self}` was trained for {}, but the game is {rules}{}",
+                    network.rules(),
+                    if fits { "; with `transfer=true` it plays that too" } else { "" }
+                )))
+            }
             _ => self.tables.iter().try_for_each(|tables| tables.check_rules(rules, &format!("of `{self}`"))),
         }
     }

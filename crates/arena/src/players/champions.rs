@@ -1,7 +1,7 @@
 //! The networks that ship inside the library.
 
 use kboo_champions::CHAMPIONS;
-use kboo_net::{Checkpoint, Network, Weights};
+use kboo_net::{Checkpoint, Network};
 use kboo_rules::Rules;
 
 use crate::shipped::find;
@@ -25,20 +25,9 @@ pub fn champion_checkpoint(rules: &Rules) -> Option<Checkpoint> {
     Some(Checkpoint::from_bytes(bytes).expect("the shipped checkpoints are whole"))
 }
 
-/// The champion of these rules, or else that of the preset which they change. If its layers do not fit them, this is
-/// that preset's plain network, which may.
+/// The champion of these rules, or else that of the preset which they change. It still has its own rules.
 pub fn nearest_champion(rules: &Rules) -> Option<Checkpoint> {
-    let of_preset = || {
-        let preset = Rules::preset(rules.preset_name()).ok()?;
-        let fits = |checkpoint: &Checkpoint| refitted(&checkpoint.weights, rules).is_some();
-        champion_checkpoint(&preset).filter(fits).or_else(|| plain_champion(&preset))
-    };
-    champion_checkpoint(rules).or_else(of_preset)
-}
-
-/// The same layers as a network for other rules, if they have the right sizes.
-pub(crate) fn refitted(weights: &Weights, rules: &Rules) -> Option<Weights> {
-    Weights::with_architecture(rules, weights.architecture().clone(), weights.layers().to_vec()).ok()
+    champion_checkpoint(rules).or_else(|| champion_checkpoint(&Rules::preset(rules.preset_name()).ok()?))
 }
 
 /// The network that ships for these rules and reads the plain observation. The levels and the strong reference players play by it.

@@ -5,6 +5,7 @@ pub(crate) mod agents;
 pub(crate) mod builtin;
 pub(crate) mod champions;
 pub(crate) mod evaluators;
+pub(crate) mod linear;
 pub(crate) mod outside;
 pub(crate) mod player;
 pub(crate) mod spec;

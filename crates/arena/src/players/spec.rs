@@ -49,6 +49,8 @@ pub(crate) struct Options {
     pub level: Option<usize>,
     pub adapts: bool,
     pub is_plain: bool,
+    /// Whether its network is fitted to the game, if it was trained for another.
+    pub transfers: bool,
 }
 
 /// The description of a player. It has opened no file and knows no game: [`PlayerSpec::resolve`] does that.
@@ -97,8 +99,9 @@ impl PlayerSpec {
         settings.iter().try_for_each(|setting| player.set(setting))?;
         if let Some(weakened) =
             settings.iter().find(|setting| ["level", "skill"].contains(&setting.key.as_str()))
-            && let Some(other) =
-                settings.iter().find(|other| other.key != weakened.key && other.key != "iteration")
+            && let Some(other) = settings
+                .iter()
+                .find(|other| ![&*weakened.key, "iteration", "transfer"].contains(&&*other.key))
         {
             let (key, other) = (&weakened.key, &other.key);
             return Err(Error::Input(format!(
@@ -144,10 +147,10 @@ impl PlayerSpec {
             Source::AlphaBeta => &["depth", "nodes", "ms", "tables"],
             Source::Rollouts => &["nodes", "ms", "tables", "exploration", "skill", "adapt", "level"],
             Source::Champion => {
-                &["nodes", "ms", "tables", "exploration", "search", "skill", "adapt", "level"]
+                &["nodes", "ms", "tables", "exploration", "search", "skill", "adapt", "level", "transfer"]
             }
             Source::File(_) => {
-                &["nodes", "ms", "tables", "exploration", "search", "skill", "adapt", "iteration"]
+                &["nodes", "ms", "tables", "exploration", "search", "skill", "adapt", "iteration", "transfer"]
             }
             Source::Outside(_) => &UCI_KEYS,
         };
@@ -163,6 +166,7 @@ impl PlayerSpec {
             "exploration" => options.exploration = Some(setting.number(0.0..=100.0)? as f32),
             "skill" => options.skill = Some(setting.number(0.0..=1.0)? as f32),
             "level" => options.level = Some(setting.integer(1..=HIGHEST_LEVEL)?),
+            "transfer" => options.transfers = setting.flag()?,
             "adapt" => options.adapts = setting.flag()?,
             _ => {}
         }
@@ -195,9 +199,11 @@ impl PlayerSpec {
         of_run.map_or_else(|| Checkpoint::load(name), Ok)
     }
 
-    /// The rules of the first checkpoint that one of these players names.
+    /// The rules of the first checkpoint that one of these players names. One with `transfer=true` comes last.
     pub fn rules_of(players: &[Self]) -> Result<Option<Rules>> {
-        let first = players.iter().find_map(|player| player.checkpoint().transpose()).transpose()?;
+        let (guests, hosts): (Vec<_>, Vec<_>) = players.iter().partition(|player| player.options.transfers);
+        let first =
+            hosts.iter().chain(&guests).find_map(|player| player.checkpoint().transpose()).transpose()?;
         Ok(first.map(|checkpoint| checkpoint.weights.rules().clone()))
     }
 
@@ -205,7 +211,7 @@ impl PlayerSpec {
     pub(crate) fn name_by_rollouts(&self) -> String {
         let is_of_networks = |part: &String| {
             let key = part.split('=').next().unwrap_or_default().trim().to_lowercase();
-            ["champion", "search"].contains(&key.as_str())
+            ["champion", "search", "transfer"].contains(&key.as_str())
         };
         let settings = split_settings(&self.name).into_iter().filter(|part| !is_of_networks(part));
         ["rollouts".to_owned()].into_iter().chain(settings).collect::<Vec<_>>().join(",")

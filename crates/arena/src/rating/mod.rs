@@ -4,8 +4,8 @@
 //! near its maximum (the profile likelihood). It is therefore lopsided where the games are: a player who
 //! won them all is surely strong, but may be much stronger still.
 
+pub(crate) mod derived;
 pub(crate) mod ladder;
-pub(crate) mod rate;
 pub(crate) mod references;
 pub(crate) mod scale;
 

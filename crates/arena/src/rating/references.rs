@@ -87,11 +87,6 @@ pub fn reference_players(rules: &Rules, recipes: &[ReferenceSpec]) -> Option<Vec
     Some(recipes.iter().map(player).collect())
 }
 
-/// The scale of these rules, or where they have none, the one from which a [`Ladder`](crate::Ladder) rises.
-pub fn scale_or_bare(rules: &Rules) -> Scale {
-    Scale::of(rules).unwrap_or_else(|| Scale::bare(rules))
-}
-
 /// Whether [`Scale::of`] gives a scale for these rules.
 pub fn has_references(rules: &Rules) -> bool {
     find(rules).is_some()
@@ -120,6 +115,7 @@ impl Scale {
             rules: rules.clone(),
             references: file.references.iter().zip(players).map(reference).collect(),
             book: file.openings.split_whitespace().map(opening).collect(),
+            derived: None,
         })
     }
 }

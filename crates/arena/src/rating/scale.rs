@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use kboo_rules::{Rules, relay_work};
+use kboo_rules::Rules;
 use kboo_util::random::derive_seed;
 use kboo_util::{Error, Result, Stop};
 
-use crate::matches::openings::distinct_openings;
 use crate::players::builtin::Kind;
+use crate::rating::derived::Derived;
 use crate::rating::expected_score;
 use crate::{Builtin, Match, MatchGame, Opening, PairStatistics, Pairing, Player, Rating, Zero, fit_ratings};
 
@@ -15,8 +15,6 @@ use crate::{Builtin, Match, MatchGame, Opening, PairStatistics, Pairing, Player,
 pub(crate) const NOVICE_NODES: u64 = 16;
 /// The openings of a scale, if the game has so many.
 pub const BOOK_SIZE: usize = 2000;
-/// A ladder's book is shorter where its relays would be more work than this, which takes a part of a second.
-const MOST_BOOK_WORK: u64 = 1_000_000;
 /// A second opponent is played only if it is at most this many Elo further away than the nearest.
 const SECOND_OPPONENT: f64 = 200.0;
 /// Opponents are sought at most this many Elo beyond those that have been played, since stronger ones cost more.
@@ -26,14 +24,16 @@ const AFFORDABLE_PAIRS: f64 = 4.0;
 
 /// A game's Elo scale, on which `greedy` stands at 0.
 ///
-/// It consists of reference players whose ratings are known, and a book of openings. The references of a
-/// preset are frozen, so ratings on its scale can be compared between runs and between releases.
+/// It consists of reference players whose ratings are known, and a book of openings. Both are fixed by the rules, so
+/// ratings can be compared between runs, machines and releases.
 #[derive(Clone, Debug)]
 pub struct Scale {
     pub(crate) name: String,
     pub(crate) rules: Rules,
     pub(crate) references: Vec<Reference>,
     pub(crate) book: Arc<[Opening]>,
+    /// Where the references come from, if they are worked out as they are needed.
+    pub(crate) derived: Option<Arc<Derived>>,
 }
 
 /// A player of known strength.
@@ -54,6 +54,8 @@ pub struct MatchBudget<'a> {
     pub budget: f64,
     /// The cost of a pair of games against an opponent that takes so many simulations for a move.
     pub pair_cost: &'a (dyn Fn(f64) -> f64 + Sync),
+    /// The most simulations that rating a scale's own references may take, where those follow from the rules.
+    pub for_references: f64,
     /// The seed of the agents, and of the choice of openings.
     pub seed: u64,
     /// Once this is requested, the rating rests on the games that have ended.
@@ -65,7 +67,14 @@ pub struct MatchBudget<'a> {
 impl<'a> MatchBudget<'a> {
     /// About this many games, whoever the opponents are.
     pub fn games(games: usize, seed: u64, stop: &'a Stop) -> Self {
-        Self { budget: games as f64, pair_cost: &|_| 2.0, seed, stop, on_game: &|_| () }
+        Self {
+            budget: games as f64,
+            pair_cost: &|_| 2.0,
+            for_references: f64::MAX,
+            seed,
+            stop,
+            on_game: &|_| (),
+        }
     }
 }
 
@@ -92,18 +101,22 @@ pub(crate) struct Series {
 }
 
 impl Scale {
-    /// The scale of rules that have no references. It has only `greedy`; a [`Ladder`](crate::Ladder) adds more.
-    pub(crate) fn bare(rules: &Rules) -> Self {
-        let most_work = relay_work() + MOST_BOOK_WORK;
-        Self {
-            name: "greedy".to_owned(),
-            rules: rules.clone(),
-            references: vec![Reference { player: greedy(), simulations: 0.0, elo: 0.0, error: 0.0 }],
-            book: distinct_openings(rules, 0)
-                .take(BOOK_SIZE)
-                .take_while(|_| relay_work() < most_work)
-                .collect(),
-        }
+    /// The scale of any rules: the one that ships for a preset, or else one that follows from the rules alone.
+    pub fn for_rules(rules: &Rules) -> Self {
+        Self::of(rules).unwrap_or_else(|| Derived::of(rules).scale())
+    }
+
+    /// Its openings.
+    #[doc(hidden)]
+    pub fn book(&self) -> &[Opening] {
+        &self.book
+    }
+
+    /// The scale with all references that a player of this Elo needs.
+    fn reaching(&self, elo: f64, effort: MatchBudget) -> Self {
+        let derived =
+            self.derived.as_ref().map(|derived| derived.references(elo, effort.for_references, effort.stop));
+        derived.map_or_else(|| self.clone(), |references| Self { references, ..self.clone() })
     }
 
     /// Its name, such as `kboo-1`. Ratings can be compared only if their scales have the same name.
@@ -116,12 +129,18 @@ impl Scale {
     /// # Errors
     /// Those of [`Match::play`].
     pub fn rate(&self, player: &Player, games: usize, seed: u64) -> Result<Rating> {
-        let placing = place(self, player, None, MatchBudget::games(games, seed, &Stop::default()))?;
-        Ok(placing.ok_or_else(|| Error::Failed("no game was played".to_owned()))?.rating)
+        Ok(self.estimate(player, MatchBudget::games(games, seed, &Stop::default()))?.rating)
+    }
+
+    /// The same within any budget.
+    #[doc(hidden)]
+    pub fn estimate(&self, player: &Player, effort: MatchBudget) -> Result<RatingEstimate> {
+        place(self, player, None, effort)?
+            .ok_or_else(|| Error::Failed("the rating was stopped before one game had ended".to_owned()))
     }
 
     /// Adds up to this many pairs to a series. Its openings start at a place in the book that `key` decides.
-    pub(crate) fn play(
+    fn play(
         &self,
         series: &mut Series,
         players: [&Player; 2],
@@ -195,12 +214,15 @@ pub fn place(
     guess: Option<f64>,
     effort: MatchBudget,
 ) -> Result<Option<RatingEstimate>> {
-    let mut played = vec![Series::default(); scale.references.len()];
-    let mut target = guess.unwrap_or(0.0);
+    let (mut played, mut target) = (Vec::new(), guess.unwrap_or(0.0));
+    let (mut scale, mut highest) = (scale.clone(), target);
     let mut known = (target, target);
     let (mut left, mut round) = (effort.budget, if guess.is_some() { effort.budget / 8.0 } else { 0.0 });
     let mut rating = None;
     while !effort.stop.is_requested() {
+        highest = highest.max(target);
+        scale = scale.reaching(highest, effort);
+        played.resize(played.len().max(scale.references.len()), Series::default());
         let mut opponents = scale.opponents(target, &played, effort);
         let cost = |opponents: &[usize]| -> f64 {
             opponents.iter().map(|&at| (effort.pair_cost)(scale.references[at].simulations)).sum()
@@ -235,7 +257,6 @@ pub fn place(
     }))
 }
 
-/// The zero of every scale.
 pub(crate) fn greedy() -> Player {
     Builtin::new("greedy", Kind::Greedy).into()
 }

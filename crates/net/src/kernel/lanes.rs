@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::kernel::quantised::{BLOCK, Block, Floats, SUMS, round};
+use crate::kernel::quantised::{BLOCK, Block, Floats, SUMS, place, round};
 
 /// A variant of the kernel that this processor can run. All give exactly the same numbers.
 #[derive(Clone, Copy, Debug)]
@@ -102,7 +102,7 @@ impl Lanes for Portable {
     fn multiply_add(self, mut sums: Self::Sums, pair: i32, weights: &Block) -> Self::Sums {
         let [first, second] = bytemuck::cast::<i32, [i16; 2]>(pair).map(i32::from);
         for (at, sum) in sums.iter_mut().enumerate() {
-            *sum += first * i32::from(weights.0[2 * at]) + second * i32::from(weights.0[2 * at + 1]);
+            *sum += first * i32::from(weights.0[place(0, at)]) + second * i32::from(weights.0[place(1, at)]);
         }
         sums
     }

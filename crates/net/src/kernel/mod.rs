@@ -231,6 +231,7 @@ fn blocks<T, const N: usize>(all: &[T], from: usize) -> &[T; N] {
 
 /// The same closure, made for a single call. Any other is called through a shim, which may not be inlined and
 /// is then compiled without the wide instructions.
+#[cfg(target_arch = "x86_64")]
 #[inline(always)]
 fn once(work: impl FnOnce()) -> impl FnOnce() {
     work

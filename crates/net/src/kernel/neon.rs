@@ -15,8 +15,8 @@ impl Lanes for Neon {
     fn multiply_add(self, sums: Self::Sums, pair: i32, weights: &Block) -> Self::Sums {
         let (neon, weights): (_, [int16x8_t; 4]) = (self.neon, cast(*weights));
         let (pair, mut sums): (int16x4_t, [int32x4_t; 4]) = (cast([pair, 0]), cast(sums));
-        for ([low, high], &[one, other]) in sums.as_chunks_mut().0.iter_mut().zip(weights.as_chunks().0) {
-            let (firsts, seconds) = (neon.vuzp1q_s16(one, other), neon.vuzp2q_s16(one, other));
+        for (half, [low, high]) in sums.as_chunks_mut().0.iter_mut().enumerate() {
+            let (firsts, seconds) = (weights[half], weights[2 + half]);
             *low = neon.vmlal_lane_s16::<0>(*low, neon.vget_low_s16(firsts), pair);
             *high = neon.vmlal_high_lane_s16::<0>(*high, firsts, pair);
             *low = neon.vmlal_lane_s16::<1>(*low, neon.vget_low_s16(seconds), pair);

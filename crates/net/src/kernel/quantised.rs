@@ -17,6 +17,13 @@ pub(crate) const SUMS: usize = 16;
 /// The pairs of inputs whose bits share a word, which tells those that are not zero.
 pub(crate) const GROUP: usize = 64;
 
+/// Where a block holds the weight from the first or the second of a pair of inputs to one of its outputs. x86 multiplies
+/// and adds neighbours in one instruction. ARM multiplies a row by one number, and so wants each input's weights together.
+#[inline(always)]
+pub(crate) const fn place(input: usize, output: usize) -> usize {
+    if cfg!(target_arch = "aarch64") { input * SUMS + output } else { 2 * output + input }
+}
+
 /// One cache line, and one AVX-512 register.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -47,7 +54,7 @@ pub(crate) struct FirstLayer {
 
 #[derive(Debug)]
 pub(crate) struct DenseLayer {
-    /// In each strip, a row for each pair of inputs, in which each output has its two weights side by side.
+    /// In each strip, a row for each pair of inputs, whose blocks have each weight in its [`place`].
     /// The rows are padded to whole groups.
     pub strips: Vec<Strip>,
     pub bias: Vec<Floats>,
@@ -152,12 +159,12 @@ impl DenseLayer {
         let floats = vec![Floats::zeroed(); outputs / SUMS];
         let mut dense = Self { strips: Vec::new(), bias: floats.clone(), steps: floats, role };
         let mut pairs = vec![Block::zeroed(); inputs.next_multiple_of(2 * GROUP) * outputs / BLOCK];
-        let numbers: &mut [i16] = bytemuck::cast_slice_mut(&mut pairs);
         for output in 0..layer.outputs() {
             let column = || layer.weight[output..].iter().step_by(layer.outputs()).copied();
             let step = steps[output];
             for (input, weight) in column().enumerate() {
-                numbers[(input / 2 * outputs + output) * 2 + input % 2] = round(weight / step);
+                pairs[(input / 2 * outputs + output) / SUMS].0[place(input % 2, output % SUMS)] =
+                    round(weight / step);
             }
             dense.steps[output / SUMS].0[output % SUMS] = step;
             dense.bias[output / SUMS].0[output % SUMS] = layer.bias[output];

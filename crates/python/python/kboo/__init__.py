@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 
 from . import _native
-from ._contests import Rating, Standing, SuiteScore, rate, score_suite, tournament
+from ._contests import ErrorRate, Mistake, Rating, Standing, SuiteScore, rate, score_suite, tournament
 from ._gym import KbooEnv
 from ._match import MatchResult, match
 from ._native import Network, Position, Rules, Tables, presets, write_checkpoint
@@ -22,12 +22,14 @@ if TYPE_CHECKING:
     from pettingzoo import AECEnv
 
 __all__ = [
+    "ErrorRate",
     "Evaluate",
     "Game",
     "Iteration",
     "KbooEnv",
     "KbooVectorEnv",
     "MatchResult",
+    "Mistake",
     "Network",
     "Player",
     "Position",
@@ -71,8 +73,9 @@ def aec_env(
     max_episode_steps: int | None = None,
     render_mode: str | None = None,
     reward: str = "win",
+    inputs: str | None = None,
 ) -> "AECEnv[str, Any, int | None]":
     """The game for PettingZoo: `player_0` is South and `player_1` North."""
     from ._aec import KbooAecEnv  # PettingZoo is slow to import
 
-    return KbooAecEnv(game, illegal, opening_moves, max_episode_steps, render_mode, reward)
+    return KbooAecEnv(Rules(game, inputs), illegal, opening_moves, max_episode_steps, render_mode, reward)

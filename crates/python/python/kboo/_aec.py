@@ -95,5 +95,8 @@ class KbooAecEnv(CopiesItsGames, AECEnv[str, Any, int | None]):
     def render(self) -> Any:
         return self._games.render(0)
 
+    def _repr_svg_(self) -> str:
+        return self.position._repr_svg_()
+
     def close(self) -> None:
         """It holds nothing that needs closing."""

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from . import _native
 from ._errors import WrongTypeError
@@ -39,7 +39,7 @@ class Rating:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SuiteScore:
+class ErrorRate:
     """How often a player's move loses a win or a draw, with the bounds of that rate's 95% interval."""
 
     positions: int
@@ -51,6 +51,27 @@ class SuiteScore:
     """The error rate of random moves."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Mistake:
+    """A move that loses a win or a draw."""
+
+    position: str
+    """The position's text, as `Position(game, text)` takes it."""
+    played: str
+    """The letter of the player's move."""
+    best: str
+    """The letters of the moves that keep the result."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuiteScore(ErrorRate):
+    """A player's errors in a whole suite."""
+
+    by_seeds: dict[int, ErrorRate] = field(repr=False, hash=False)
+    """Those in the positions with each number of seeds on the board."""
+    mistakes: list[Mistake] = field(repr=False, hash=False)
+
+
 def tournament(
     players: Sequence[Player] | Mapping[str, Player],
     games: int = 100,
@@ -58,6 +79,7 @@ def tournament(
     game: Game | None = None,
     seed: int | None = None,
     openings: Openings | None = None,
+    balanced: bool | None = None,
     threads: int | None = None,
 ) -> list[Standing]:
     """Plays `games` games between every two players, and gives their standings in the order given.
@@ -71,8 +93,8 @@ def tournament(
         raise ValueError(f"a tournament has 2 to {MOST_PLAYERS} players, not {len(entered)}")
     rules, games, seed = rules_for(game, entered), whole("games", games, 1, MOST_GAMES), native_seed(seed)
     entrants = [entrant(player, rules) for player in entered]
-    names = list(players) if isinstance(players, Mapping) else [name for name, _, _ in entrants]
-    starts = opening_positions(openings, rules, games, seed)
+    names = list(players) if isinstance(players, Mapping) else [name for name, *_ in entrants]
+    starts = opening_positions(openings, balanced, rules, games, seed, threads)
     rows = _native.tournament(entrants, rules, games, starts, seed, threads)
     return [Standing(player=name, **row) for name, row in zip(names, rows, strict=True)]
 
@@ -88,8 +110,7 @@ def rate(
 ) -> Rating:
     """Rates a player on the scale of the training curves, by about so many games.
 
-    For rules without reference players, `ladder` is the run folder whose scale to use. By default
-    that is the player's own run.
+    The scale is the game's, unless the run folder `ladder`, or else the player's own run, has a ladder.
     """
     rules, games = (
         rules_for(game, [player, *([ladder] if ladder else [])]),
@@ -109,4 +130,6 @@ def score_suite(
     """Asks a player for its move in each position of a suite's file, or of `"kboo"`, the one that ships."""
     rules = own_rules(player) if game is None else game
     fields = _native.score_suite(suite, lambda its: entrant(player, its), rules, native_seed(seed), threads)
+    fields["by_seeds"] = {group.pop("seeds"): ErrorRate(**group) for group in fields["by_seeds"]}
+    fields["mistakes"] = [Mistake(**mistake) for mistake in fields["mistakes"]]
     return SuiteScore(**fields)

@@ -13,6 +13,7 @@ from . import _native
 from ._errors import WrongTypeError
 from ._native import Position, Rules
 from ._picture import picture
+from ._players import own_rules
 from ._types import Game, Player, choice, native_seed, whole
 
 RENDER_MODES = ["human", "ansi", "rgb_array"]
@@ -24,6 +25,14 @@ class CopiesItsGames:
 
     def __copy__(self) -> Any:
         return copy.deepcopy(self)
+
+
+def rules_of(game: Game | None, opponent: Player | None, inputs: str | None) -> Rules:
+    """The rules of `game`, else those of the opponent's network, else Kboo's."""
+    if game is None:
+        own = own_rules(opponent) if callable(opponent) or isinstance(opponent, str | os.PathLike) else None
+        game = "kboo" if own is None else Rules(own, "plain")
+    return Rules(game, inputs)
 
 
 class Games:
@@ -57,6 +66,12 @@ class Games:
             None if max_steps in (None, -1) else whole("max_episode_steps", max_steps or 0, 1, 2**63),
             choice("reward", reward, {name: name for name in ("win", "shaped", "margin")}),
         )
+
+    def set_opponent(self, opponent: Player) -> None:
+        """Lets another opponent take over in the games under way."""
+        if opponent is None or not self.slots.has_opponent:
+            raise ValueError("only an environment that was made with an opponent can get another")
+        self.opponent = _seated(opponent, self.rules)
 
     def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(0, 1, (self.rules.observation_size,), np.int8)
@@ -97,6 +112,9 @@ def _seated(opponent: Player | None, rules: Rules) -> "_native._Opponent":
     if opponent is None or opponent == "random":
         return None
     if callable(opponent):
+        own = own_rules(opponent)
+        if own is not None and own != rules:
+            raise ValueError(f"the opponent was made for {own}, but the game is {rules}")
         return opponent
     if not isinstance(opponent, str | os.PathLike):
         raise WrongTypeError(

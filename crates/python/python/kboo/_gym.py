@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from ._games import RENDER_MODES, CopiesItsGames, Games
+from ._games import RENDER_MODES, CopiesItsGames, Games, rules_of
 from ._native import Position
 from ._types import Game, Player
 
@@ -22,7 +22,7 @@ class KbooEnv(CopiesItsGames, gymnasium.Env[NDArray[np.int8], int]):
 
     def __init__(
         self,
-        game: Game = "kboo",
+        game: Game | None = None,
         opponent: Player | None = "random",
         *,
         seat: str | int = "south",
@@ -30,7 +30,9 @@ class KbooEnv(CopiesItsGames, gymnasium.Env[NDArray[np.int8], int]):
         opening_moves: int = 0,
         render_mode: str | None = None,
         reward: str = "win",
+        inputs: str | None = None,
     ) -> None:
+        game = rules_of(game, opponent, inputs)
         self._games = Games(1, game, opponent, seat, illegal, opening_moves, None, render_mode, reward)
         self.render_mode = self._games.render_mode
         self.observation_space = self._games.observation_space()
@@ -64,6 +66,13 @@ class KbooEnv(CopiesItsGames, gymnasium.Env[NDArray[np.int8], int]):
     def position(self) -> Position:
         """The game as it stands."""
         return self._games.slots.position(0)
+
+    def set_opponent(self, opponent: Player) -> None:
+        """Lets another opponent take over, from the next reply on."""
+        self._games.set_opponent(opponent)
+
+    def _repr_svg_(self) -> str:
+        return self.position._repr_svg_()
 
     def render(self) -> Any:
         return self._games.render(0)

@@ -33,12 +33,14 @@ def match(
     games: int = 100,
     seed: int | None = None,
     openings: Openings | None = None,
+    balanced: bool | None = None,
     threads: int | None = None,
 ) -> MatchResult:
     """Plays each opening from both seats, as `kboo match` does.
 
     The game is by default that of a checkpoint, or Kboo.
     `openings` are positions, or the path of a file with one on each line; by default they are random.
+    With `balanced`, only those are played that a search finds even. That is the default for random ones.
     Named players and networks think on `threads` threads, by default one for each core. Functions are
     called on this thread.
     """
@@ -50,7 +52,7 @@ def match(
     threads = None if threads is None else whole("threads", threads, 1, MOST_THREADS)
     entrants, starts = (
         [entrant(first, rules), entrant(second, rules)],
-        opening_positions(openings, rules, games, seed),
+        opening_positions(openings, balanced, rules, games, seed, threads),
     )
     summary = _native.play_match(entrants, rules, games, starts, seed, threads)
     return MatchResult(**{name: summary[name] for name in MatchResult.__annotations__})

@@ -60,14 +60,13 @@ def name_of(player: object) -> str:
 def entrant(player: Player, rules: Rules) -> "_native._Entrant":
     name = name_of(player)
     if isinstance(player, Searcher):
-        player._check(rules)
-        return name, player.evaluate, player.nodes
+        return name, player.evaluate, player.nodes, player._rules_in(rules)
     if isinstance(player, Network):
-        return name, player, NETWORK_NODES
+        return name, player, NETWORK_NODES, rules
     if callable(player):
-        return name, checked_function(player), None
+        return name, checked_function(player), None, rules
     named = _native.Player(name, rules)
-    return named.name, named, None
+    return named.name, named, None, rules
 
 
 def checked_function(player: F) -> F:
@@ -89,10 +88,20 @@ def takes(function: Callable[..., Any], count: int) -> bool:
     return True
 
 
-def opening_positions(openings: Openings | None, rules: Rules, games: int, seed: int) -> list[Position]:
-    """The openings that were given, or else a random one for each pair of games."""
-    if openings is None:
-        return _native.openings(rules, (games + 1) // 2, seed)
+def opening_positions(
+    openings: Openings | None, balanced: bool | None, rules: Rules, games: int, seed: int, threads: int | None
+) -> list[Position]:
+    """The openings for the pairs of games. Unless `balanced` says otherwise, only random ones are balanced."""
+    given = None if openings is None else _given_openings(openings, rules)
+    if given is not None and not balanced:
+        return given
+    found = _native.openings(rules, given, (games + 1) // 2, balanced is None or bool(balanced), seed, threads)
+    if not found:
+        raise ValueError("`balanced`: the search finds none even among the openings")
+    return found
+
+
+def _given_openings(openings: Openings, rules: Rules) -> list[Position]:
     if isinstance(openings, str | os.PathLike):
         return _native.read_openings(rules, openings)
     positions = [each if isinstance(each, Position) else Position(rules, each) for each in openings]

@@ -18,6 +18,8 @@ OF_WHOLE_GAMES = ["games", "opponent", "league_size", "league_every", "tree_reus
 OF_WHOLE_GAMES += ["opening_moves", "opening_tries"]
 ALL_MOVES = 100_000
 USUAL_NODES = 100
+# A player searches so many simulations together, at most.
+NODES_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -32,6 +34,10 @@ class SearchResult:
     """The policy targets. Under PUCT they are the shares of the visits, unless the position is solved."""
     visits: NDArray[np.int64]
     """The simulations that went through each action."""
+    priors: NDArray[np.float32]
+    """Each action's share before the search, with any noise."""
+    q_values: NDArray[np.float32]
+    """Each action's value for the mover. It is NaN for one that is illegal or was never tried."""
 
 
 def search(
@@ -74,17 +80,18 @@ def search(
         keys,
         tables,
         native_seed(seed),
-        tuned=False,
+        player=None,
     )
-    return SearchResult(actions=found[0], values=found[1], policies=found[2], visits=found[3])
+    return SearchResult(**found)
 
 
 @dataclass(frozen=True)
 class Searcher:
     """A player that searches with your network. In a match, many games share each call of `evaluate`.
 
-    With 0 `nodes` it plays the bare policy. `game` is what a function was trained for. It is then the
-    default game of this player's matches, and any other is refused. Without it, the match must name one.
+    With 0 `nodes` it plays the bare policy. `game` is what a function was trained for, with the
+    observation that it reads. It is then the default game of this player's matches, and any other is
+    refused. Without it, the match must name one.
     """
 
     evaluate: Evaluate | Network
@@ -92,17 +99,23 @@ class Searcher:
     game: Game | None = field(default=None, kw_only=True)
 
     def __call__(self, position: Position) -> int:
-        self._check(position.rules)
-        if isinstance(self.evaluate, Network):
-            return self.evaluate.choose(position, self.nodes)
-        keys = {**AS_A_PLAYER, "sampled_moves": 0}
-        return int(
-            _native.search([position], self.evaluate, self.nodes, (0, 1), keys, None, 0, tuned=True)[0][0]
-        )
+        return self._choose_all([position])[0]
 
-    def _check(self, rules: Rules) -> None:
-        if self.game is not None and Rules(self.game) != rules:
-            raise ValueError(f"this Searcher is for {Rules(self.game)}, but the game is {rules}")
-        if self.game is not None and callable(self.evaluate) and Rules(self.game).inputs != rules.inputs:
-            inputs = Rules(self.game).inputs
-            raise ValueError(f"this Searcher reads the {inputs} observation, but the game has the other")
+    def _choose_all(self, positions: list[Position]) -> list[int]:
+        rules = self._rules_in(positions[0].rules)
+        if isinstance(self.evaluate, Network):
+            return self.evaluate._choose_all(positions, self.nodes)
+        keys, actions = {**AS_A_PLAYER, "sampled_moves": 0}, []
+        size = max(1, NODES_AT_ONCE // max(1, self.nodes))
+        for first in range(0, len(positions), size):
+            some = positions[first : first + size]
+            found = _native.search(some, self.evaluate, self.nodes, (0, 1), keys, None, 0, player=rules)
+            actions += found["actions"].tolist()
+        return actions
+
+    def _rules_in(self, rules: Rules) -> Rules:
+        """The rules of a game, with the observation that its function reads. Another game is refused."""
+        own = rules if self.game is None else Rules(self.game)
+        if own != rules:
+            raise ValueError(f"this Searcher is for {own}, but the game is {rules}")
+        return own

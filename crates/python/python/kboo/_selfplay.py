@@ -1,7 +1,9 @@
 """The trainer's self-play, as data for a learner of your own."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +37,32 @@ class SelfPlayData:
     """The number of each row's game."""
     simulations: int = 0
     """The simulations that all games took, without an opponent's."""
+    positions: Sequence[Position] = field(default=(), repr=False)
+    """Each row's position, with the moves that led to it."""
+
+
+class RowPositions(Sequence[Position]):
+    """The positions of the rows. All at once could fill the memory, so each is made when it is asked for."""
+
+    def __init__(self, firsts: list[Position], games: NDArray[np.int64], actions: NDArray[np.int64]) -> None:
+        self._firsts, self._games, self._actions = firsts, games.copy(), actions.copy()
+
+    def __len__(self) -> int:
+        return len(self._games)
+
+    def __getitem__(self, rows: Any) -> Any:
+        if isinstance(rows, slice) or np.ndim(rows) > 0:
+            return [self[row] for row in np.arange(len(self))[rows]]
+        game = self._games[rows]
+        before = self._actions[np.searchsorted(self._games, game) : rows % len(self)]
+        return functools.reduce(Position.child, before.tolist(), self._firsts[game])
+
+    def __iter__(self) -> Iterator[Position]:
+        ends = np.searchsorted(self._games, range(len(self._firsts)), side="right")
+        for position, actions in zip(self._firsts, np.split(self._actions, ends), strict=False):
+            for action in actions.tolist():
+                yield position
+                position = position.child(action)
 
 
 def self_play(
@@ -61,7 +89,7 @@ def self_play(
     `inputs` asks for `"plain"`, `"rich"` or `"pairs"` instead.
 
     Games begin at `start`, if that is given. With an `opponent`, or a list from which each game draws one,
-    only the network's own moves become rows.
+    the network searches that one's positions too, so both seats give rows.
     """
     if not callable(network) or not (isinstance(network, Network) or takes(network, 2)):
         raise WrongTypeError(
@@ -84,10 +112,12 @@ def self_play(
     }
     keys = {"games": whole("games", games, 1, MOST_GAMES), **config_keys(settings)}
     batch_size = whole("batch_size", batch_size, 1, MOST_GAMES)
-    if any(name.split(",")[0].strip().lower() == "uci" for name, _, _ in opponents):
+    if any(name.split(",")[0].strip().lower() == "uci" for name, *_ in opponents):
         batch_size = min(batch_size, MOST_ENGINES)
     threads = None if threads is None else whole("threads", threads, 1, MOST_THREADS)
-    return SelfPlayData(**_native.self_play(network, keys, venue, threads, batch_size))
+    data = _native.self_play(network, keys, venue, threads, batch_size)
+    data["positions"] = RowPositions(data["positions"], data["games"], data["actions"])
+    return SelfPlayData(**data)
 
 
 def _opponents(opponent: Player | Sequence[Player]) -> list[Player]:

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from . import _native
+from ._contests import rate
 from ._errors import WrongTypeError
 from ._native import Network, Position, Rules
+from ._search import Searcher
 
 # The seconds between two lines of progress.
 PROGRESS_PERIOD = 10.0
@@ -32,7 +34,7 @@ class TrainResult:
     finished: bool
     """Whether the run has reached its limit, and was not stopped by the callback."""
     metrics: dict[str, Any]
-    """The last iteration's."""
+    """The last iteration's. They have its `elo`, also after a stop, unless `rating.share` is 0."""
     network: Network
 
 
@@ -80,7 +82,13 @@ def train(
         # A comparison of numpy's or PyTorch's gives a bool of that library.
         return getattr(answer, "tolist", lambda: answer)() is not False
 
-    folder, finished, metrics, network = _native.train(file, settings, allow_programs, notify, on_iteration)
+    ended = _native.train(file, settings, allow_programs, notify, on_iteration)
+    folder, finished, metrics, network, rated_at = ended
+    if rated_at is not None and "elo" not in metrics and not finished:
+        rating = rate(Searcher(network, rated_at), seed=metrics["iteration"])
+        metrics |= {"elo": rating.elo, "elo_low": rating.elo_low, "elo_high": rating.elo_high}
+        metrics |= {"elo_error": (rating.elo_high - rating.elo_low) / 2}
+        metrics |= {"elo_scale": rating.scale, "elo_games": rating.games}
     for warning in metrics.get("warnings", []):
         if warning not in notices:
             warnings.warn(warning, stacklevel=2)

@@ -16,7 +16,7 @@ T = TypeVar("T")
 MOST_THREADS = 1024
 
 Game = str | os.PathLike[str] | Mapping[str, Any] | Rules
-"""A preset's name, a TOML file with a [game] table, or that table."""
+"""A preset's name, a TOML file with a [game] table, that table, a checkpoint or a run folder."""
 
 Player = str | os.PathLike[str] | Callable[[Position], SupportsIndex]
 """A player as the command line names it, a `Network`, or any function from a position to an action."""

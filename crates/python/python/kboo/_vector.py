@@ -1,5 +1,6 @@
 """The Gymnasium environment of many games, all stepped in one native call."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,10 +9,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from ._games import RENDER_MODES, CopiesItsGames, Games
+from ._games import RENDER_MODES, CopiesItsGames, Games, rules_of
 from ._gym import KbooEnv
 from ._native import Position
 from ._types import Game, Player, Step
+
+# Setting one of these later would seem to work, and change nothing.
+SETTINGS = {*inspect.signature(KbooEnv).parameters, "max_episode_steps", "observation_space", "action_space"}
 
 
 class KbooVectorEnv(CopiesItsGames, VectorEnv[NDArray[np.int8], ArrayLike, NDArray[Any]]):
@@ -22,7 +26,7 @@ class KbooVectorEnv(CopiesItsGames, VectorEnv[NDArray[np.int8], ArrayLike, NDArr
     def __init__(
         self,
         num_envs: int = 1,
-        game: Game = "kboo",
+        game: Game | None = None,
         opponent: Player | None = "random",
         *,
         seat: str | int = "south",
@@ -32,7 +36,9 @@ class KbooVectorEnv(CopiesItsGames, VectorEnv[NDArray[np.int8], ArrayLike, NDArr
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
         reward: str = "win",
+        inputs: str | None = None,
     ) -> None:
+        game = rules_of(game, opponent, inputs)
         self._games = Games(
             num_envs, game, opponent, seat, illegal, opening_moves, max_episode_steps, render_mode, reward
         )
@@ -89,12 +95,24 @@ class KbooVectorEnv(CopiesItsGames, VectorEnv[NDArray[np.int8], ArrayLike, NDArr
         """The games as they stand."""
         return [self._games.slots.position(at) for at in range(self.num_envs)]
 
+    def set_opponent(self, opponent: Player) -> None:
+        """Lets another opponent take over, from the next reply on."""
+        self._games.set_opponent(opponent)
+
+    @property
+    def autoreset_mode(self) -> AutoresetMode:
+        """When a game that has ended is reset."""
+        return AutoresetMode(self.metadata["autoreset_mode"])
+
     def render(self) -> Any:
         return self.render_mode and tuple(self._games.render(at) for at in range(self.num_envs))
 
-    def call(self, name: str) -> tuple[Any, ...]:
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """For each game, what a `KbooEnv`'s method of this name returns, or its attribute holds."""
         games = self._games
+        if name == "set_opponent":
+            self.set_opponent(*args, **kwargs)
+            return (None,) * self.num_envs
         of_game: dict[str, Callable[[int], Any]] = {
             "action_masks": self.action_masks().__getitem__,
             "legal_actions": games.slots.legal_actions,
@@ -105,13 +123,31 @@ class KbooVectorEnv(CopiesItsGames, VectorEnv[NDArray[np.int8], ArrayLike, NDArr
             "observation_space": lambda _: self.single_observation_space,
             "action_space": lambda _: self.single_action_space,
         }
+        if name in (own := vars(self).get("_attributes", {})):
+            return tuple(value(*args, **kwargs) if callable(value) else value for value in own[name])
+        if name == "get_wrapper_attr":
+            return self.call(*args, **kwargs)
         if name not in of_game:
-            raise AttributeError(f"a game has no `{name}` to call; it has {', '.join(of_game)}")
+            raise AttributeError(f"a game has no `{name}` to call; it has {', '.join(of_game)}, set_opponent")
+        if args or kwargs:
+            raise TypeError(f"`{name}` takes no arguments")
         return tuple(map(of_game[name], range(self.num_envs)))
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
         """The same as `call`, as in Gymnasium's own vector environments."""
         return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Gives each game an attribute of your own: one value for all, or a list or tuple with one for each.
+
+        `opponent` takes one player for all games, as `set_opponent` does.
+        """
+        if name == "opponent":
+            return self.set_opponent(values)
+        if name in SETTINGS or hasattr(KbooEnv, name):
+            raise AttributeError(f"`{name}` cannot be set once the environment is made")
+        each = self._for_each(name, values) if isinstance(values, list | tuple) else [values] * self.num_envs
+        vars(self).setdefault("_attributes", {})[name] = each
 
     def _for_each(self, name: str, given: Any) -> list[Any]:
         if given is None or isinstance(given, str | Position):

@@ -2,21 +2,32 @@
 
 use std::path::Path;
 
+use kboo_net::{Checkpoint, TensorFile};
 use kboo_rules::Rules;
 use kboo_util::{Error, Result, Setting, parse_override, parse_settings, read_text};
 
 use super::settings::{Config, OPPONENT};
-use crate::folder::names::{CONFIG_FILE, IN_FORCE_FILE, is_run};
+use crate::folder::names::{CONFIG_FILE, IN_FORCE_FILE, is_run, latest_in};
 use crate::migrate;
 
 const MAX_FILE_MEGABYTES: u64 = 1;
 
-/// The rules of a preset, or of the `[game]` table of a config file. `place` says where the name was given.
+/// The rules of a preset, a config file, a checkpoint or a run folder. `place` says where the name was given.
 pub fn find_rules(name: &str, place: &str) -> Result<Rules> {
+    let (path, network) = (Path::new(name), latest_in(Path::new(name)));
     match Rules::preset(name) {
         Ok(rules) => Ok(rules),
-        Err(_) if Path::new(name).is_file() || name.contains(['.', '/', '\\']) => {
-            Ok(Config::each_alone(&read_settings(Path::new(name))?)?.rules)
+        Err(_)
+            if path.is_dir()
+                || path.extension().is_some_and(|end| end == "safetensors")
+                || TensorFile::header(path).is_some() =>
+        {
+            let named = TensorFile::header(&network).and_then(|header| header.rules().ok());
+            // Loading it says what is wrong.
+            named.map_or_else(|| Ok(Checkpoint::load(network)?.weights.rules().clone()), Ok)
+        }
+        Err(_) if path.is_file() || name.contains(['.', '/', '\\']) => {
+            Ok(Config::each_alone(&read_settings(path)?)?.rules)
         }
         Err(error) => Err(Error::Input(format!("{place}: {error}"))),
     }

@@ -244,8 +244,8 @@ settings! { given;
         share: f64 = 0.06 => given.number(0.0..=1.0)?,
         /// Simulations for each move of a rating game.
         simulations: u64 = 16 => given.integer(1..=1_000_000)?,
-        /// For rules without reference players: a run whose ladder a new run starts with, so that both curves
-        /// are on one scale. By default, it is the run of `run.init_from`, if that has one for the same rules.
+        /// A run on whose scale a new run is rated. Runs of the same rules share a scale in any case, unless that one
+        /// has a ladder of its own from version 0.1.0.
         ladder: Option<PathBuf> = None => given.unless_false(Setting::path)?,
     }
 }

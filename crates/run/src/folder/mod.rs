@@ -8,6 +8,7 @@ mod lock;
 mod manifest;
 pub mod names;
 mod ownership;
+mod sample;
 mod saver;
 mod settings_file;
 mod snapshot;

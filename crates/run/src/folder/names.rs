@@ -13,6 +13,8 @@ pub const CONFIG_FILE: &str = "config.toml";
 pub const IN_FORCE_FILE: &str = "in-force.toml";
 /// A line for each iteration.
 pub const METRICS_FILE: &str = "metrics.jsonl";
+/// A sample of its games.
+pub const GAMES_FILE: &str = "games.ogn";
 /// The file that a trainer locks while it holds the run.
 pub const LOCK_FILE: &str = "state/lock";
 /// The file of the run's [`Status`](super::Status).

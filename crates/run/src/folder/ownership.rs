@@ -16,7 +16,7 @@ use kboo_util::{Error, Result};
 
 use super::curves;
 use super::lock::lock_file;
-use super::names::{GAMES_FORMAT, STATUS_FILE, games_name};
+use super::names::{GAMES_FILE, GAMES_FORMAT, STATUS_FILE, games_name};
 use super::status::Status;
 
 /// Whether this is a state or a file of games, under the name that the trainer gives it.
@@ -69,7 +69,7 @@ pub fn remove_run(folder: &Path) -> Result<()> {
     let kept =
         numbered(&history).into_iter().filter(|(iteration, file)| iteration_of(file) == Some(*iteration));
     let mut files = vec![lock_file(folder)];
-    files.extend([LATEST_FILE, CONFIG_FILE, METRICS_FILE].map(|name| folder.join(name)));
+    files.extend([LATEST_FILE, CONFIG_FILE, METRICS_FILE, GAMES_FILE].map(|name| folder.join(name)));
     files.extend(Some(folder.join(STATUS_FILE)).filter(|file| Status::read(file).is_some()));
     files.extend(kept.map(|(_, file)| file));
     files.extend(curves::event_files(&curves).into_iter().map(|(_, file)| file));

@@ -7,6 +7,7 @@ use kboo_util::Result;
 use super::files::Folder;
 use super::journal::MetricsLog;
 use super::manifest::Manifest;
+use super::sample::Sample;
 use super::snapshot::State;
 
 /// A commit waits this many times as long as the last one took, so saving costs about 1% of the time.
@@ -19,6 +20,7 @@ pub struct Saver<'a> {
     folder: &'a mut Folder,
     manifest: &'a mut Manifest,
     journal: MetricsLog,
+    sample: Sample,
     next_commit: Instant,
     /// The iteration and the seconds of the last commit.
     committed: (u64, f64),
@@ -43,6 +45,7 @@ impl<'a> Saver<'a> {
         folder.begin(manifest, state)?;
         Ok(Self {
             journal: MetricsLog::open(found)?,
+            sample: Sample::default(),
             folder,
             manifest,
             next_commit: Instant::now(),
@@ -70,6 +73,7 @@ impl<'a> Saver<'a> {
             if metrics.iteration.checked_rem(config.run.history_every * stride) == Some(0) {
                 saver.folder.keep_in_history(state)?;
             }
+            saver.sample.take(state, config);
             saver.warnings.clone_from(&metrics.warnings);
             if Instant::now() >= saver.next_commit || is_last { saver.commit(state) } else { Ok(()) }
         })
@@ -103,6 +107,7 @@ impl<'a> Saver<'a> {
         if state.metrics().progress(&self.manifest.config) >= 1.0 {
             self.folder.keep_in_history(state)?;
         }
+        self.sample.write(&self.manifest.config.run.dir)?;
         self.committed = (state.metrics().iteration, state.metrics().seconds);
         self.next_commit = began + (began.elapsed() * COMMIT_SPACING).min(LONGEST_UNSAVED);
         Ok(())

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use kboo_net::TensorFile;
+use kboo_rules::Record;
 use kboo_util::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -48,6 +49,9 @@ pub trait State: Sized {
 
     /// The games of one of them.
     fn games(&self, iteration: u64, config: &Config) -> Vec<u8>;
+
+    /// One of the games that its last iteration has learned from.
+    fn sample_game(&self, config: &Config) -> Option<Record>;
 
     /// Takes the games of some iterations back, from a file of this `version`: all of them, or none.
     fn add_games(&mut self, games: &[(u64, &[u8])], version: u32, config: &Config) -> Result<(), String>;

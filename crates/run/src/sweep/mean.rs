@@ -25,8 +25,13 @@ pub struct Point {
     pub elo_high: f64,
 }
 
-pub(super) fn t95(freedom: usize) -> f64 {
-    T95.get(freedom - 1).copied().unwrap_or(1.96 + 2.6 / freedom as f64)
+/// Student's t for a 95% interval. The degrees of freedom need not be whole.
+pub(super) fn t95(freedom: f64) -> f64 {
+    let below = freedom.floor().max(1.0);
+    let Some(&[upper, lower]) = T95.get(below as usize - 1..).and_then(<[f64]>::first_chunk) else {
+        return 1.96 + 2.6 / freedom;
+    };
+    upper * (lower / upper).powf((below.recip() - freedom.max(1.0).recip()) * below * (below + 1.0))
 }
 
 pub(super) fn mean(numbers: &[f64]) -> f64 {
@@ -93,7 +98,8 @@ pub fn mean_curve(curves: &[Vec<Point>]) -> Vec<Point> {
     let point = |step: usize| {
         let near = &elos[step.saturating_sub(NEIGHBOURS)..elos.len().min(step + NEIGHBOURS + 1)];
         let squares = mean(&near.iter().map(|elos| squares(elos)).collect::<Vec<_>>());
-        let of_seeds = if seeds > 1 { t95(seeds - 1) * (squares / (seeds - 1) as f64).sqrt() } else { 0.0 };
+        let of_seeds =
+            if seeds > 1 { t95((seeds - 1) as f64) * (squares / (seeds - 1) as f64).sqrt() } else { 0.0 };
         let (elo, error) = (mean(&elos[step]), of_seeds.max(mean(&errors[step])) / (seeds as f64).sqrt());
         Point { at: place(step), elo, elo_low: elo - error, elo_high: elo + error }
     };

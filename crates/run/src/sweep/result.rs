@@ -5,6 +5,7 @@ use std::path::Path;
 use kboo_util::read_text;
 use serde::{Deserialize, Serialize};
 
+use super::differences::{Difference, Effect, differences, method, verdict};
 use super::statistics::Row;
 
 /// The result's file in the sweep's folder.
@@ -17,11 +18,23 @@ const MOST_MEGABYTES: u64 = 16;
 #[derive(Clone, Deserialize, Serialize)]
 pub struct SweepResult {
     format: u32,
+    /// Its game, as TOML.
+    #[serde(default)]
+    pub rules: String,
     games: u32,
     think: String,
     table: Vec<Row>,
     notes: Vec<String>,
     settings: Vec<Setting>,
+    #[serde(default)]
+    effects: Vec<Effect>,
+    /// What the table shows. This and the next two are worked out from it.
+    #[serde(skip_deserializing)]
+    pub verdict: String,
+    #[serde(skip_deserializing)]
+    differences: Vec<Difference>,
+    #[serde(skip_deserializing)]
+    method: &'static str,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -52,6 +65,7 @@ impl SweepResult {
             let parts: Vec<&str> = dir.split(['/', '\\']).collect();
             *dir = parts[parts.len().saturating_sub(2)..].join("/");
         }
-        Ok(result)
+        let table = &result.table;
+        Ok(Self { differences: differences(table), verdict: verdict(table), method: method(table), ..result })
     }
 }

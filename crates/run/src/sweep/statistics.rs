@@ -26,6 +26,8 @@ pub struct Run {
 /// The runs that share the swept values.
 pub struct Setting {
     pub name: String,
+    /// Each swept key, with its value here.
+    pub values: Vec<(String, String)>,
     /// The part of the name that is not about the network.
     pub family: String,
     /// The size of their networks.
@@ -51,35 +53,30 @@ pub enum Axis {
     Simulations,
 }
 
-/// Half the 95% interval of one group's mean, from the spread within all the groups; `None` if they have
-/// one member each.
-fn pooled_error(groups: &[Vec<f64>], members: usize) -> Option<f64> {
-    let freedom =
-        Some(groups.iter().map(|group| group.len() - 1).sum::<usize>()).filter(|&freedom| freedom > 0)?;
-    let variance = groups.iter().map(|group| squares(group)).sum::<f64>() / freedom as f64;
-    Some(t95(freedom) * (variance / members as f64).sqrt())
-}
-
 /// Each setting's mean Elo in the tournament, the best first. Its interval is that of the games, or if
-/// wider, that of the spread between seeds, pooled over all settings.
+/// wider, that of the spread between its own seeds.
 pub fn table(settings: &[Setting]) -> Vec<Row> {
-    let elos = |setting: &Setting| setting.runs.iter().map(|run| run.rating.elo).collect::<Vec<_>>();
-    let groups: Vec<Vec<f64>> = settings.iter().map(elos).collect();
-    let row = |(setting, seeds): (&Setting, &Vec<f64>)| {
-        let (elo, of_seeds) = (mean(seeds), pooled_error(&groups, seeds.len()).unwrap_or_default());
+    let row = |setting: &Setting| {
+        let seeds: Vec<f64> = setting.runs.iter().map(|run| run.rating.elo).collect();
+        let (elo, count) = (mean(&seeds), seeds.len() as f64);
+        let of_seeds = if count > 1.0 {
+            t95(count - 1.0) * (squares(&seeds) / (count - 1.0) / count).sqrt()
+        } else {
+            0.0
+        };
         let error = |of_run: fn(Rating) -> f64| {
             let variance: f64 = setting.runs.iter().map(|run| of_run(run.rating).powi(2)).sum();
-            (variance.sqrt() / seeds.len() as f64).max(of_seeds)
+            (variance.sqrt() / count).max(of_seeds)
         };
         Row {
             player: setting.name.clone(),
             elo,
             elo_low: elo - error(|rating| rating.elo - rating.low),
             elo_high: elo + error(|rating| rating.high - rating.elo),
-            seeds: seeds.clone(),
+            seeds,
         }
     };
-    let mut rows: Vec<Row> = settings.iter().zip(&groups).map(row).collect();
+    let mut rows: Vec<Row> = settings.iter().map(row).collect();
     rows.sort_by(|a, b| b.elo.total_cmp(&a.elo));
     rows
 }

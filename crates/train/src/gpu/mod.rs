@@ -135,9 +135,13 @@ pub(crate) fn quick_games(config: &Config) -> Result<Replay> {
 
 /// The time that the processor takes to evaluate a position.
 fn seconds_on_one_core(network: &InferenceModel, states: &[State], actions: usize) -> Result<f64> {
-    let Some(kernel) = network.kernel() else { return seconds_each(states.len(), || network.evaluate(states, actions)) };
+    let Some(kernel) = network.kernel() else {
+        return seconds_each(states.len(), || network.evaluate(states, actions));
+    };
     let (mut evaluator, mut logits) = (kernel.evaluator(), Policy::default());
-    seconds_each(states.len(), || Ok(states.iter().map(|state| evaluator.evaluate_once(state, &mut logits, actions)).sum::<f32>()))
+    seconds_each(states.len(), || {
+        Ok(states.iter().map(|state| evaluator.evaluate_once(state, &mut logits, actions)).sum::<f32>())
+    })
 }
 
 /// The time that `work` takes for each of its `positions`, at the best of a few tries. The first may have to compile.

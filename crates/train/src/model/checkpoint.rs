@@ -5,7 +5,7 @@ use std::path::Path;
 
 use burn::tensor::Device;
 use kboo_env::Encoder;
-use kboo_net::{ModelFile, TensorFile};
+use kboo_net::{ModelFile, Origin, TensorFile};
 use kboo_rules::Rules;
 use kboo_util::Result;
 
@@ -71,9 +71,11 @@ pub(crate) fn checkpoint_bytes(
     encoder: &Encoder,
     inherited: u64,
     iteration: u64,
+    origin: &Origin,
 ) -> Vec<u8> {
     let mut file = ModelFile::new(encoder, iteration);
     file.tensors.set_inherited(inherited);
+    origin.write(&mut file.tensors);
     write_model(model, &mut file.tensors, PARAMETERS);
     file.tensors.into_bytes()
 }

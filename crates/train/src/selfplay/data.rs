@@ -2,15 +2,14 @@
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use kboo_env::{Encoder, Features};
-use kboo_rules::{Actions, Game, Relative, Score, Seat};
+use kboo_rules::{Actions, Game, Position, Relative, Score, Seat};
 use rayon::prelude::*;
 
 use super::played::PlayedGame;
 
 const MISFIT: &str = "a game's targets do not fit its moves";
 
-/// Some games of self-play, with a [`Sample`] for each position after their random openings. Against an
-/// opponent, only the evaluator's own positions have one.
+/// Some games of self-play, with a [`Sample`] for each position after their random openings.
 #[derive(Clone, Debug)]
 pub struct SelfPlayData {
     games: Vec<PlayedGame>,
@@ -141,6 +140,12 @@ impl SelfPlayData {
     /// The score of each game.
     pub fn scores(&self) -> &[Score] {
         &self.scores
+    }
+
+    /// Where each game's samples begin: its start, and the actions of its random opening.
+    #[doc(hidden)]
+    pub fn openings(&self) -> impl Iterator<Item = (Option<Position>, &[u8])> {
+        self.games.iter().map(|game| (game.start, &game.actions[..game.opening]))
     }
 
     /// The simulations that all games took.

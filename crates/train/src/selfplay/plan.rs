@@ -93,7 +93,7 @@ impl SelfPlay {
     }
 
     /// Plays each game against one of these players, drawn at random, in place of `selfplay.opponent`.
-    /// Only the evaluator's own moves become samples.
+    /// The evaluator searches the opponent's positions too, so both seats give samples.
     pub fn against(mut self, opponents: impl IntoIterator<Item = Player>) -> Self {
         Arc::make_mut(&mut self.parameters).opponents = opponents.into_iter().collect();
         self

@@ -1,6 +1,6 @@
 //! A game to learn from, and its form in files and between machines.
 
-use kboo_rules::{Position, Rules, Seat};
+use kboo_rules::{Game, Position, Record, Rules, Seat};
 
 /// A finished game, with what it teaches.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -11,7 +11,7 @@ pub(crate) struct PlayedGame {
     pub actions: Vec<u8>,
     /// How many of them were the random opening, which is not learned from.
     pub opening: usize,
-    /// The one seat whose moves are learned from, if an opponent had the other.
+    /// The learner's seat, if an opponent had the other.
     pub seat: Option<Seat>,
     /// For each move learned from, each action's share of the policy target, in 255ths of the largest.
     pub policies: Vec<u8>,
@@ -22,9 +22,25 @@ pub(crate) struct PlayedGame {
 }
 
 impl PlayedGame {
-    /// Whether the moves of `mover` are learned from, once the opening is over.
+    /// Whether the moves of `mover` have targets, once the opening is over. Version 0.1.0 stored none for an opponent's.
     pub fn teaches(&self, mover: Seat) -> bool {
-        self.seat.is_none_or(|seat| seat == mover)
+        self.opening + self.values.len() == self.actions.len() || self.seat == Some(mover)
+    }
+
+    /// Its record, which names who sat where.
+    pub fn record(&self, rules: &Rules) -> Option<Record> {
+        let start = self.start.unwrap_or_else(|| rules.start());
+        let mut game = Game::from_position(rules, start);
+        let play =
+            |&action: &u8| rules.hole_of(game.mover(), action.into()).filter(|&hole| game.play(hole).is_ok());
+        let mut record =
+            Record::new(rules, start, self.actions.iter().map(play).collect::<Option<_>>()?).ok()?;
+        for seat in Seat::BOTH {
+            let name = if self.seat == Some(seat.opponent()) { "opponent" } else { "network" };
+            record.set_tag(&seat.to_string(), name).ok()?;
+        }
+        record.set_tag("RandomMoves", &self.opening.to_string()).ok()?;
+        Some(record)
     }
 
     /// The games as bytes. Each has six numbers, and then its start as text, its actions, policies and values.

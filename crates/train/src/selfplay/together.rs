@@ -161,8 +161,10 @@ mod tests {
 
     #[test]
     fn games_in_flight_are_whole_games_of_the_plan_and_none_comes_twice() {
-        let mut config = Config::from_toml("game.houses = 3 \n selfplay = { games = 5, simulations = 4 }").unwrap();
-        let evaluator = evaluator_in_burn(&Weights::random(&config.rules, &[8], &mut derive(0, "test", &[])).unwrap());
+        let mut config =
+            Config::from_toml("game.houses = 3 \n selfplay = { games = 5, simulations = 4 }").unwrap();
+        let evaluator =
+            evaluator_in_burn(&Weights::random(&config.rules, &[8], &mut derive(0, "test", &[])).unwrap());
         let (plan, mut in_flight) = (SelfPlay::new(&config).unwrap(), InFlight::new(12, 3));
         let mut found = Vec::new();
         for iteration in 1..=4 {
@@ -176,7 +178,9 @@ mod tests {
         let all = SelfPlay::new(&config).unwrap().play_together(&mut evaluator.clone(), 12).unwrap();
         let mut left = Vec::from_iter(all.games().iter().map(|game| &game.actions));
         for game in &found {
-            left.swap_remove(left.iter().position(|&actions| *actions == game.actions).expect("it is one of them"));
+            left.swap_remove(
+                left.iter().position(|&actions| *actions == game.actions).expect("it is one of them"),
+            );
         }
     }
 }

@@ -28,6 +28,16 @@ pub(super) enum Turn {
     Nobody,
 }
 
+/// A move that has been made.
+#[derive(Clone, Copy)]
+struct Judged {
+    mover: Seat,
+    /// The search's value. A forced move has none.
+    value: Option<Relative<f32>>,
+    /// Whether it is the search's own choice. An opponent may make another.
+    is_own: bool,
+}
+
 /// An environment and a search that follow the same game. A thread reuses them from game to game.
 pub(super) struct GameWorker {
     parameters: Arc<SelfPlayParameters>,
@@ -41,9 +51,10 @@ pub(super) struct GameWorker {
     told: usize,
     rng: Generator,
     played: PlayedGame,
-    /// For each move after the opening, its mover and the search's value. A forced move has none, and nor
-    /// has an opponent's.
-    values: Vec<(Seat, Option<Relative<f32>>)>,
+    /// The evaluator's own choice and value, while the opponent is to move.
+    advice: Option<(usize, Relative<f32>)>,
+    /// The moves after the opening.
+    values: Vec<Judged>,
     /// The reward of the last step.
     reward: Absolute<f32>,
 }
@@ -64,6 +75,7 @@ impl GameWorker {
             told: 0,
             rng: derive(0, "unused", &[]),
             played: PlayedGame::default(),
+            advice: None,
             values: Vec::new(),
             reward: Absolute::default(),
         }
@@ -96,19 +108,21 @@ impl GameWorker {
             ..PlayedGame::default()
         };
         self.values.clear();
+        self.advice = None;
         self.search.restart(self.env.game());
         Ok(())
     }
 
-    /// Makes the evaluator's moves that are forced or in the tables, and says who must decide next.
+    /// Makes the moves that are forced or in the tables, and says who must decide next. The evaluator searches an
+    /// opponent's positions too, before that moves, since it must learn the values of both seats.
     pub fn play_until_choice(&mut self) -> Result<Turn> {
         while let Some(first) = self.env.legal_actions().next() {
             let SelfPlayParameters { settings, tables, .. } = &*self.parameters;
-            if !self.played.teaches(self.env.mover()) {
+            if self.advice.is_some() {
                 return Ok(Turn::Opponent);
             } else if self.env.legal_actions().len() == 1 {
                 self.note(&std::array::from_fn(|action| f32::from(action == first)));
-                self.step(first, None)?;
+                self.step(first, None, true)?;
             } else if let Some(targets) =
                 tables.as_ref().and_then(|tables| look_up(tables, self.env.game(), settings.reward))
             {
@@ -134,7 +148,10 @@ impl GameWorker {
         }
         let games: Vec<_> = boards.iter().map(|board| (place(board), board.env.game())).collect();
         let actions = opposition.choose(&games)?;
-        boards.iter_mut().zip(actions).try_for_each(|(board, action)| board.step(action, None))
+        boards.iter_mut().zip(actions).try_for_each(|(board, action)| {
+            let (own, value) = board.advice.take().expect("the position has been searched");
+            board.step(action, Some(value), action == own)
+        })
     }
 
     /// The simulations of the game so far.
@@ -172,7 +189,11 @@ impl GameWorker {
         }
         self.tries_left = 0;
         self.note(&targets.policy);
-        self.step(targets.action, Some(targets.value))
+        if self.played.seat == Some(self.env.mover().opponent()) {
+            self.advice = Some((targets.action, targets.value));
+            return Ok(());
+        }
+        self.step(targets.action, Some(targets.value), true)
     }
 
     /// Says what is wrong with targets, which may come from a user's root policy.
@@ -202,13 +223,13 @@ impl GameWorker {
         self.played.policies.extend(shares.map(|share| (share * scale + 0.5) as u8));
     }
 
-    fn step(&mut self, action: usize, value: Option<Relative<f32>>) -> Result<()> {
+    fn step(&mut self, action: usize, value: Option<Relative<f32>>, is_own: bool) -> Result<()> {
         if self.played.actions.len() == LONGEST_GAME {
             return Err(too_long(&self.parameters.rules));
         }
         self.played.actions.push(action as u8);
         let mover = self.env.mover();
-        self.values.push((mover, value));
+        self.values.push(Judged { mover, value, is_own });
         self.reward = Relative(self.env.step(action)?.reward).absolute(mover);
         Ok(self.search.advance(action)?)
     }
@@ -217,21 +238,22 @@ impl GameWorker {
     pub fn finish(&mut self, opposition: &mut Opposition) -> PlayedGame {
         self.place.take().into_iter().for_each(|place| opposition.leave(place));
         let played = std::mem::take(&mut self.played);
-        let targets = value_targets(&self.values, self.reward, self.parameters.settings.lambda as f32);
-        let own = targets.into_iter().zip(&self.values).filter(|(_, (mover, _))| played.teaches(*mover));
+        let values = value_targets(&self.values, self.reward, self.parameters.settings.lambda as f32);
         // A game without any choice counts as a simulation, so that a limit of those is always reached.
         let simulations =
-            played.simulations + u64::from(self.values.iter().all(|(_, value)| value.is_none()));
-        PlayedGame { values: own.map(|(target, _)| target).collect(), simulations, ..played }
+            played.simulations + u64::from(self.values.iter().all(|judged| judged.value.is_none()));
+        PlayedGame { values, simulations, ..played }
     }
 }
 
-/// The λ-return of each move for its mover, from the searches' values and the game's result.
-fn value_targets(values: &[(Seat, Option<Relative<f32>>)], result: Absolute<f32>, lambda: f32) -> Vec<f32> {
+/// The λ-return of each move for its mover, from the searches' values and the game's result. What follows a move that
+/// the search would not have made says nothing of the position, so there the return starts anew, as in Watkins's Q(λ).
+/// The values are then those of the network against itself, however strong an opponent is.
+fn value_targets(moves: &[Judged], result: Absolute<f32>, lambda: f32) -> Vec<f32> {
     let mut later = result;
-    let mut targets = vec![0.0; values.len()];
-    for (target, &(mover, value)) in targets.iter_mut().zip(values).rev() {
-        let Relative(of_later) = later.relative(mover);
+    let mut targets = vec![0.0; moves.len()];
+    for (target, &Judged { mover, value, is_own }) in targets.iter_mut().zip(moves).rev() {
+        let (Relative(of_later), lambda) = (later.relative(mover), if is_own { lambda } else { 0.0 });
         *target = value.map_or(of_later, |Relative(value)| lambda * of_later + (1.0 - lambda) * value);
         later = Relative(*target).absolute(mover);
     }
@@ -247,10 +269,14 @@ mod tests {
     #[test]
     fn the_targets_sign_follows_the_mover_not_the_depth() {
         let values = [(South, Some(0.5)), (South, None), (North, Some(0.0)), (North, Some(-0.5))];
-        let values = values.map(|(mover, value)| (mover, value.map(Relative)));
+        let values = values.map(|(mover, value)| Judged { mover, value: value.map(Relative), is_own: true });
         let targets = |for_south, lambda| value_targets(&values, Relative(for_south).absolute(South), lambda);
         assert_eq!(targets(1.0, 1.0), [1.0, 1.0, -1.0, -1.0]);
         assert_eq!(targets(1.0, 0.5), [0.4375, 0.375, -0.375, -0.75]);
         assert_eq!(targets(0.0, 1.0), [0.0; 4], "a draw is 0 for both sides");
+
+        let mut opposed = values;
+        opposed[2].is_own = false;
+        assert_eq!(value_targets(&opposed, Relative(1.0).absolute(South), 1.0), [0.0, 0.0, 0.0, -1.0]);
     }
 }

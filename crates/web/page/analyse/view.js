@@ -1,6 +1,6 @@
 // The view in which a game is studied: the one that the address holds, or else the one that the browser has kept.
 
-import { Refusal } from "../api.js";
+import { Refusal, ask } from "../api.js";
 import { fill } from "../dom.js";
 import { pageNotice } from "../notice.js";
 import { recall } from "../saved.js";
@@ -12,7 +12,8 @@ import { Study } from "./study.js";
 
 /**
  * @param {HTMLElement} root
- * @param {URLSearchParams} query The `rules`, `position` and `moves`, and how many are made, `at`.
+ * @param {URLSearchParams} query The `rules`, `position` and `moves`, and how many are made, `at`. Or a `run`,
+ * whose sample of games it then opens.
  * @param {Games} games
  * @param {AbortSignal} lifetime
  */
@@ -28,8 +29,12 @@ export async function showAnalysis(root, query, games, lifetime) {
     moves: query.get("moves") ?? "",
   };
   let study = await Study.kept(lifetime).catch(excuse("The game that this browser kept cannot be shown"));
-  let end = study && (query.size > 0 ? lineOf(study, setup) : undefined);
-  if (query.size > 0 && !end) {
+  const run = query.get("run");
+  let end = study && (query.size > 0 && run === null ? lineOf(study, setup) : undefined);
+  if (run !== null) {
+    const sample = await sampleOf(run, lifetime).catch(excuse("The run's games cannot be shown"));
+    if (sample && (study?.mayBeReplaced() ?? true)) [study, end] = [sample, sample.start];
+  } else if (query.size > 0 && !end) {
     const linked = await Study.ofMoves(setup, lifetime).catch(excuse("The address holds no game"));
     if (linked && (study?.mayBeReplaced() ?? true)) [study, end] = [linked, linked.start.line().at(-1) ?? linked.start];
   }
@@ -41,6 +46,16 @@ export async function showAnalysis(root, query, games, lifetime) {
   await desk.open(study, shown ?? study.start, false);
   fill(root, desk.element);
   desk.reveal();
+}
+
+/**
+ * The last game of a run's sample, with the others beside it.
+ * @param {string} run
+ * @param {AbortSignal} signal
+ */
+async function sampleOf(run, signal) {
+  const entries = await ask("sample", { run }, signal);
+  return Study.ofFile({ name: "games.ogn", entries, at: entries.findLastIndex((entry) => "rules" in entry) }, signal);
 }
 
 /**

@@ -1,6 +1,6 @@
 // A run's entry in the list. It is updated in place, so that it keeps the keyboard's focus.
 
-import { playAddress } from "../addresses.js";
+import { playAddress, sampleAddress } from "../addresses.js";
 import { Refusal } from "../api.js";
 import { CheckpointList } from "../checkpoints.js";
 import { button, html, write } from "../dom.js";
@@ -79,6 +79,7 @@ export class RunEntry {
       this.checkpoints.element,
       button("Play this checkpoint", () => this.#play()),
     );
+    this.games = html("a", { href: sampleAddress(run.name) }, "Look at its games");
     const title = html("b", {}, run.sweep ? run.name.split("/").at(-1) : run.title);
     const head = html("div", { class: "head" }, html("label", {}, this.box, title), this.#state);
     const parts = [
@@ -89,6 +90,7 @@ export class RunEntry {
       this.#warnings,
       this.#notices,
       this.actions,
+      this.games,
       this.#notice.element,
     ];
     this.element = this.#notice.serve(html("li", { class: "run" }, ...parts));
@@ -103,6 +105,7 @@ export class RunEntry {
     const colour = this.context.selection.colour(run.name);
     [this.run, this.box.checked] = [run, colour !== undefined];
     this.actions.hidden = !(isOpen && run.playable && run.rules);
+    this.games.hidden = !(isOpen && run.sampled);
     tint(this.element, colour);
     showState(this.#state, run.state);
     write(this.#about, [!run.sweep && run.rules, progressText(run)].filter(Boolean).join(" · "));

@@ -5,8 +5,34 @@ import { tint } from "./colours.js";
 import { elo } from "./format.js";
 import { isHeld, placeInSweep, runsOf } from "./groups.js";
 
+/** @import { Difference } from "../types.js" */
 /** @import { Group } from "./groups.js" */
 /** @import { Selection } from "./selection.js" */
+
+const MOST_DIFFERENCES = 15;
+
+const signed = (/** @type {number} */ value) => (Math.round(value) > 0 ? "+" : "") + elo(value);
+
+/**
+ * @param {string[]} heads
+ * @param {HTMLElement[]} rows
+ */
+function table(heads, rows) {
+  const columns = heads.map((name) => html("th", { scope: "col" }, name));
+  return html("table", {}, html("thead", {}, html("tr", {}, ...columns)), html("tbody", {}, ...rows));
+}
+
+/**
+ * @param {string} head
+ * @param {Difference[]} differences
+ */
+function leads(head, differences) {
+  const rows = differences.map(({ first, second, elo: lead, elo_low: low, elo_high: high }) => {
+    const cells = [second, signed(lead), `${signed(low)} to ${signed(high)}`].map((text) => html("td", {}, text));
+    return html("tr", {}, html("td", {}, first), ...cells);
+  });
+  return Object.assign(table([head, "Leads", "By Elo", "95% interval"], rows), { className: "leads" });
+}
 
 /** @param {Group} group */
 function hasEnded(group) {
@@ -23,7 +49,7 @@ export function isCovered(group) {
 }
 
 /**
- * What a sweep has found, in one sentence.
+ * What a sweep has found, in a sentence or two.
  * @param {Group} group
  */
 export function finding(group) {
@@ -31,12 +57,7 @@ export function finding(group) {
   if (hasEnded(group) && isHeld(group)) return "Its networks are playing their tournament.";
   if (!result)
     return group.sweep?.problem ?? "No result yet. The sweep's command plays a tournament after the last run.";
-  const [best, second] = result.table;
-  const lead =
-    second && best.elo_low <= second.elo_high
-      ? `${best.player} leads, but its interval overlaps that of ${second.player}.`
-      : `${best?.player} is the strongest.`;
-  return isCovered(group) ? lead : `${lead} That result does not cover all the training in this folder.`;
+  return isCovered(group) ? result.verdict : `${result.verdict} That result does not cover all the training in this folder.`;
 }
 
 /**
@@ -47,7 +68,6 @@ export function resultCard(group, selection) {
   const result = group.sweep?.result;
   const head = [html("h2", {}, `Sweep in ${group.title}`), html("p", {}, finding(group))];
   if (!result) return null;
-  const signed = (/** @type {number} */ value) => (Math.round(value) > 0 ? "+" : "") + elo(value);
   const rows = result.table.map(({ player, elo: mean, elo_low: low, elo_high: high, seeds }) => {
     const dirs = result.settings.find(({ setting }) => setting === player)?.runs.map(({ dir }) => dir);
     const line = group.lines.find(({ runs }) => runs.some((run) => dirs?.includes(placeInSweep(run))));
@@ -55,14 +75,22 @@ export function resultCard(group, selection) {
     const cells = [signed(mean), `${signed(low)} to ${signed(high)}`, seeds.map(signed).join(", ")];
     return html("tr", {}, name, ...cells.map((text) => html("td", {}, text)));
   });
-  const columns = ["Setting", "Elo", "95% interval", "Each seed"].map((name) => html("th", { scope: "col" }, name));
+  const effects = new Set(result.effects.map(({ key }) => key)).size > 1 ? result.effects : [];
   const method = `From ${counted(result.games, "game")} between each two final networks, at ${result.think}. Only the differences count.`;
   return html(
     "section",
     { class: "card stack result" },
     ...head,
-    html("table", {}, html("thead", {}, html("tr", {}, ...columns)), html("tbody", {}, ...rows)),
+    table(["Setting", "Elo", "95% interval", "Each seed"], rows),
     html("p", { class: "muted" }, method),
+    leads("Setting", result.differences.slice(0, MOST_DIFFERENCES)),
+    result.differences.length > MOST_DIFFERENCES && html("p", { class: "muted" }, "The others are in sweep.html."),
+    effects.length > 0 &&
+      leads(
+        "Main effect of",
+        effects.map((effect) => ({ ...effect, first: `${effect.key}=${effect.first}` })),
+      ),
+    html("p", { class: "muted" }, result.method),
     ...result.notes.map((note) => html("p", { class: "warning" }, note)),
   );
 }

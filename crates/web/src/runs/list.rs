@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use kboo_run::folder::names::{HISTORY_FOLDER, LATEST_FILE, numbered};
+use kboo_run::folder::names::{GAMES_FILE, HISTORY_FOLDER, LATEST_FILE, numbered};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -23,6 +23,8 @@ struct Entry {
     rules: Option<String>,
     /// Whether it has a network that may play here.
     playable: bool,
+    /// Whether it has a sample of its games.
+    sampled: bool,
     /// What is wrong with its latest network and its config.
     problems: Vec<String>,
     sweep: Option<Membership>,
@@ -57,6 +59,7 @@ impl RunList {
             title: runs.title(&name),
             playable: latest.as_ref().map_or_else(has_history, |latest| latest.is_playable),
             rules: latest.map(|latest| latest.rules).or_else(|| config?.rules.clone()),
+            sampled: runs.file(&name, GAMES_FILE).is_ok(),
             problems,
             sweep: Membership::of(runs, &name),
             standing,

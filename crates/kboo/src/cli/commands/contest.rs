@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use indicatif::ProgressBar;
 use kboo_arena::PlayerSpec;
 use kboo_arena::{
-    Builtin, Match, MatchEnding, MatchGame, Opening, Player, Sprt, SprtVerdict, Standing, Summary,
-    Tournament, random_openings, read_openings,
+    Match, MatchEnding, MatchGame, Opening, Player, Sprt, SprtVerdict, Standing, Summary, Tournament,
+    read_openings,
 };
 use kboo_rules::Rules;
 use kboo_util::{Error, Result};
@@ -16,7 +16,7 @@ use serde_json::json;
 use super::options::Shared;
 use super::records::RecordFile;
 use super::times;
-use crate::cli::openings::{balanced, seat_advice, seats_in_tournament};
+use crate::cli::openings::{Balance, seat_advice, seats_in_tournament};
 use crate::cli::progress::games_bar;
 use crate::cli::terminal::{log, say, say_json, stop_on_ctrl_c};
 
@@ -29,12 +29,11 @@ pub struct Schedule {
     /// The games between two players; each opening is played from both seats [default: 100]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     games: Option<u32>,
-    /// A position a line, perhaps with `moves` after it, used in order [default: a few random moves]
+    /// A position a line, perhaps with `moves` after it, used in order [default: even ones of a few random moves]
     #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
-    /// Plays only openings that a search finds even
-    #[arg(long)]
-    balanced: bool,
+    #[command(flatten)]
+    balance: Balance,
 }
 
 impl Schedule {
@@ -42,12 +41,13 @@ impl Schedule {
         self.games.map_or(default, |games| games as usize)
     }
 
-    fn openings(&self, rules: &Rules, players: &[Builtin], games: usize, seed: u64) -> Result<Vec<Opening>> {
+    fn openings(&self, rules: &Rules, games: usize, seed: u64) -> Result<Vec<Opening>> {
         let given = self.openings.as_deref().map(|path| read_openings(rules, path)).transpose()?;
-        if self.balanced {
-            return balanced(rules, players, given, games.div_ceil(2), seed);
-        }
-        Ok(given.unwrap_or_else(|| random_openings(rules, games.div_ceil(2), seed)))
+        self.balance.openings(rules, given, games, seed)
+    }
+
+    fn is_balanced(&self) -> bool {
+        self.balance.is_balanced(self.openings.is_some())
     }
 }
 
@@ -85,7 +85,7 @@ pub fn run_match(arguments: &MatchArguments, shared: &Shared) -> Result<()> {
     let (rules, seed, schedule) = (&shared.rules(&players)?, shared.seed(), &arguments.schedule);
     let games = schedule.games(if arguments.sprt.is_some() { SPRT_GAMES } else { DEFAULT_GAMES });
     let players = [players[0].resolve(rules)?, players[1].resolve(rules)?];
-    let openings = &schedule.openings(rules, &players, games, seed)?;
+    let openings = &schedule.openings(rules, games, seed)?;
     let tells_times = times::matter(&players);
     let players = players.map(Player::from);
     let file = arguments.save.as_deref().map(|path| RecordFile::open(path, rules)).transpose()?;
@@ -112,7 +112,8 @@ pub fn run_match(arguments: &MatchArguments, shared: &Shared) -> Result<()> {
     let Some(summary) = Summary::of(&played) else {
         return saved.and(Err(Error::Failed("the match was stopped before one game had ended".to_owned())));
     };
-    if let Some(advice) = seat_advice(rules, schedule.balanced).filter(|_| summary.is_decided_by_seats()) {
+    if let Some(advice) = seat_advice(rules, schedule.is_balanced()).filter(|_| summary.is_decided_by_seats())
+    {
         let (decided, pairs) = (summary.seat_decided_pairs, summary.games / 2);
         log(format_args!(
             "The seat decided {decided} of the {pairs} pairs of games: the same seat won both. {advice}"
@@ -191,14 +192,14 @@ pub fn run_tournament(arguments: &TournamentArguments, shared: &Shared) -> Resul
     let players = arguments.players.iter().map(|text| PlayerSpec::parse(text)).collect::<Result<Vec<_>>>()?;
     let (rules, seed, schedule) = (&shared.rules(&players)?, shared.seed(), &arguments.schedule);
     let (games, players) = (schedule.games(DEFAULT_GAMES), super::options::resolve_all(&players, rules)?);
-    let openings = &schedule.openings(rules, &players, games, seed)?;
+    let openings = &schedule.openings(rules, games, seed)?;
     let tells_times = times::matter(&players);
     let players = &players.into_iter().map(Player::from).collect::<Vec<_>>();
     let tournament = Tournament::new(rules, players, games).openings(openings).seed(seed);
     let bar = games_bar(tournament.total_games());
     let standings = tournament.play_with(|game| count(&bar, game))?;
     bar.finish_and_clear();
-    seats_in_tournament(rules, &standings, schedule.balanced).into_iter().for_each(log);
+    seats_in_tournament(rules, &standings, schedule.is_balanced()).into_iter().for_each(log);
     tells_times.then(|| times::tell(players)).into_iter().chain(times::warning(players)).for_each(log);
     let mut rows: Vec<(&Player, Standing)> = players.iter().zip(standings).collect();
     rows.sort_by(|a, b| b.1.rating.elo.total_cmp(&a.1.rating.elo));

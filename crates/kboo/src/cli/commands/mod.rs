@@ -13,6 +13,7 @@ mod engine;
 mod exploit;
 mod export;
 mod games;
+mod info;
 mod options;
 mod play;
 mod prove;
@@ -46,7 +47,8 @@ Players (a kind, then settings after commas):
   PATH, a checkpoint or a run folder: checkpoints/kboo,nodes=200  checkpoints/kboo,iteration=100
   uci,command=PROGRAM, an outside engine
   Those that search take nodes=N (simulations a move), ms=N and tables=FILE.
-  Networks also take adapt=true, to play the opponent as well as the board.
+  Networks also take adapt=true, to play the opponent as well as the board,
+  and transfer=true, to play under other rules than their own.
 
 Example:
   kboo play --game oware --opponent level=3";
@@ -74,6 +76,7 @@ enum Command {
     #[command(subcommand)]
     Suite(suite::Command),
     Exploit(exploit::Arguments),
+    Info(info::Arguments),
     Export(export::Arguments),
     Engine(engine::Arguments),
     Replay(replay::Arguments),
@@ -110,6 +113,7 @@ fn run(Arguments { command, shared }: &Arguments) -> Result<()> {
         Command::Rate(arguments) => pool()?.install(|| rate::run(arguments, shared)),
         Command::Suite(command) => pool()?.install(|| suite::run(command, shared)),
         Command::Exploit(arguments) => pool()?.install(|| exploit::run(arguments, shared)),
+        Command::Info(arguments) => info::run(arguments, shared),
         Command::Export(arguments) => export::run(arguments, shared),
         Command::Engine(arguments) => engine::run(arguments, shared),
         Command::Replay(arguments) => replay::run(arguments, shared),

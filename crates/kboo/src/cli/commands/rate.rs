@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use kboo_arena::{
-    MatchBudget, MatchEnding, MatchGame, Player, PlayerSpec, Rating, RatingEstimate, has_references,
-    rate_player,
-};
+use kboo_arena::{MatchBudget, MatchEnding, MatchGame, Player, PlayerSpec, Rating, RatingEstimate};
+use kboo_run::find_rules;
+use kboo_run::folder::names::{LATEST_FILE, is_run};
 #[cfg(feature = "train")]
-use kboo_train::{ladder_around, ladder_of_run};
+use kboo_train::scale_for;
 use kboo_util::Result;
 use serde_json::json;
 
@@ -31,21 +30,20 @@ pub struct Arguments {
     /// The games to play, against the reference players nearest to it
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(2..=1_000_000))]
     games: u32,
-    /// For rules without reference players: the run whose ladder is the scale [default: the player's own run]
+    /// Rates on this run's scale, which is the game's unless the run has a ladder [default: the player's own run]
     #[arg(long, value_name = "RUN")]
     ladder: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
     let spec = PlayerSpec::parse(&arguments.player)?;
-    let of_ladder = arguments.ladder.as_deref().map(ladder_of_run).transpose()?;
-    let rules = &match (&of_ladder, shared.given_rules()?, spec.path()) {
-        (Some((rules, ..)), None, None) => rules.clone(),
+    let rules = &match (&arguments.ladder, shared.given_rules()?, spec.path()) {
+        (Some(run), None, None) if is_run(run) => {
+            find_rules(&run.join(LATEST_FILE).to_string_lossy(), "--ladder")?
+        }
         _ => shared.rules(std::slice::from_ref(&spec))?,
     };
-    if let Some(((own, ..), path)) = of_ladder.as_ref().zip(arguments.ladder.as_ref()) {
-        own.check_same(rules, format_args!("the ladder of {}", path.display()))?;
-    }
+    let scale = scale_for(rules, arguments.ladder.as_deref(), spec.path())?;
     let builtin = spec.resolve(rules)?;
     let player = Player::from(builtin.clone());
     let (bar, stop, seed) = (games_bar(arguments.games as usize), &stop_on_ctrl_c()?, shared.seed());
@@ -55,16 +53,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
         count(&bar, game);
     };
     let effort = MatchBudget { on_game, ..MatchBudget::games(arguments.games as usize, seed, stop) };
-    let ladder = of_ladder.or_else(|| ladder_around(spec.path()?).filter(|(own, ..)| own == rules));
-    if ladder.is_none() && !has_references(rules) {
-        bar.suspend(|| {
-            log(format_args!(
-                "{rules} has no reference players, so the player gets a ladder of its own. \
-                 To compare it with a run's curve, name that run with --ladder."
-            ));
-        });
-    }
-    let placing = rate_player(rules, &player, ladder.map(|(_, ladder, players)| (ladder, players)), effort);
+    let placing = scale.estimate(&player, effort);
     let (played, forfeits) = (bar.position(), forfeits.into_inner());
     bar.finish_and_clear();
     let RatingEstimate { rating: Rating { elo, low, high, .. }, scale, games, is_off_scale } = placing?;
@@ -96,14 +85,13 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
 }
 
 #[cfg(not(feature = "train"))]
-type RunLadder = (kboo_rules::Rules, kboo_arena::Ladder, Vec<Player>);
-
-#[cfg(not(feature = "train"))]
-fn ladder_of_run(_run: &std::path::Path) -> Result<RunLadder> {
-    Err(kboo_util::Error::Input("--ladder needs a build with the feature `train`".to_owned()))
-}
-
-#[cfg(not(feature = "train"))]
-fn ladder_around(_checkpoint: &std::path::Path) -> Option<RunLadder> {
-    None
+fn scale_for(
+    rules: &kboo_rules::Rules,
+    named: Option<&std::path::Path>,
+    _checkpoint: Option<&std::path::Path>,
+) -> Result<kboo_arena::Scale> {
+    match named {
+        Some(_) => Err(kboo_util::Error::Input("--ladder needs a build with the feature `train`".to_owned())),
+        None => Ok(kboo_arena::Scale::for_rules(rules)),
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use kboo_arena::{ErrorRate, Player, PlayerSpec, SamplePlan, find_suite, score_with};
+use kboo_arena::{ErrorRate, Mistake, Player, PlayerSpec, SamplePlan, find_suite, score_with};
 use kboo_solve::Tables;
 use kboo_util::{Error, Result};
 use serde_json::json;
@@ -29,6 +29,9 @@ pub enum Command {
         /// The player to test
         #[arg(long, value_name = "PLAYER", default_value = DEFAULT_PLAYER)]
         player: String,
+        /// Lists up to this many of its mistakes; --json has them all
+        #[arg(long, value_name = "N", default_value_t = 10)]
+        mistakes: usize,
     },
 }
 
@@ -54,7 +57,9 @@ pub struct BuildArguments {
 pub fn run(command: &Command, shared: &Shared) -> Result<()> {
     match command {
         Command::Build(arguments) => build(arguments, shared),
-        Command::Score { file, player } => score(file, &PlayerSpec::parse(player)?, shared),
+        Command::Score { file, player, mistakes } => {
+            score(file, &PlayerSpec::parse(player)?, *mistakes, shared)
+        }
     }
 }
 
@@ -106,7 +111,7 @@ fn build(
     Ok(())
 }
 
-fn score(file: &Path, spec: &PlayerSpec, shared: &Shared) -> Result<()> {
+fn score(file: &Path, spec: &PlayerSpec, listed: usize, shared: &Shared) -> Result<()> {
     let rules = shared.given_rules()?.or(PlayerSpec::rules_of(std::slice::from_ref(spec))?);
     let suite = find_suite(file, rules.as_ref())?;
     let (player, stop) = (&Player::from(spec.resolve(suite.rules())?), &stop_on_ctrl_c()?);
@@ -118,13 +123,7 @@ fn score(file: &Path, spec: &PlayerSpec, shared: &Shared) -> Result<()> {
         log(format_args!("Stopped after {} of {} positions.", score.total.positions, suite.len()));
     }
     if shared.json {
-        let with = |rate: &ErrorRate, key: &str, value| {
-            let mut object = json!(rate);
-            object[key] = value;
-            object
-        };
-        let groups = score.by_seeds.iter().map(|(seeds, rate)| with(rate, "seeds", json!(seeds)));
-        let mut result = with(&score.total, "by_seeds", groups.collect());
+        let mut result = score.to_json();
         result["player"] = json!(player.to_string());
         say_json(result);
         return Ok(());
@@ -138,5 +137,17 @@ fn score(file: &Path, spec: &PlayerSpec, shared: &Shared) -> Result<()> {
     };
     let head = ["seeds", "positions", "errors", "rate", "95% interval", "by chance"];
     say(kboo_util::Table::new(&head, groups.chain([("all".to_owned(), score.total)]).map(row)));
+    if let listed @ 1.. = listed.min(score.mistakes.len()) {
+        let row =
+            |mistake: &Mistake| vec![mistake.position.clone(), mistake.played.into(), mistake.best.clone()];
+        let table = kboo_util::Table::new(
+            &["<position", "played", "<best"],
+            score.mistakes[..listed].iter().map(row),
+        );
+        say(format_args!(
+            "\n{listed} of its {} mistakes; `kboo analyze --position` looks into one:\n{table}",
+            score.mistakes.len()
+        ));
+    }
     Ok(())
 }

@@ -155,6 +155,11 @@ fn run(
             ));
         }
     }
+    if let Some([elo, low, high]) = metrics.parent_interval() {
+        say(format_args!(
+            "Its gain:   Elo {elo:+.0} (95% interval {low:+.0} to {high:+.0}) against the network that it began with"
+        ));
+    }
     let curves = if folder.starts_with("checkpoints") { Path::new("checkpoints") } else { &folder };
     // A bare name could be that of a kind of player.
     let player = if folder.components().count() == 1 { Path::new(".").join(&folder) } else { folder.clone() };

@@ -3,26 +3,29 @@
 use std::path::PathBuf;
 
 use kboo_arena::PlayerSpec;
-use kboo_arena::{Player, Standing, Tournament, random_openings};
+use kboo_arena::{Player, Standing, Tournament};
 use kboo_run::folder::{StoredRun, hold_run, rated_lines};
 use kboo_run::sweep::{self, Run, Setting, check_alike, check_same_files};
 use kboo_run::{Change, Config, Metrics, changes, resolve};
-use kboo_study::sweep::{Sweep, final_table, scales};
+use kboo_study::sweep::{Sweep, final_table, keep_one_scale, table_of_differences, table_of_effects};
 use kboo_train::{Outcome, check_files, ladder_of_run};
 use kboo_util::{Error, Result, combinations, excerpt, parse_choices, parse_override, thread_pool};
 
 use super::start::Start;
-use crate::cli::openings::{balanced, seats_in_tournament};
+use crate::cli::openings::{Balance, seats_in_tournament};
 use crate::cli::progress::games_bar;
 use crate::cli::terminal::{end_on_termination, log, say, say_json};
 
 const MAX_RUNS: usize = 200;
+/// The differences between more settings than these are only in the files.
+const MOST_COMPARED: usize = 6;
 /// Timed runs of one setting whose simulations differ by more than this factor had unequal shares of the machine.
 const UNEVEN_WORK: f64 = 1.3;
 
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(next_help_heading = "Sweeps")]
+#[command(mut_arg("balanced", |flag| flag.requires("sweeps")), mut_arg("unbalanced", |flag| flag.requires("sweeps")))]
 pub struct Arguments {
     /// Trains each value, then rates them by a tournament; several sweeps give every combination
     #[arg(long = "sweep", value_name = "KEY=A,B")]
@@ -38,9 +41,8 @@ pub struct Arguments {
     /// How long the runs think in those games: nodes=N, or ms=N to count a network's speed too
     #[arg(long, value_name = "LIMIT", default_value = "nodes=200", requires = "sweeps")]
     think: String,
-    /// Plays those games from openings that a search finds even
-    #[arg(long, requires = "sweeps")]
-    balanced: bool,
+    #[command(flatten)]
+    balance: Balance,
 }
 
 impl Arguments {
@@ -80,18 +82,19 @@ pub fn run(arguments: &Arguments, load: Load, json: bool, start: &Start) -> Resu
             warnings: end.warnings,
         });
     }
-    let (table, notes) = (&sweep::table(&settings), &notes(arguments, &configs, &settings, &standings));
+    let (table, mut notes) = (&sweep::table(&settings), notes(arguments, &configs, &settings, &standings));
+    notes.extend(keep_one_scale(&mut settings));
     notes.iter().for_each(log);
-    let Arguments { games, think, balanced, .. } = arguments;
+    let Arguments { games, think, balance, .. } = arguments;
     let sweep = Sweep {
         rules: &base.rules,
         settings: &settings,
         table,
         games: *games,
         think,
-        is_balanced: *balanced,
+        is_balanced: balance.is_balanced(false),
         rating_simulations: rating_simulations(&configs),
-        notes,
+        notes: &notes,
     };
     // The files come first, since a closed pipe ends the program; the result is printed even if they fail.
     let saved = sweep.save(&base.run.dir).map(|notices| notices.iter().for_each(log));
@@ -100,6 +103,13 @@ pub fn run(arguments: &Arguments, load: Load, json: bool, start: &Start) -> Resu
         return saved;
     }
     say(final_table(table));
+    if table.len() <= MOST_COMPARED {
+        say(format_args!("\n{}", table_of_differences(table)));
+    }
+    table_of_effects(&settings, table)
+        .iter()
+        .for_each(|effects| say(format_args!("\nMain effects:\n{effects}")));
+    say(format_args!("\n{}\n{}", sweep::verdict(table), sweep::method(table)));
     saved.map(|()| {
         log(format_args!("The report, with its figures: {}", base.run.dir.join("sweep.html").display()))
     })
@@ -171,6 +181,7 @@ fn plan(arguments: &Arguments, base: &Config, load: Load) -> Result<Plan> {
         let others = values.iter().zip(&swept).filter(|(_, key)| !key.starts_with("network."));
         Setting {
             name: values.join(" "),
+            values: swept.iter().cloned().zip(values.iter().map(|text| value_in(text))).collect(),
             family: others.map(|(value, _)| value.as_str()).collect::<Vec<_>>().join(" "),
             weights: config.network.architecture().weight_count(&config.rules),
             runs: Vec::new(),
@@ -179,8 +190,13 @@ fn plan(arguments: &Arguments, base: &Config, load: Load) -> Result<Plan> {
     Ok(Plan { settings: settings.iter().zip(&resolved).map(describe).collect(), configs, swept })
 }
 
-/// Trains the runs in turn, and gives their last metrics, or `None` if it was stopped. Where the rules have no
-/// reference players, each new run starts with the ladder of the one before.
+/// The value of `KEY=VALUE` as the user wrote it, without quotes around it.
+fn value_in(text: &str) -> String {
+    text.split_once('=').unwrap_or_default().1.trim().trim_matches('"').to_owned()
+}
+
+/// Trains the runs in turn, and gives their last metrics, or `None` if it was stopped. A new run takes
+/// the ladder of one before it, if that has any.
 ///
 /// Every setting gets its first seed before any gets its second, so that a change in the machine's load does
 /// not pass for an effect of the setting.
@@ -225,7 +241,7 @@ fn train_all(
             }
             Err(error) => return Err(error),
         };
-        ladder = ladder_of_run(&dir).is_ok().then_some(dir).or(ladder);
+        ladder = ladder_of_run(&dir).is_ok_and(|(_, scale)| scale.is_some()).then_some(dir).or(ladder);
     }
     check_same_files(configs, swept).map(|()| Some(ends))
 }
@@ -243,11 +259,7 @@ fn play_all(arguments: &Arguments, base: &Config, configs: &[Config]) -> Result<
     let spec = |config: &Config| player_of(config, &arguments.think)?.resolve(&base.rules);
     let specs = configs.iter().map(spec).collect::<Result<Vec<_>>>()?;
     let (rules, games, seed) = (&base.rules, arguments.games as usize, base.run.seed);
-    let openings = if arguments.balanced {
-        balanced(rules, &specs, None, games.div_ceil(2), seed)?
-    } else {
-        random_openings(rules, games.div_ceil(2), seed)
-    };
+    let openings = arguments.balance.openings(rules, None, games, seed)?;
     let players: Vec<Player> = specs.into_iter().map(Player::from).collect();
     let tournament = Tournament::new(rules, &players, games).openings(&openings).seed(seed);
     let bar = games_bar(tournament.total_games());
@@ -271,13 +283,6 @@ fn notes(
     };
     let mut notes: Vec<String> =
         settings.iter().flat_map(|setting| &setting.runs).flat_map(warnings).collect();
-    let scales = Vec::from_iter(scales(settings));
-    if scales.len() > 1 {
-        notes.push(format!(
-            "The curves are on different scales, and cannot be compared: {}. The final table is not affected.",
-            scales.join(", ")
-        ));
-    }
     if rating_simulations(configs).is_none() {
         notes.push(
             "The curves differ in `rating.simulations`, so they do not compare the networks alone."
@@ -307,7 +312,7 @@ fn notes(
             left_out.join(", ")
         ));
     }
-    notes.extend(seats_in_tournament(&configs[0].rules, standings, arguments.balanced));
+    notes.extend(seats_in_tournament(&configs[0].rules, standings, arguments.balance.is_balanced(false)));
     notes
 }
 

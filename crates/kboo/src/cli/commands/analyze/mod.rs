@@ -1,16 +1,18 @@
 //! `kboo analyze`: what a player thinks of a position, or of each turn of a record.
 
+mod side_by_side;
+
 use std::path::PathBuf;
 
 use kboo_arena::telling::{result_text, standing};
-use kboo_arena::{BuiltinAgent, MAX_MILLISECONDS, PlayerSpec};
+use kboo_arena::{Builtin, BuiltinAgent, MAX_MILLISECONDS, PlayerSpec};
 use kboo_rules::{Game, Record, Seat, letters};
 use kboo_search::{Analysis, MoveAnalysis};
 use kboo_solve::GameResult;
 use kboo_util::{Error, Result};
 use serde_json::{Value, json};
 
-use super::options::{DEFAULT_PLAYER, Shared, Start};
+use super::options::{DEFAULT_PLAYER, Shared, Start, resolve_all};
 use super::records::Games;
 use super::results::{Results, prove};
 use crate::cli::progress::{progress_bar, spinner};
@@ -19,7 +21,7 @@ use crate::cli::terminal::{say, say_json};
 /// Shows a player's value of each move in a position, or its verdict on each turn of a record
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  kboo analyze --player checkpoints/kboo,ms=500 --moves Cf\n  kboo analyze games.ogn --at 20"
+    after_help = "Examples:\n  kboo analyze --player checkpoints/kboo,ms=500 --moves Cf\n  kboo analyze games.ogn --at 20\n  kboo analyze --player champion,nodes=0 --player champion --player alphabeta"
 )]
 pub struct Arguments {
     /// A file of records (.ogn)
@@ -31,9 +33,9 @@ pub struct Arguments {
     /// Only the position after this many of its moves
     #[arg(long, value_name = "N", requires = "file")]
     at: Option<usize>,
-    /// Who analyses
-    #[arg(long, default_value = DEFAULT_PLAYER)]
-    player: String,
+    /// Who analyses; several are set side by side
+    #[arg(long = "player", value_name = "PLAYER", default_value = DEFAULT_PLAYER)]
+    players: Vec<String>,
     /// The solver's milliseconds to prove who wins; 0 searches nothing [default: a short search that never varies]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(0..=MAX_MILLISECONDS))]
     solver_ms: Option<u64>,
@@ -42,7 +44,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
-    let players = [PlayerSpec::parse(&arguments.player)?];
+    let players = arguments.players.iter().map(|text| PlayerSpec::parse(text)).collect::<Result<Vec<_>>>()?;
     let record = match &arguments.file {
         Some(path) => Games::read(path, shared, &players)?.pick_and_tell(arguments.number)?,
         None => arguments.start.record(&shared.rules(&players)?)?,
@@ -52,50 +54,84 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
         return Err(Error::Input(format!("--at {at}: the game has {moves} moves")));
     }
     let game = record.game_after(arguments.at.unwrap_or(moves));
-    let player = players[0].resolve(record.rules())?;
-    let mut agent = BuiltinAgent::with_threads(&player, &game, shared.fixed_seed(), shared.threads())?;
-    let bar = spinner(&format!("{player} is thinking"));
-    let analysis = agent.think().inspect_err(|_| bar.finish_and_clear())?;
-    bar.finish_and_clear();
-    let turns = if arguments.file.is_some() && arguments.at.is_none() {
-        Some(review(&record, &mut agent, shared.fixed_seed())?)
-    } else if analysis.is_none() {
+    let reviewed = (arguments.file.is_some() && arguments.at.is_none()).then_some(&record);
+    if game.is_over() && reviewed.is_none() {
         return Err(Error::Input(format!(
             "there is no move to analyse in {}. {}",
             game.position_text(),
             standing(&game)
         )));
-    } else {
-        None
-    };
-    let (results, of_turns) = &prove(&game, turns.as_ref().map(|_| &record), &player, arguments.solver_ms)?;
-    let best = analysis.as_ref().map(|analysis| *results.best(&analysis.moves));
-    let line = match analysis.as_ref().zip(best) {
-        Some((analysis, best)) if best.action == analysis.best().action => letters(&analysis.line),
-        found => found.map(|(_, best)| best.hole.to_string()).unwrap_or_default(),
-    };
+    }
+    let players = resolve_all(&players, record.rules())?;
+    let opinions = players
+        .iter()
+        .map(|player| Opinion::of(player, &game, reviewed, shared))
+        .collect::<Result<Vec<_>>>()?;
+    let (results, of_turns) = &prove(&game, reviewed, &players[0], arguments.solver_ms)?;
     if shared.json {
-        let mut report = report(&game, analysis.as_ref(), results);
-        (report["player"], report["line"]) = (json!(player.to_string()), json!(line));
-        if let Some(turns) = &turns {
-            report["turns"] =
-                turns.iter().zip(of_turns).map(|(turn, results)| turn.report(results)).collect();
+        let report = |opinion: &Opinion| opinion.report(&game, results, reviewed.map(|_| &of_turns[..]));
+        let mut first = report(&opinions[0]);
+        if opinions.len() > 1 {
+            first["players"] = opinions.iter().map(report).collect();
         }
-        say_json(report);
-    } else {
-        turns.iter().for_each(|turns| show_turns(turns, of_turns));
-        say(format_args!("{game}\n\n{}\n{}", game.position_text(), standing(&game)));
-        if let Some((analysis, best)) = analysis.as_ref().zip(best) {
-            say(format_args!("\nAs {player} sees it:"));
-            show_moves(analysis, results);
-            say(format_args!("\nBest: {}\nLine: {line}", best.hole));
-            if best.hole != analysis.best().hole {
-                say(format_args!("The player itself would choose {}.", analysis.best().hole));
-            }
-            show_result(&game, analysis, results);
+        say_json(first);
+        return Ok(());
+    }
+    let board = || say(format_args!("{game}\n\n{}\n{}", game.position_text(), standing(&game)));
+    let [opinion] = &opinions[..] else {
+        side_by_side::show(&opinions, results, of_turns, board);
+        return Ok(());
+    };
+    reviewed.iter().for_each(|_| show_turns(&opinion.turns, of_turns));
+    board();
+    if let Some(analysis) = &opinion.analysis {
+        let best = results.best(&analysis.moves).hole;
+        say(format_args!("\nAs {} sees it:", opinion.player));
+        show_moves(analysis, results);
+        say(format_args!("\nBest: {best}\nLine: {}", opinion.line(results)));
+        if best != analysis.best().hole {
+            say(format_args!("The player itself would choose {}.", analysis.best().hole));
         }
+        show_result(&game, analysis, results);
     }
     Ok(())
+}
+
+/// What one player thinks of the position, unless the game is over, and of each turn of a record.
+struct Opinion {
+    player: String,
+    analysis: Option<Analysis>,
+    turns: Vec<ReviewedTurn>,
+}
+
+impl Opinion {
+    fn of(player: &Builtin, game: &Game, record: Option<&Record>, shared: &Shared) -> Result<Self> {
+        let mut agent = BuiltinAgent::with_threads(player, game, shared.fixed_seed(), shared.threads())?;
+        let bar = spinner(&format!("{player} is thinking"));
+        let analysis = agent.think();
+        bar.finish_and_clear();
+        let analysis = analysis?;
+        let turns = record.map(|record| review(record, &mut agent, shared.fixed_seed())).transpose()?;
+        Ok(Self { player: player.to_string(), analysis, turns: turns.unwrap_or_default() })
+    }
+
+    /// The play that it expects, or the better move that is proven.
+    fn line(&self, results: &Results) -> String {
+        match self.analysis.as_ref().map(|analysis| (analysis, results.best(&analysis.moves))) {
+            Some((analysis, best)) if best.action == analysis.best().action => letters(&analysis.line),
+            found => found.map(|(_, best)| best.hole.to_string()).unwrap_or_default(),
+        }
+    }
+
+    fn report(&self, game: &Game, results: &Results, of_turns: Option<&[Results]>) -> Value {
+        let mut report = report(game, self.analysis.as_ref(), results);
+        (report["player"], report["line"]) = (json!(self.player), json!(self.line(results)));
+        if let Some(of_turns) = of_turns {
+            report["turns"] =
+                self.turns.iter().zip(of_turns).map(|(turn, results)| turn.report(results)).collect();
+        }
+        report
+    }
 }
 
 /// The move that was played in a turn, and what the player finds of all moves.
@@ -135,6 +171,10 @@ fn value_of(found: &MoveAnalysis, choice: &MoveAnalysis) -> Option<f32> {
     found.searched_value().or((found.hole == choice.hole).then_some(found.value))
 }
 
+fn value_text(found: &MoveAnalysis, choice: &MoveAnalysis) -> String {
+    value_of(found, choice).map_or("    ?".to_owned(), |value| format!("{value:+.2}"))
+}
+
 fn describe(found: &MoveAnalysis, choice: &MoveAnalysis, results: &Results) -> Value {
     let MoveAnalysis { hole, action, visits, prior, proven, .. } = *found;
     json!({
@@ -160,8 +200,7 @@ fn report(game: &Game, analysis: Option<&Analysis>, results: &Results) -> Value 
 fn show_turns(turns: &[ReviewedTurn], results: &[Results]) {
     say("move  mover  played    preferred  (values are the mover's)");
     for ((ReviewedTurn { mover, played, moves }, results), number) in turns.iter().zip(results).zip(1..) {
-        let value =
-            |found| value_of(found, &moves[0]).map_or("    ?".to_owned(), |value| format!("{value:+.2}"));
+        let value = |found| value_text(found, &moves[0]);
         let best = results.best(moves);
         let other = if best.hole == played.hole {
             String::new()
