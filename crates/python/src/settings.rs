@@ -43,6 +43,8 @@ pub fn self_play_config(arguments: &Bound<PyMapping>, others: &[&str]) -> PyResu
     idle_settings(&config)
         .map_err(raise)?
         .iter()
+        // Python's opponents are no part of the config.
+        .filter(|idle| !idle.starts_with("`selfplay.exploit`"))
         .try_for_each(|idle| warn(arguments.py(), &in_python_words(idle)))?;
     Ok(config)
 }

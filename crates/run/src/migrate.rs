@@ -5,6 +5,7 @@
 use kboo_util::{Result, Setting, parse_settings};
 
 use crate::Config;
+use crate::config::OPPONENT;
 
 const RECIPE: &str = "run.recipe";
 /// What a stored config means by leaving out the keys that its release did not have.
@@ -52,6 +53,11 @@ pub(crate) fn stored_config(text: &str, version: u32) -> Result<Config> {
         [parse_settings(NEWER_KEYS, "the config")?, parse_settings(text, "the config")?].concat();
     if version <= LAST_STATE_WITH_RECIPES && settings.iter().all(|setting| setting.key != RECIPE) {
         settings.push(Setting::new(RECIPE, 1, "the config"));
+    }
+    // Those releases learned only one seat against an opponent.
+    let is_opposed = |setting: &Setting| setting.key == OPPONENT && setting.value.as_str() != Some("self");
+    if version <= LAST_STATE_WITH_RECIPES && settings.iter().any(is_opposed) {
+        settings.push(Setting::new("selfplay.exploit", true, "the config"));
     }
     Config::layered(config(settings)?, Vec::new())
 }

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 #[derive(Clone, Default)]
 pub struct Activity {
     pub(crate) tables: Gauge,
+    pub(crate) tuning: Gauge,
     pub(crate) games: Gauge,
     pub(crate) steps: Gauge,
     pub(crate) rating: Gauge,
@@ -48,6 +49,7 @@ impl fmt::Display for Activity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let gauges = [
             (&self.tables, "levels of endgame tables"),
+            (&self.tuning, "GPU tuned to the network, which can take minutes"),
             (&self.games, "games"),
             (&self.steps, "learner steps"),
             (&self.rating, "rating games"),

@@ -17,15 +17,19 @@ use crate::network::InferenceModel;
 
 /// The time between ratings grows by this share of the iterations done, as the curve flattens.
 const SPACING: u64 = 12;
-/// A rating waits until it can pay for this many pairs of games. The last one of a run does not.
-const LEAST_PAIRS: f64 = 32.0;
+/// A rating waits until it can pay for this many pairs of games, and for an interval of about ± [`AIMED`]. The last one
+/// of a run does not.
+const LEAST_PAIRS: f64 = 16.0;
 const MOST_PAIRS: f64 = 1000.0;
+const AIMED: f64 = 105.0;
 /// A rating whose interval reaches further than this says nothing, and is left out unless it is the last.
 const WIDEST: f64 = 150.0;
-/// The share of what is earned that is kept for the run's last rating.
-const RESERVED: f64 = 0.25;
-/// Rating a scale's own references may take this share of all that a run has earned, and at least so many simulations.
-const FOR_REFERENCES: f64 = 0.5;
+/// The share of what is earned that is kept for the run's last rating, and that while its interval would be wider than
+/// ± [`AIMED_AT_LAST`].
+const RESERVED: [f64; 2] = [0.25, 0.55];
+const AIMED_AT_LAST: f64 = 30.0;
+/// Rating a scale's own references may take this share of all that a run will earn, and at least so many simulations.
+const FOR_REFERENCES: f64 = 0.9;
 const LEAST_FOR_REFERENCES: f64 = 1e6;
 /// The match against a run's parent gets as many games as this share of the last rating's budget would pay for.
 const FOR_PARENT: f64 = 0.5;
@@ -51,6 +55,9 @@ pub(crate) struct RatingBudget {
     reserve: f64,
     #[serde(default)]
     earned: f64,
+    /// The simulations that recent ratings would have needed for an interval of ± 1.
+    #[serde(default)]
+    price: f64,
     next_iteration: u64,
     last_elo: Option<f64>,
     ladder: Ladder,
@@ -116,7 +123,8 @@ impl Rater {
         let effort = MatchBudget {
             budget,
             pair_cost: &pair_cost,
-            for_references: (FOR_REFERENCES * self.ledger.earned).max(LEAST_FOR_REFERENCES),
+            for_references: (FOR_REFERENCES * self.ledger.earned / now.progress(config))
+                .max(LEAST_FOR_REFERENCES),
             seed: derive_seed(config.run.seed, "rating", &[now.iteration]),
             stop: &deadline.hard,
             on_game: &|_| gauge.advance(),
@@ -128,6 +136,8 @@ impl Rater {
             .during((2.0 * pairs).max(2.0) as usize, || place(scale, player, self.ledger.last_elo, effort))?;
         let Some(placing) = placing else { return Ok(Rated::OutOfTime) };
         self.ledger.last_elo = Some(placing.rating.elo);
+        let price = budget * placing.rating.error.min(2.0 * WIDEST).powi(2);
+        self.ledger.price = if ladder.is_some() { 0.0 } else { (self.ledger.price + price) / 2.0 };
         self.ledger.has_outgrown |= ladder.is_some() && placing.is_off_scale;
         if !is_last {
             // A ladder's own error can be wider than that.
@@ -159,16 +169,19 @@ impl RatingBudget {
         } else {
             now.simulations - before.simulations
         };
-        let (earned, most) = (config.rating.share * cost * simulations as f64, MOST_PAIRS * even_pair);
+        let (earned, for_last) =
+            (config.rating.share * cost * simulations as f64, self.price / AIMED_AT_LAST.powi(2));
+        let (most, reserved) =
+            (for_last.max(MOST_PAIRS * even_pair), RESERVED[usize::from(self.reserve < for_last)]);
         let is_last = now.progress(config) >= 1.0;
-        let reserve = if is_last { 0.0 } else { (self.reserve + RESERVED * earned).min(most) };
+        let reserve = if is_last { 0.0 } else { (self.reserve + reserved * earned).min(most) };
         self.credit += earned + self.reserve - reserve;
         self.reserve = reserve;
         self.earned += earned;
         // A rating just before the end could outlast a limit of time, and the reserve would never be spent.
         let is_near_end = now.progress(config) > 1.0 - (config.rating.share / 2.0).min(0.1);
-        let is_due =
-            now.iteration >= self.next_iteration && self.credit >= LEAST_PAIRS * even_pair && !is_near_end;
+        let least = (LEAST_PAIRS * even_pair).max(self.price / AIMED.powi(2));
+        let is_due = now.iteration >= self.next_iteration && self.credit >= least && !is_near_end;
         if config.rating.share == 0.0 || !(is_due || is_last) {
             return None;
         }
@@ -239,7 +252,7 @@ mod tests {
             Rated::Done(placing, _) => placing.games,
             _ => 0,
         };
-        assert_eq!(games(119, 40_000), 0, "32 pairs cost 44,800");
+        assert_eq!(games(119, 25_000), 0, "16 pairs cost 22,400");
         assert!((32..200).contains(&games(120, 40_000)));
         assert_eq!(games(130, 400_000), 0);
         assert!(games(131, 0) > 200);

@@ -268,7 +268,8 @@ fn train_on(
     };
     let prepare = |device| {
         let player = teacher.as_ref().unwrap_or(&state.network);
-        with_threads(config.run.threads, || Gpu::prepare(&config, device, &state.learner, player, stop))?
+        let prepare = || Gpu::prepare(&config, device, &state.learner, player, stop);
+        activity.tuning.during(1, || with_threads(config.run.threads, prepare))?
     };
     let gpu =
         (config.run.device != DeviceName::Cpu).then(|| open_device(config.run.device).and_then(prepare));

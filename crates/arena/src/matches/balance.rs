@@ -54,7 +54,7 @@ pub fn even_openings(
         .map(|(_, opening)| opening);
     let Some(network) = champion(rules) else {
         let work = shortened(LINEAR_WORK);
-        return Ok(most_even(rules, &Derived::of(rules).learned.judge(work), candidates, count, work));
+        return Ok(most_even(rules, &Derived::of(rules).judge(work), candidates, count, work));
     };
     let (judge, looks) =
         (Builtin::with_network("judge", network, 0), LOOKS.map(|(nodes, most)| (shortened(nodes), most)));

@@ -114,8 +114,10 @@ impl Scale {
 
     /// The scale with all references that a player of this Elo needs.
     fn reaching(&self, elo: f64, effort: MatchBudget) -> Self {
-        let derived =
-            self.derived.as_ref().map(|derived| derived.references(elo, effort.for_references, effort.stop));
+        let derived = self
+            .derived
+            .as_ref()
+            .map(|derived| derived.references(&self.book, elo, effort.for_references, effort.stop));
         derived.map_or_else(|| self.clone(), |references| Self { references, ..self.clone() })
     }
 
@@ -220,7 +222,8 @@ pub fn place(
     let (mut left, mut round) = (effort.budget, if guess.is_some() { effort.budget / 8.0 } else { 0.0 });
     let mut rating = None;
     while !effort.stop.is_requested() {
-        highest = highest.max(target);
+        // A few lucky games should not call for references that take long to rate.
+        highest = highest.max(rating.map_or(target, |Rating { elo, low, .. }| target.min((elo + low) / 2.0)));
         scale = scale.reaching(highest, effort);
         played.resize(played.len().max(scale.references.len()), Series::default());
         let mut opponents = scale.opponents(target, &played, effort);

@@ -15,7 +15,7 @@ from ._types import Evaluate, Game, config_keys, native_seed
 # Where textbook PUCT for play differs from the search of self-play.
 AS_A_PLAYER = {"gumbel": False, "exploration": 1.25, "first_play_penalty": 0.1}
 OF_WHOLE_GAMES = ["games", "opponent", "league_size", "league_every", "tree_reuse", "lambda"]
-OF_WHOLE_GAMES += ["opening_moves", "opening_tries"]
+OF_WHOLE_GAMES += ["opening_moves", "opening_tries", "exploit"]
 ALL_MOVES = 100_000
 USUAL_NODES = 100
 # A player searches so many simulations together, at most.

@@ -50,6 +50,7 @@ pub fn why_idle(config: &Config, key: &str) -> Option<&'static str> {
         "selfplay.league_size" | "selfplay.league_every" if !selfplay.has_league() => {
             "`selfplay.opponent` is not `league`"
         }
+        "selfplay.exploit" if selfplay.opponent == SELF => "`selfplay.opponent` is `self`",
         "selfplay.in_flight" if run.device == DeviceName::Cpu => "`run.device` is `cpu`",
         "selfplay.in_flight" if selfplay.opponent != SELF => "`selfplay.opponent` is not `self`",
         "replay.record_passes" if replay.records.is_none() => "`replay.records` is not set",

@@ -166,6 +166,9 @@ settings! { given;
         teacher: Option<PathBuf> = None => given.unless_false(Setting::path)?,
         /// On a GPU, the games that are under way at once; 0 plays on the processor. By default eight times `games`, up to 32,768, or 0 if a timing finds the processor faster.
         in_flight: Option<usize> = None => given.unless_false(|given| given.integer(0..=200_000))?,
+        /// Against an opponent, learns only the network's own moves and how they fare against that one. This finds the
+        /// opponent's weak spots, but teaches the game badly.
+        exploit: bool = false => given.flag()?,
         /// A league is made of this many of the run's past networks.
         league_size: usize = 10 => given.integer(1..=100)?,
         /// The iterations between two networks that join the league.

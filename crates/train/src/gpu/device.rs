@@ -84,7 +84,8 @@ pub(crate) fn guarded<T>(device: &Device, work: impl FnOnce() -> T) -> Result<T>
 fn failure(cause: &str) -> Error {
     let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
     let lacks_room = LACK_OF_ROOM.iter().any(|words| cause.to_lowercase().contains(words));
-    let cause: String = cause.chars().take(LONGEST_CAUSE).collect();
+    let cause: String =
+        cause.rsplit("Caused by: ").next().unwrap_or_default().chars().take(LONGEST_CAUSE).collect();
     Error::Failed(if lacks_room {
         format!(
             "the work does not fit the GPU: lower `learner.batch` or `selfplay.in_flight`, or take a smaller network. \

@@ -9,7 +9,7 @@ mod server;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
-use burn::tensor::Device;
+use burn::tensor::{Device, Tensor};
 use kboo_net::probe_states;
 use kboo_rules::State;
 use kboo_run::Config;
@@ -55,6 +55,11 @@ impl Gpu {
     ) -> Result<Self> {
         let (settings, threads) = (&config.selfplay, config.run.threads);
         let schedule = Schedule { steps: 1, rate: 0.0, seed: 0, draw_weight: 1.0 };
+        // Tuning is slow, so the largest array of a step is tried first.
+        let widest = config.network.architecture().widths(&config.rules).into_iter().max().unwrap_or(1);
+        guarded(&device, || {
+            Tensor::<2>::ones([config.learner.batch, widest], &device).slice([0..1, 0..1]).into_data()
+        })?;
         let replay = quick_games(config)?;
         learner.clone().on(&device, |learner| {
             learner.learn(&config.learner, &replay, &schedule, &Deadline::none(stop), &Gauge::default())

@@ -22,7 +22,7 @@ pub(crate) struct PlayedGame {
 }
 
 impl PlayedGame {
-    /// Whether the moves of `mover` have targets, once the opening is over. Version 0.1.0 stored none for an opponent's.
+    /// Whether the moves of `mover` have targets, once the opening is over. Under `selfplay.exploit`, an opponent's have none.
     pub fn teaches(&self, mover: Seat) -> bool {
         self.opening + self.values.len() == self.actions.len() || self.seat == Some(mover)
     }

@@ -32,7 +32,7 @@ pub(super) enum Turn {
 #[derive(Clone, Copy)]
 struct Judged {
     mover: Seat,
-    /// The search's value. A forced move has none.
+    /// The search's value. A forced move has none, and nor has one that is left out.
     value: Option<Relative<f32>>,
     /// Whether it is the search's own choice. An opponent may make another.
     is_own: bool,
@@ -118,7 +118,7 @@ impl GameWorker {
     pub fn play_until_choice(&mut self) -> Result<Turn> {
         while let Some(first) = self.env.legal_actions().next() {
             let SelfPlayParameters { settings, tables, .. } = &*self.parameters;
-            if self.advice.is_some() {
+            if self.advice.is_some() || self.is_left_out(self.env.mover()) {
                 return Ok(Turn::Opponent);
             } else if self.env.legal_actions().len() == 1 {
                 self.note(&std::array::from_fn(|action| f32::from(action == first)));
@@ -149,14 +149,19 @@ impl GameWorker {
         let games: Vec<_> = boards.iter().map(|board| (place(board), board.env.game())).collect();
         let actions = opposition.choose(&games)?;
         boards.iter_mut().zip(actions).try_for_each(|(board, action)| {
-            let (own, value) = board.advice.take().expect("the position has been searched");
-            board.step(action, Some(value), action == own)
+            let (own, value) = board.advice.take().unzip();
+            board.step(action, value, own == Some(action))
         })
     }
 
     /// The simulations of the game so far.
     pub fn simulations(&self) -> u64 {
         self.played.simulations
+    }
+
+    /// Whether a seat's positions are neither searched nor learned.
+    fn is_left_out(&self, seat: Seat) -> bool {
+        self.parameters.settings.exploit && self.played.seat == Some(seat.opponent())
     }
 
     fn explores(&self) -> bool {
@@ -237,8 +242,11 @@ impl GameWorker {
     /// The game, once it is over, with its value targets.
     pub fn finish(&mut self, opposition: &mut Opposition) -> PlayedGame {
         self.place.take().into_iter().for_each(|place| opposition.leave(place));
-        let played = std::mem::take(&mut self.played);
-        let values = value_targets(&self.values, self.reward, self.parameters.settings.lambda as f32);
+        let targets = value_targets(&self.values, self.reward, self.parameters.settings.lambda as f32);
+        let learned =
+            targets.into_iter().zip(&self.values).filter(|(_, judged)| !self.is_left_out(judged.mover));
+        let (values, played) =
+            (learned.map(|(target, _)| target).collect(), std::mem::take(&mut self.played));
         // A game without any choice counts as a simulation, so that a limit of those is always reached.
         let simulations =
             played.simulations + u64::from(self.values.iter().all(|judged| judged.value.is_none()));
