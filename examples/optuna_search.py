@@ -56,7 +56,9 @@ def main() -> None:
     study = optuna.create_study(direction="maximize", sampler=sampler, pruner=pruner)
     with tempfile.TemporaryDirectory() as folder:
         game = kboo.Rules(options.game)
-        study.optimize(lambda trial: objective(trial, game, options.simulations, Path(folder)), options.trials)
+        study.optimize(
+            lambda trial: objective(trial, game, options.simulations, Path(folder)), options.trials
+        )
     sets = " ".join(f"--set {key}={value:.3g}" for key, value in study.best_params.items())
     print(f"The best trial reached Elo {study.best_value:.0f}, with {sets}")
     print("The best of many trials has had luck too. Check it against the defaults with `trainer --sweep`.")

@@ -22,7 +22,9 @@ LAMBDA, CLIP, ENTROPY, LEARNING_RATE = 0.85, 0.2, 0.02, 0.002
 class Policy(nn.Module):
     def __init__(self, rules: kboo.Rules) -> None:
         super().__init__()
-        self.trunk = nn.Sequential(nn.Linear(rules.observation_size, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU())
+        self.trunk = nn.Sequential(
+            nn.Linear(rules.observation_size, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU()
+        )
         self.logits, self.value = nn.Linear(64, rules.action_count), nn.Linear(64, 1)
 
     def forward(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
@@ -43,7 +45,9 @@ class Rollout(NamedTuple):
     signs: Tensor
 
 
-def lambda_returns(rewards: Tensor, signs: Tensor, values: Tensor, last_values: Tensor, lambda_: float) -> Tensor:
+def lambda_returns(
+    rewards: Tensor, signs: Tensor, values: Tensor, last_values: Tensor, lambda_: float
+) -> Tensor:
     """The return of each step, for the player who took it.
 
     A reward is that of the player who acted, but the next value is that of whoever moves next. So `signs` is -1 where
@@ -56,7 +60,9 @@ def lambda_returns(rewards: Tensor, signs: Tensor, values: Tensor, last_values: 
     return returns
 
 
-def collect(envs: kboo.KbooVectorEnv, policy: Policy, seen: Tensor, seats: Tensor) -> tuple[Rollout, Tensor, Tensor]:
+def collect(
+    envs: kboo.KbooVectorEnv, policy: Policy, seen: Tensor, seats: Tensor
+) -> tuple[Rollout, Tensor, Tensor]:
     """Plays on from the observations `seen` by `seats`. Gives the steps, and those two as they are afterwards."""
     steps = []
     for _ in range(HORIZON):
@@ -67,7 +73,9 @@ def collect(envs: kboo.KbooVectorEnv, policy: Policy, seen: Tensor, seats: Tenso
         observations, rewards, terminated, _, info = envs.step(actions.numpy())
         next_seats = torch.from_numpy(info["seat"])
         signs = torch.where(next_seats == seats, 1.0, -1.0) * torch.from_numpy(~terminated)
-        steps.append((seen, masks, actions, chances.log_prob(actions), values, torch.from_numpy(rewards), signs))
+        steps.append(
+            (seen, masks, actions, chances.log_prob(actions), values, torch.from_numpy(rewards), signs)
+        )
         seen, seats = torch.from_numpy(observations), next_seats
     return Rollout(*(torch.stack(column) for column in zip(*steps, strict=True))), seen, seats
 
@@ -80,7 +88,9 @@ def learn(policy: Policy, optimizer: torch.optim.Optimizer, rollout: Rollout, re
             logits, values = policy(flat.observations[rows], flat.masks[rows])
             chances = Categorical(logits=logits)
             ratios = (chances.log_prob(flat.actions[rows]) - flat.log_chances[rows]).exp()
-            gains = torch.minimum(ratios * advantages[rows], ratios.clamp(1 - CLIP, 1 + CLIP) * advantages[rows])
+            gains = torch.minimum(
+                ratios * advantages[rows], ratios.clamp(1 - CLIP, 1 + CLIP) * advantages[rows]
+            )
             loss = (values - returns[rows]).square() - gains - ENTROPY * chances.entropy()
             optimizer.zero_grad()
             torch.autograd.backward(loss.mean())
@@ -120,7 +130,9 @@ def main() -> None:
 
     # With no simulations a Searcher plays the bare policy. With some, it uses the value too.
     for nodes in (0, 16):
-        result = kboo.match(kboo.Searcher(evaluate, nodes, game=rules), "greedy", games=400, seed=options.seed)
+        result = kboo.match(
+            kboo.Searcher(evaluate, nodes, game=rules), "greedy", games=400, seed=options.seed
+        )
         interval = f"{result.score_low:.2f} to {result.score_high:.2f}"
         print(f"at {nodes} simulations, against greedy: score {result.score:.2f} ({interval})")
 

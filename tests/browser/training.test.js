@@ -108,7 +108,7 @@ test(
       assert.deepEqual(await page.locator(".runs b").allTextContents(), titles);
       await drawn(page, 2, 0, STRENGTH);
 
-      const { table, settings } = JSON.parse(readFileSync(join(runs, "kboo/sweep.json"), "utf8"));
+      const { table, settings, differences, verdict } = JSON.parse(readFileSync(join(runs, "kboo/sweep.json"), "utf8"));
       const number = (text) => Number(text.replace("−", "-"));
       assert.deepEqual(
         await page.locator(".result tbody th").allTextContents(),
@@ -116,6 +116,10 @@ test(
       );
       const elos = await page.locator(".result tbody th + td").allTextContents();
       elos.forEach((text, at) => assert.ok(Math.abs(number(text) - table[at].elo) <= 0.5));
+      await page.locator(".result", { hasText: verdict }).waitFor();
+      const [first, second, lead] = await page.locator(".result .leads td").allTextContents();
+      assert.deepEqual([first, second], [differences[0].first, differences[0].second]);
+      assert.ok(Math.abs(number(lead) - differences[0].elo) <= 0.5);
       for (const { setting, by_simulations: curve } of settings) {
         const mean = await page.locator(`${STRENGTH} .latest [title="${setting}, mean of 2 seeds"]`).textContent();
         assert.ok(Math.abs(number(mean.split(" ")[0]) - curve.at(-1).elo) <= 0.51, mean);
@@ -162,5 +166,20 @@ test(
     const yesterday = new Date(Date.now() - 86_400_000);
     utimesSync(join(runs, "live/metrics.jsonl"), yesterday, yesterday);
     assert.ok((await listed((run) => run.age > 80_000)).left > 1200);
+  }),
+);
+
+test(
+  "a run's games open in Analyse, from its first iteration to its last",
+  inBrowser(async ({ page, address, train }) => {
+    await once(train("short", ...SMALL, "run.iterations=3"), "exit");
+    await page.goto(`${address}#/training`);
+    await page.getByRole("link", { name: "Look at its games" }).click();
+    await page.locator(".tags", { hasText: "Iteration 3" }).waitFor();
+    assert.equal(await page.locator(".hole").count(), 6);
+    await page.getByLabel("Game of the file").selectOption("0");
+    await page.locator(".tags", { hasText: "Iteration 1" }).waitFor();
+    await page.reload();
+    await page.locator(".tags", { hasText: "Iteration 1" }).waitFor();
   }),
 );

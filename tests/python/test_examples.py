@@ -6,8 +6,13 @@ import sys
 from collections import deque
 from pathlib import Path
 
+import nbclient
+import nbformat
+import torch
+
 import alphazero_torch
 import kboo
+import selfplay_ppo
 
 ROOT = Path(__file__).parents[2]
 
@@ -56,3 +61,28 @@ def test_alphazero_in_pytorch_is_short_and_learns():
 
 def test_the_benchmark_of_self_play_runs():
     assert output("scripts/benchmark_self_play.py", "--rounds", "1").count("simulations/s") == 4
+
+
+def test_ppo_gives_each_return_the_sign_of_its_mover_and_learns():
+    # South moves twice, and then North makes the move that wins. A new game follows.
+    rewards, signs = torch.tensor([[0.0], [0], [1], [0]]), torch.tensor([[1.0], [-1], [0], [-1]])
+    returns = selfplay_ppo.lambda_returns(rewards, signs, torch.zeros(4, 1), torch.tensor([0.5]), 1)
+    assert returns.flatten().tolist() == [-1, -1, 1, -0.5]
+    printed = output("examples/selfplay_ppo.py", "--steps", "300000")
+    assert float(re.search(r"at 0 simulations, against greedy: score ([\d.]+)", printed)[1]) > 0.6
+
+
+def test_the_search_with_optuna_names_its_best_settings():
+    printed = output("examples/optuna_search.py", "--trials", "5", "--simulations", "1000000")
+    assert re.search(r"reached Elo \d+, with --set learner.learning_rate=", printed)
+
+
+def test_the_notebook_runs_and_its_network_learns(tmp_path):
+    notebook = nbformat.read(ROOT / "examples/tiny_board_to_alphazero.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd=tmp_path)
+    outputs = [each for cell in notebook.cells for each in cell.get("outputs", [])]
+    kinds = [kind for each in outputs for kind in each.get("data", {})]
+    assert kinds.count("image/svg+xml") == 2 and kinds.count("image/png") == 5
+    printed = "".join(each.get("text", "") for each in outputs)
+    before, after = map(int, re.search(r"went from (\d+)% to (\d+)%", printed).groups())
+    assert after > before + 15

@@ -94,8 +94,11 @@ def test_many_games_share_each_call_on_the_calling_thread():
     assert {thread for _, thread in calls} == {threading.get_ident()}
 
 
-def test_against_an_opponent_only_the_own_seat_is_learned():
-    data = kboo.self_play(CHAMPION, 20, opponent="random", opening_moves=0, lambda_=1, reward="win", seed=1)
+def test_against_an_opponent_both_seats_are_learned_unless_it_is_exploited():
+    settings = {"opponent": "random", "opening_moves": 0, "lambda_": 1, "reward": "win", "seed": 1}
+    both = kboo.self_play(CHAMPION, 20, **settings)
+    assert abs((both.movers == both.games % 2).mean() - 0.5) < 0.05 and abs(both.values.mean()) < 0.1
+    data = kboo.self_play(CHAMPION, 20, exploit=True, **settings)
     assert (data.movers == data.games % 2).all() and (data.values == np.sign(data.margins)).all()
     assert data.values.mean() > 0.8
     with pytest.raises(ValueError, match="list of players"):
@@ -169,8 +172,7 @@ def test_a_rating_is_that_of_the_command_and_an_own_network_gets_the_same():
     own = kboo.rate(kboo.Searcher(in_numpy, 16, game="kboo"), 300, seed=1)
     assert abs(own.elo - rating.elo) < rating.elo_high - rating.elo_low
     assert kboo.rate(last_hole, 100, seed=1).elo_high < rating.elo_low
-    with pytest.warns(UserWarning, match="ladder of its own"):
-        assert kboo.rate(last_hole, 20, game={"houses": 3}).scale.startswith("ladder-")
+    assert kboo.rate(last_hole, 20, game={"houses": 3}).scale.startswith("rules-")
 
 
 @pytest.mark.parametrize("opponent", ["random", "level=4", "rollouts,nodes=30"])
@@ -193,7 +195,7 @@ def test_a_network_searches_as_long_as_its_path_does():
     assert one == other
 
 
-def test_a_network_of_a_run_is_named_by_it_and_rated_on_its_ladder(tmp_path):
+def test_a_network_of_a_run_is_named_by_it_and_rated_on_its_scale(tmp_path):
     run = {"dir": tmp_path / "run", "iterations": 4, "table_boards": 0}
     result = kboo.train({"game": {"houses": 3}, "run": run, "rating": {"share": 0.5}})
     player = kboo.Searcher(result.network, 4)

@@ -185,6 +185,25 @@ fn a_fixed_opponent() {
 }
 
 #[test]
+fn against_a_weak_opponent_the_value_is_right_for_both_seats() {
+    let mean_value = |exploit: bool| {
+        let sandbox = Sandbox::new();
+        let config = config(&sandbox, "run", &["selfplay.opponent=random", &format!("selfplay.exploit={exploit}")]);
+        train(&config, &[]);
+        let mut evaluator = Network::load(&config.run.dir).unwrap().evaluator();
+        let openings = kboo::arena::random_openings(&config.rules, 200, 1);
+        let value = |opening: &kboo::arena::Opening| {
+            let mut game = kboo::Game::new(&config.rules);
+            opening.moves.iter().for_each(|&hole| game.play(hole).unwrap());
+            kboo::Evaluator::evaluate(&mut evaluator, game.state(), &mut [0.0; 6])
+        };
+        openings.iter().map(value).sum::<f32>() / 200.0
+    };
+    let [of_both, of_one] = [false, true].map(mean_value);
+    assert!(of_both.abs() < 0.15 && of_one > 0.3, "{of_both} {of_one}");
+}
+
+#[test]
 fn a_league() {
     check(&["selfplay.opponent=league"]);
     check_beside(&Sandbox::new(), &["selfplay.opponent=league"], &["selfplay.league_every=4"]);

@@ -61,7 +61,7 @@ fn a_finished_run_does_not_pass_for_the_result_of_a_start_that_has_trained_on() 
     let scale = |run: &str| sandbox.metrics(run).pop().unwrap()["elo_scale"].clone();
     assert!(
         scale("run").is_string() && scale("tuned") == scale("run"),
-        "it is rated on the ladder of its start"
+        "it is rated on the scale of its start"
     );
     tune("run/latest.safetensors").ok();
     sandbox.run(&format!("{TRAIN} --set run.iterations=8")).ok();

@@ -45,39 +45,49 @@ fn the_curve_is_on_the_games_scale_and_agrees_with_rate() {
 }
 
 #[test]
-fn rules_without_references_get_a_ladder_that_others_can_share() {
+fn separate_runs_of_ones_own_rules_are_on_one_readable_scale() {
     let sandbox = Sandbox::new();
     sandbox.write("c.toml", OWN_RULES);
-    let train = "trainer --config c.toml --set run.iterations=80 --set rating.share=0.3";
-    sandbox.run(&format!("{train} --set run.dir=first")).ok();
-    sandbox.run(&format!("{train} --set run.dir=apart --seed 2")).ok();
-    sandbox.run(&format!("{train} --set run.dir=shares --seed 2 --set rating.ladder=first")).ok();
-    let [first, apart, shares] = ["first", "apart", "shares"].map(|run| last_line(&sandbox, run));
-    assert!(first["elo_scale"] == shares["elo_scale"] && first["elo_scale"] != apart["elo_scale"]);
-    assert!(number(&first, "elo_low") > 150.0, "{first}");
-    // These two runs end with the same network. Two ladders are two scales, though: Elo does not add up exactly, so
-    // one of a few long steps comes out shorter, and no interval covers that. Their lengths must still be alike.
-    assert!((0.8..1.25).contains(&(number(&apart, "elo") / number(&shares, "elo"))), "{apart}\n{shares}");
+    let train = "trainer --config c.toml --set rating.share=0.3";
+    sandbox.run(&format!("{train} --set run.iterations=120 --set run.dir=long")).ok();
+    sandbox.run(&format!("{train} --set run.iterations=20 --set run.dir=short --seed 2 --set rating.ladder=long")).ok();
+    let [long, short] = ["long", "short"].map(|run| last_line(&sandbox, run));
+    assert!(long["elo_scale"] == short["elo_scale"] && number(&long, "elo_error") < 50.0, "{long}");
+    let errors: Vec<f64> = sandbox.metrics("long").iter().filter_map(|line| line["elo_error"].as_f64()).collect();
+    assert!(errors.len() > 5 && errors.iter().all(|&error| error <= 150.0), "{errors:?}");
+
+    let lead = sandbox.run("kboo match long,nodes=16 short,nodes=16 --games 1000 --seed 1 --json").json();
+    let (elo, error) =
+        (number(&long, "elo") - number(&short, "elo"), number(&long, "elo_error").hypot(number(&short, "elo_error")));
+    assert_agree(&lead, &json!({ "elo": elo, "elo_low": elo - error, "elo_high": elo + error }));
 
     let rate = |words: &str| sandbox.run(&format!("kboo rate {words} --games 400 --seed 1 --json"));
-    let own = rate("first,nodes=16").json();
-    assert_eq!(own["scale"], first["elo_scale"]);
-    assert_agree(&own, &first);
-    assert_eq!(rate("alphabeta,depth=2 --ladder first").json()["scale"], first["elo_scale"]);
-    let alone = rate("alphabeta,depth=6 --game c.toml");
-    assert_has(&alone.err, &["no reference players", "--ladder"]);
-    assert!(number(&alone.json(), "elo_low") > 150.0);
-
-    rate("greedy --ladder first --game oware").refuses(&["first", "oware"]);
+    assert_agree(&rate("long,nodes=16").json(), &long);
+    for game in ["--ladder long", "--game c.toml", "--game long", "--game long/latest.safetensors"] {
+        assert_eq!(rate(&format!("alphabeta,depth=2 {game}")).json()["scale"], long["elo_scale"]);
+    }
+    rate("greedy --ladder long --game oware").refuses(&["long", "oware"]);
     rate("greedy --ladder nowhere").refuses(&["nowhere", "not the folder of a run"]);
-    sandbox
-        .run(&format!("{train} --set run.dir=odd --set rating.ladder=first --set game.seeds=2"))
-        .refuses(&["ladder of first"]);
+    sandbox.run(&format!("{train} --set run.dir=odd --set rating.ladder=long --set game.seeds=2")).refuses(&["run in long"]);
     assert!(!sandbox.path("odd").exists());
 }
 
 #[test]
-fn a_ladder_is_the_same_whatever_the_threads_and_the_stops() {
+fn a_stored_ladder_still_rates_players_and_new_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.copy_in("tests/stored/run-3", "old");
+    for player in ["old,nodes=16", "greedy --ladder old"] {
+        let rating = sandbox.run(&format!("kboo rate {player} --seed 1 --json")).json();
+        assert_eq!(rating["scale"], "ladder-7b51dc0a");
+        assert!(player != "greedy --ladder old" || (number(&rating, "elo_low")..number(&rating, "elo_high")).contains(&0.0));
+    }
+    sandbox.copy_in("tests/stored/run-3/config.toml", "c.toml");
+    sandbox.run("trainer --config c.toml --set run.dir=new --set rating.ladder=old --set rating.share=0.5").ok();
+    assert_eq!(last_line(&sandbox, "new")["elo_scale"], "ladder-7b51dc0a");
+}
+
+#[test]
+fn a_curve_is_the_same_whatever_the_threads_and_the_stops() {
     let sandbox = Sandbox::new();
     sandbox.write("c.toml", format!("{OWN_RULES}\nrun.iterations = 60\nrating.share = 0.3"));
     sandbox.run("trainer --config c.toml --set run.dir=whole --threads 1").ok();
@@ -148,21 +158,13 @@ fn a_rating_tells_of_games_that_it_could_not_play() {
 }
 
 #[test]
-fn ladders_that_differ_have_different_names() {
+fn a_scale_is_named_by_its_rules_however_they_are_written() {
     let sandbox = Sandbox::new();
-    sandbox.write("c.toml", format!("{OWN_RULES}\nrun.iterations = 1"));
-    let [one, other] = [4, 16].map(|simulations| {
-        let words = format!("--set rating.simulations={simulations} --set run.dir=run-{simulations}");
-        sandbox.run(&format!("trainer --config c.toml {words}")).ok();
-        last_line(&sandbox, &format!("run-{simulations}"))["elo_scale"].clone()
+    let [one, same, other] = ["houses = 3", "preset = 'kboo', houses = 3, seeds = 4", "houses = 3, move_limit = 900"].map(|table| {
+        sandbox.write("game.toml", format!("game = {{ {table} }}"));
+        sandbox.run("kboo rate greedy --game game.toml --games 20 --json").json()["scale"].clone()
     });
-    assert_ne!(one, other);
-
-    sandbox.write("tiny.toml", "game = { houses = 3, seeds = 2 }");
-    let [one, other] = ["c.toml", "tiny.toml"].map(|game| {
-        sandbox.run(&format!("kboo rate greedy --game {game} --seed 1 --json")).json()["scale"].clone()
-    });
-    assert_ne!(one, other);
+    assert!(one == same && one != other, "{one} {same} {other}");
 }
 
 #[test]
@@ -185,10 +187,10 @@ fn a_sequential_test_stops_once_it_is_decided() {
 fn a_match_that_the_seats_decide_says_so_and_balanced_openings_mend_it() {
     let sandbox = Sandbox::new();
     let players = "champion,nodes=200 rollouts,nodes=200 --game ayo --games 200 --seed 1 --json";
-    let random = sandbox.run(&format!("kboo match {players}"));
+    let random = sandbox.run(&format!("kboo match {players} --unbalanced"));
     assert_has(&random.err, &["The seat decided", "--balanced"]);
-    assert_has(&sandbox.run(&format!("kboo tournament {players}")).ok().err, &["seat decided", "--balanced"]);
-    let balanced = sandbox.run(&format!("kboo match {players} --balanced"));
+    assert_has(&sandbox.run(&format!("kboo tournament {players} --unbalanced")).ok().err, &["seat decided", "--balanced"]);
+    let balanced = sandbox.run(&format!("kboo match {players}"));
     assert!(!balanced.err.contains("seat"), "{}", balanced.err);
     let [random, balanced] = [random, balanced].map(|ran| ran.json());
     assert!(number(&random, "seat_decided_pairs") > 30.0 && number(&balanced, "seat_decided_pairs") < 20.0);

@@ -35,7 +35,9 @@ def _layout(position: Position) -> tuple[int, int, list[Pit], list[tuple[int, in
     table, pits, marks = position.rules.table, [], []
     rows, houses, has_banks = table["rows"], table["houses"], table["capture"] != "steal"
     height, width = rows * (CELL + LINE) + LINE, (houses + 2) * CELL
-    for seeds, (row, column, owner, is_weg, letter) in zip(position.seeds.tolist(), position._holes(), strict=True):
+    for seeds, (row, column, owner, is_weg, letter) in zip(
+        position.seeds.tolist(), position._holes(), strict=True
+    ):
         x, y = (column + 1) * CELL + CELL // 2, (rows - 1 - row) * (CELL + LINE) + CELL // 2 + LINE // 2
         pits.append(Pit(x, y, seeds, owner, is_weg, letter))
     for seat, x in enumerate([width - CELL // 2, CELL // 2]):

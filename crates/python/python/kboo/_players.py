@@ -95,7 +95,9 @@ def opening_positions(
     given = None if openings is None else _given_openings(openings, rules)
     if given is not None and not balanced:
         return given
-    found = _native.openings(rules, given, (games + 1) // 2, balanced is None or bool(balanced), seed, threads)
+    found = _native.openings(
+        rules, given, (games + 1) // 2, balanced is None or bool(balanced), seed, threads
+    )
     if not found:
         raise ValueError("`balanced`: the search finds none even among the openings")
     return found

@@ -57,7 +57,9 @@ export function finding(group) {
   if (hasEnded(group) && isHeld(group)) return "Its networks are playing their tournament.";
   if (!result)
     return group.sweep?.problem ?? "No result yet. The sweep's command plays a tournament after the last run.";
-  return isCovered(group) ? result.verdict : `${result.verdict} That result does not cover all the training in this folder.`;
+  return isCovered(group)
+    ? result.verdict
+    : `${result.verdict} That result does not cover all the training in this folder.`;
 }
 
 /**
