@@ -50,8 +50,9 @@ def lambda_returns(
 ) -> Tensor:
     """The return of each step, for the player who took it.
 
-    A reward is that of the player who acted, but the next value is that of whoever moves next. So `signs` is -1 where
-    the turn passes, 1 where the same player moves again, as after a last seed in Kalah's bank, and 0 where the game ends.
+    A reward is that of the player who acted, but the next value is that of whoever moves next. So `signs`
+    is -1 where the turn passes, 1 where the same player moves again, as after a last seed in Kalah's bank,
+    and 0 where the game ends.
     """
     returns, later, next_values = torch.empty_like(rewards), last_values, last_values
     for step in reversed(range(len(rewards))):
@@ -63,7 +64,7 @@ def lambda_returns(
 def collect(
     envs: kboo.KbooVectorEnv, policy: Policy, seen: Tensor, seats: Tensor
 ) -> tuple[Rollout, Tensor, Tensor]:
-    """Plays on from the observations `seen` by `seats`. Gives the steps, and those two as they are afterwards."""
+    """Plays on from what is `seen` by `seats`. Gives the steps, and those two as they are afterwards."""
     steps = []
     for _ in range(HORIZON):
         masks = torch.from_numpy(envs.action_masks())

@@ -1,4 +1,4 @@
-"""Counts the ARM instructions of one forward pass for each variant of the kernel, from a trace of qemu-user."""
+"""Counts the ARM instructions of a forward pass for each variant of the kernel, from a trace of qemu."""
 
 import argparse
 import os

@@ -107,7 +107,7 @@ fn a_bad_game_in_a_file_of_records_is_named() {
     sandbox.write("games.ogn", format!("{GAMES}\n[Variant \"oware\"]\n\n1. A\n"));
     sandbox.run(&train).refuses(&["replay.records", "games.ogn", "game 3 is one of oware"]);
     sandbox.write("games.ogn", "1. C b *");
-    sandbox.run(&train).refuses(&["no game that was played to its end"]);
+    sandbox.run(&train).refuses(&["no game with moves and a result"]);
     assert!(!sandbox.path("run").exists());
 
     sandbox.write("games.ogn", format!("{GAMES}\n1. C b *\n"));

@@ -188,7 +188,8 @@ fn a_fixed_opponent() {
 fn against_a_weak_opponent_the_value_is_right_for_both_seats() {
     let mean_value = |exploit: bool| {
         let sandbox = Sandbox::new();
-        let config = config(&sandbox, "run", &["selfplay.opponent=random", &format!("selfplay.exploit={exploit}")]);
+        let config =
+            config(&sandbox, "run", &["selfplay.opponent=random", &format!("selfplay.exploit={exploit}")]);
         train(&config, &[]);
         let mut evaluator = Network::load(&config.run.dir).unwrap().evaluator();
         let openings = kboo::arena::random_openings(&config.rules, 200, 1);

@@ -7,7 +7,8 @@ use kboo::{Config, Rules, Trainer};
 
 use crate::support::{Sandbox, assert_has};
 
-const TINY: &str = "game = { houses = 3, seeds = 3 }\nnetwork.hidden = [8]\nselfplay.games = 2\nrating.share = 0
+const TINY: &str =
+    "game = { houses = 3, seeds = 3 }\nnetwork.hidden = [8]\nselfplay.games = 2\nrating.share = 0
 run = { iterations = 70, table_boards = 0, dir = 'run' }";
 
 #[test]
@@ -16,7 +17,8 @@ fn a_run_keeps_a_few_games_from_early_to_late_whatever_its_stops() {
     sandbox.write("c.toml", TINY);
     sandbox.run("trainer --config c.toml").ok();
     let games = Record::parse_all(&sandbox.text("run/games.ogn"), &Rules::default()).unwrap();
-    let iterations: Vec<&str> = games.iter().map(|game| &game.tag("Event").unwrap()["Iteration ".len()..]).collect();
+    let iterations: Vec<&str> =
+        games.iter().map(|game| &game.tag("Event").unwrap()["Iteration ".len()..]).collect();
     assert_eq!(iterations.join(" "), "1 2 3 4 5 6 7 8 10 12 14 16 20 24 28 32 40 48 56 64 70");
     assert!(games.iter().all(|game| game.game().is_over()));
     sandbox.run("kboo replay run/games.ogn").ok();
@@ -25,7 +27,11 @@ fn a_run_keeps_a_few_games_from_early_to_late_whatever_its_stops() {
     config.run.dir = sandbox.path("parts");
     for stop in [3, 20, 0] {
         let go_on = |iteration: kboo::train::Iteration| {
-            if iteration.metrics().iteration == stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if iteration.metrics().iteration == stop {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         };
         Trainer::new(config.clone()).unwrap().train_with(go_on).unwrap();
     }
@@ -38,8 +44,10 @@ fn a_suite_lists_the_mistakes() {
     let score = sandbox.run("kboo suite score kboo --player champion,nodes=0 --json").json();
     let mistakes = score["mistakes"].as_array().unwrap();
     assert_eq!(score["errors"], mistakes.len());
-    let [position, played, best] = ["position", "played", "best"].map(|key| mistakes[0][key].as_str().unwrap());
-    let seen = sandbox.run(&format!("kboo analyze --player champion,nodes=0 --position {position} --json")).json();
+    let [position, played, best] =
+        ["position", "played", "best"].map(|key| mistakes[0][key].as_str().unwrap());
+    let seen =
+        sandbox.run(&format!("kboo analyze --player champion,nodes=0 --position {position} --json")).json();
     assert!(seen["choice"] == played && !best.is_empty() && !best.contains(played), "{}", mistakes[0]);
     sandbox.run("kboo suite score kboo --player champion,nodes=0 --mistakes 2").says(&["2 of its", position]);
 }
@@ -54,7 +62,10 @@ fn analyze_sets_players_side_by_side() {
         assert_eq!(both["players"][0], analyze("--player champion,nodes=50 --json").json());
         assert_eq!(both["players"][1], analyze("--player greedy --json").json());
         let shown = analyze("--player champion,nodes=50 --player greedy").ok().out;
-        assert!(shown.lines().any(|line| line.contains("champion,nodes=50") && line.contains("greedy")), "{shown}");
+        assert!(
+            shown.lines().any(|line| line.contains("champion,nodes=50") && line.contains("greedy")),
+            "{shown}"
+        );
         assert_eq!(shown.matches("% *").count(), 2);
     }
 }
@@ -84,7 +95,13 @@ fn info_tells_every_kind_of_file_by_its_contents() {
         assert!(found["parent"].is_null() && found.get("elo").is_some());
     }
     let run = info("run").json();
-    assert!(run["seed"] == 4 && run["iteration"] == 2 && run["elo"].is_number() && run["architecture"]["hidden"][0] == 8, "{run}");
+    assert!(
+        run["seed"] == 4
+            && run["iteration"] == 2
+            && run["elo"].is_number()
+            && run["architecture"]["hidden"][0] == 8,
+        "{run}"
+    );
     assert_has(info("sweep").json()["verdict"].as_str().unwrap(), &["leads"]);
 
     sandbox.copy_in("tests/stored/run-1/latest.safetensors", "old.safetensors");

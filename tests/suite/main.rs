@@ -20,6 +20,7 @@ mod looking_inside;
 mod outside;
 mod own_model;
 mod pinned;
+mod players_files;
 mod playing;
 mod proofs;
 mod ratings;

@@ -50,15 +50,22 @@ fn separate_runs_of_ones_own_rules_are_on_one_readable_scale() {
     sandbox.write("c.toml", OWN_RULES);
     let train = "trainer --config c.toml --set rating.share=0.3";
     sandbox.run(&format!("{train} --set run.iterations=120 --set run.dir=long")).ok();
-    sandbox.run(&format!("{train} --set run.iterations=20 --set run.dir=short --seed 2 --set rating.ladder=long")).ok();
+    sandbox
+        .run(&format!(
+            "{train} --set run.iterations=20 --set run.dir=short --seed 2 --set rating.ladder=long"
+        ))
+        .ok();
     let [long, short] = ["long", "short"].map(|run| last_line(&sandbox, run));
     assert!(long["elo_scale"] == short["elo_scale"] && number(&long, "elo_error") < 50.0, "{long}");
-    let errors: Vec<f64> = sandbox.metrics("long").iter().filter_map(|line| line["elo_error"].as_f64()).collect();
+    let errors: Vec<f64> =
+        sandbox.metrics("long").iter().filter_map(|line| line["elo_error"].as_f64()).collect();
     assert!(errors.len() > 5 && errors.iter().all(|&error| error <= 150.0), "{errors:?}");
 
     let lead = sandbox.run("kboo match long,nodes=16 short,nodes=16 --games 1000 --seed 1 --json").json();
-    let (elo, error) =
-        (number(&long, "elo") - number(&short, "elo"), number(&long, "elo_error").hypot(number(&short, "elo_error")));
+    let (elo, error) = (
+        number(&long, "elo") - number(&short, "elo"),
+        number(&long, "elo_error").hypot(number(&short, "elo_error")),
+    );
     assert_agree(&lead, &json!({ "elo": elo, "elo_low": elo - error, "elo_high": elo + error }));
 
     let rate = |words: &str| sandbox.run(&format!("kboo rate {words} --games 400 --seed 1 --json"));
@@ -68,7 +75,9 @@ fn separate_runs_of_ones_own_rules_are_on_one_readable_scale() {
     }
     rate("greedy --ladder long --game oware").refuses(&["long", "oware"]);
     rate("greedy --ladder nowhere").refuses(&["nowhere", "not the folder of a run"]);
-    sandbox.run(&format!("{train} --set run.dir=odd --set rating.ladder=long --set game.seeds=2")).refuses(&["run in long"]);
+    sandbox
+        .run(&format!("{train} --set run.dir=odd --set rating.ladder=long --set game.seeds=2"))
+        .refuses(&["run in long"]);
     assert!(!sandbox.path("odd").exists());
 }
 
@@ -79,10 +88,15 @@ fn a_stored_ladder_still_rates_players_and_new_runs() {
     for player in ["old,nodes=16", "greedy --ladder old"] {
         let rating = sandbox.run(&format!("kboo rate {player} --seed 1 --json")).json();
         assert_eq!(rating["scale"], "ladder-7b51dc0a");
-        assert!(player != "greedy --ladder old" || (number(&rating, "elo_low")..number(&rating, "elo_high")).contains(&0.0));
+        assert!(
+            player != "greedy --ladder old"
+                || (number(&rating, "elo_low")..number(&rating, "elo_high")).contains(&0.0)
+        );
     }
     sandbox.copy_in("tests/stored/run-3/config.toml", "c.toml");
-    sandbox.run("trainer --config c.toml --set run.dir=new --set rating.ladder=old --set rating.share=0.5").ok();
+    sandbox
+        .run("trainer --config c.toml --set run.dir=new --set rating.ladder=old --set rating.share=0.5")
+        .ok();
     assert_eq!(last_line(&sandbox, "new")["elo_scale"], "ladder-7b51dc0a");
 }
 
@@ -160,10 +174,13 @@ fn a_rating_tells_of_games_that_it_could_not_play() {
 #[test]
 fn a_scale_is_named_by_its_rules_however_they_are_written() {
     let sandbox = Sandbox::new();
-    let [one, same, other] = ["houses = 3", "preset = 'kboo', houses = 3, seeds = 4", "houses = 3, move_limit = 900"].map(|table| {
-        sandbox.write("game.toml", format!("game = {{ {table} }}"));
-        sandbox.run("kboo rate greedy --game game.toml --games 20 --json").json()["scale"].clone()
-    });
+    let [one, same, other] =
+        ["houses = 3", "preset = 'kboo', houses = 3, seeds = 4", "houses = 3, move_limit = 900"].map(
+            |table| {
+                sandbox.write("game.toml", format!("game = {{ {table} }}"));
+                sandbox.run("kboo rate greedy --game game.toml --games 20 --json").json()["scale"].clone()
+            },
+        );
     assert!(one == same && one != other, "{one} {same} {other}");
 }
 
@@ -189,7 +206,10 @@ fn a_match_that_the_seats_decide_says_so_and_balanced_openings_mend_it() {
     let players = "champion,nodes=200 rollouts,nodes=200 --game ayo --games 200 --seed 1 --json";
     let random = sandbox.run(&format!("kboo match {players} --unbalanced"));
     assert_has(&random.err, &["The seat decided", "--balanced"]);
-    assert_has(&sandbox.run(&format!("kboo tournament {players} --unbalanced")).ok().err, &["seat decided", "--balanced"]);
+    assert_has(
+        &sandbox.run(&format!("kboo tournament {players} --unbalanced")).ok().err,
+        &["seat decided", "--balanced"],
+    );
     let balanced = sandbox.run(&format!("kboo match {players}"));
     assert!(!balanced.err.contains("seat"), "{}", balanced.err);
     let [random, balanced] = [random, balanced].map(|ran| ran.json());

@@ -34,7 +34,10 @@ fn its_runs_share_a_scale_and_its_files_hold_their_means() {
     assert!(low < elo && elo < high && (elo - mean).abs() < 1e-6, "{end} against {mean}");
 
     let points = sandbox.text("out/sweep.csv");
-    assert!(points.starts_with("kind,setting,seed,seconds,simulations,elo,elo_low,elo_high,scale,network.hidden\n"));
+    assert!(
+        points
+            .starts_with("kind,setting,seed,seconds,simulations,elo,elo_low,elo_high,scale,network.hidden\n")
+    );
     assert_has(
         &points,
         &[
@@ -124,19 +127,33 @@ fn a_first_network_is_swept_against_none() {
 fn it_tells_each_difference_and_each_keys_effect_and_has_a_row_for_each_run() {
     let sandbox = sandbox();
     let keys = "--sweep learner.learning_rate=0,0.01 --sweep network.hidden=[16],[16,8] --set rating.share=0";
-    sandbox.run(&format!("trainer --config c.toml {keys} --games 60 --think nodes=0")).says(&["Main effects", "Welch"]);
+    sandbox
+        .run(&format!("trainer --config c.toml {keys} --games 60 --think nodes=0"))
+        .says(&["Main effects", "Welch"]);
     let saved = saved(&sandbox);
-    let elo = |name: &Value| saved["table"].as_array().unwrap().iter().find(|row| row["player"] == *name).unwrap()["elo"].as_f64().unwrap();
+    let elo = |name: &Value| {
+        saved["table"].as_array().unwrap().iter().find(|row| row["player"] == *name).unwrap()["elo"]
+            .as_f64()
+            .unwrap()
+    };
     let differences = saved["differences"].as_array().unwrap();
     assert_eq!(differences.len(), 6);
     for difference in differences {
         assert_eq!(difference["elo"], elo(&difference["first"]) - elo(&difference["second"]));
     }
     let effect = &saved["effects"][0];
-    assert!(effect["key"] == "learner.learning_rate" && effect["first"] == "0.01" && effect["elo_low"].as_f64() > Some(0.0), "{effect}");
+    assert!(
+        effect["key"] == "learner.learning_rate"
+            && effect["first"] == "0.01"
+            && effect["elo_low"].as_f64() > Some(0.0),
+        "{effect}"
+    );
     assert_has(&sandbox.text("out/sweep.html"), &["Main effects", saved["verdict"].as_str().unwrap()]);
 
     let runs = sandbox.text("out/sweep-runs.csv");
     assert!(runs.starts_with("learner.learning_rate,network.hidden,seed,elo,") && runs.lines().count() == 13);
-    assert_has(&runs, &[&format!("\n0.01,\"[16,8]\",3,{:.1},", saved["settings"][3]["runs"][2]["elo"].as_f64().unwrap())]);
+    assert_has(
+        &runs,
+        &[&format!("\n0.01,\"[16,8]\",3,{:.1},", saved["settings"][3]["runs"][2]["elo"].as_f64().unwrap())],
+    );
 }

@@ -21,7 +21,9 @@ pub use levels::review::{Judge, Judgement, Review};
 pub use levels::{DEFAULT_SIMULATIONS, Estimate, HIGHEST_LEVEL, LEVELS, Levels};
 pub use matches::balance::{balanced_openings, even_openings};
 pub use matches::game::{MatchEnding, MatchGame};
-pub use matches::openings::{Opening, openings_until, parse_openings, random_openings, read_openings};
+pub use matches::openings::{
+    Opening, openings_until, parse_openings, random_openings, read_openings, shuffle_openings,
+};
 pub use matches::pairs::PairStatistics;
 pub use matches::sprt::{Sprt, SprtVerdict};
 pub use matches::summary::{Summary, mean_and_interval, score_interval};

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use kboo_arena::PlayerSpec;
 use kboo_arena::{
     Builtin, BuiltinAgent, Opening, balanced_openings, even_openings, openings_until,
-    read_openings as read_file,
+    read_openings as read_file, shuffle_openings,
 };
 use kboo_rules::Game;
 use kboo_util::{Result, Stop};
@@ -91,36 +91,46 @@ impl Player {
     }
 }
 
-/// The positions from which `kboo match` with this seed plays so many pairs of games: even ones among those `given`,
-/// or else random ones.
+/// The positions from which `kboo match` with this seed plays so many pairs of games: some of those `given`, or else
+/// random ones.
 #[pyfunction]
 pub fn openings(
     py: Python,
     game: Rules,
-    given: Option<Vec<Position>>,
+    mut given: Option<Vec<Position>>,
     count: usize,
     balanced: bool,
     seed: u64,
     threads: Option<Whole>,
 ) -> PyResult<Vec<Position>> {
-    let position =
-        |opening: Opening| Position::at(&game, opening.start).play(&kboo_rules::letters(&opening.moves));
+    given.iter_mut().filter(|book| book.len() > count).for_each(|book| shuffle_openings(book, seed));
+    if let Some(book) = given.take_if(|_| !balanced) {
+        return Ok(book);
+    }
     on_threads(py, threads, |stop| {
         let openings = match given.map(as_openings) {
             Some(given) => even_openings(game.get(), given.into_iter(), count, stop, |_| ())?,
             None if balanced => balanced_openings(game.get(), count, seed, stop, |_| ())?,
             None => openings_until(game.get(), count, seed, stop),
         };
-        Ok(openings.into_iter().take_while(|_| !stop.is_requested()).map(position).collect())
+        Ok(openings
+            .into_iter()
+            .take_while(|_| !stop.is_requested())
+            .map(|opening| position_after(&game, opening))
+            .collect())
     })?
 }
 
 /// The positions of a file such as `kboo match --openings` takes.
 #[pyfunction]
 pub fn read_openings(game: Rules, path: PathBuf) -> PyResult<Vec<Position>> {
-    Ok(read_file(game.get(), &path)
+    read_file(game.get(), &path)
         .map_err(raise)?
-        .iter()
-        .map(|opening| Position::at(&game, opening.start))
-        .collect())
+        .into_iter()
+        .map(|opening| position_after(&game, opening))
+        .collect()
+}
+
+fn position_after(rules: &Rules, opening: Opening) -> PyResult<Position> {
+    Position::at(rules, opening.start).play(&kboo_rules::letters(&opening.moves))
 }

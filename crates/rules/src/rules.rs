@@ -62,6 +62,22 @@ impl Rules {
         Self::with_changes(find_preset(name)?, "", &[])
     }
 
+    /// Reads rules as they print: `oware`, or `kalah { houses = 3 }`.
+    ///
+    /// # Errors
+    /// Those of [`Rules::from_toml`].
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        let Some((name, table)) = text.split_once('{') else { return Self::preset(text) };
+        let mut settings = parse_settings(&format!("game = {{{table}"), "the rules").map_err(bad_rules)?;
+        if settings.iter().any(|setting| setting.key == "game.preset") {
+            return Err(Error::Rules(
+                "the rules name their preset before the braces, and not within".to_owned(),
+            ));
+        }
+        settings.iter_mut().for_each(|setting| "the rules".clone_into(&mut setting.place));
+        Self::with_changes(find_preset(name)?, "game.", &settings)
+    }
+
     /// Reads a flat TOML table: `preset` (default `kboo`), and any options that override it.
     ///
     /// # Errors
@@ -70,9 +86,9 @@ impl Rules {
         Self::from_settings("", &parse_settings(text, "rules").map_err(bad_rules)?)
     }
 
-    fn with_changes(preset: &'static Preset, prefix: &str, settings: &[Setting]) -> Result<Self, Error> {
+    fn with_changes((preset, changes): Named, prefix: &str, settings: &[Setting]) -> Result<Self, Error> {
         let start = options_of(preset);
-        let mut options = start.clone();
+        let mut options = changed(start.clone(), changes);
         for setting in settings {
             let key = setting.key.strip_prefix(prefix).unwrap_or_default();
             if key != "preset" && !options.set(key, setting).map_err(bad_rules)? {
@@ -186,7 +202,7 @@ impl FromSettings for Rules {
     type Error = Error;
 
     fn from_settings(prefix: &str, settings: &[Setting]) -> Result<Self, Error> {
-        let mut preset = &PRESETS[0];
+        let mut preset: Named = (&PRESETS[0], &[]);
         for setting in settings.iter().filter(|setting| setting.key.strip_prefix(prefix) == Some("preset")) {
             preset = find_preset(&setting.text().map_err(bad_rules)?)
                 .map_err(|error| Error::Rules(format!("{}: {error}", setting.place)))?;
@@ -200,7 +216,10 @@ impl FromSettings for Rules {
     }
 }
 
-fn find_preset(name: &str) -> Result<&'static Preset, Error> {
+/// A preset, and the changes that a game's name adds to it.
+type Named = (&'static Preset, &'static [&'static str]);
+
+fn find_preset(name: &str) -> Result<Named, Error> {
     presets::find(name).ok_or_else(|| {
         let names: Vec<&str> = Rules::preset_names().collect();
         Error::Rules(format!("unknown game `{}`; {}", excerpt(name), suggestion(name, &names)))
@@ -208,10 +227,12 @@ fn find_preset(name: &str) -> Result<&'static Preset, Error> {
 }
 
 fn options_of(preset: &Preset) -> Options {
-    let mut options = Options::base();
-    for change in preset.changes {
-        let applied =
-            parse_override(change, preset.name).and_then(|change| options.set(&change.key, &change));
+    changed(Options::base(), preset.changes)
+}
+
+fn changed(mut options: Options, changes: &[&str]) -> Options {
+    for change in changes {
+        let applied = parse_override(change, "a preset").and_then(|change| options.set(&change.key, &change));
         assert_eq!(applied, Ok(true), "presets hold only valid options");
     }
     options

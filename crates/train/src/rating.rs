@@ -21,20 +21,21 @@ const SPACING: u64 = 12;
 /// of a run does not.
 const LEAST_PAIRS: f64 = 16.0;
 const MOST_PAIRS: f64 = 1000.0;
-const AIMED: f64 = 105.0;
+const AIMED: f64 = 115.0;
 /// A rating whose interval reaches further than this says nothing, and is left out unless it is the last.
 const WIDEST: f64 = 150.0;
 /// The share of what is earned that is kept for the run's last rating, and that while its interval would be wider than
 /// ± [`AIMED_AT_LAST`].
-const RESERVED: [f64; 2] = [0.25, 0.55];
+const RESERVED: [f64; 2] = [0.25, 0.5];
 const AIMED_AT_LAST: f64 = 30.0;
 /// Rating a scale's own references may take this share of all that a run will earn, and at least so many simulations.
-const FOR_REFERENCES: f64 = 0.9;
+const FOR_REFERENCES: f64 = 0.55;
 const LEAST_FOR_REFERENCES: f64 = 1e6;
 /// The match against a run's parent gets as many games as this share of the last rating's budget would pay for.
 const FOR_PARENT: f64 = 0.5;
-/// What a move costs besides its search, in simulations.
+/// What a move costs besides its search, and a game besides its moves, in simulations.
 const MOVE_COST: f64 = 3.0;
+const GAME_COST: f64 = 150.0;
 
 /// What came of an iteration's chance to be rated.
 #[derive(Clone, Debug, PartialEq)]
@@ -115,7 +116,9 @@ impl Rater {
     ) -> Result<Rated> {
         let RatingContext { config, scale, parent, deadline, gauge, simulation_cost } = *context;
         let (simulations, is_last) = (config.rating.simulations, now.progress(config) >= 1.0);
-        let pair_cost = |opponents: f64| now.game_length * (simulations as f64 + opponents + 2.0 * MOVE_COST);
+        let pair_cost = |opponents: f64| {
+            now.game_length * (simulations as f64 + opponents + 2.0 * MOVE_COST) + 2.0 * GAME_COST
+        };
         let even_pair = pair_cost(simulations as f64);
         let Some(budget) = self.ledger.withdraw(config, [before, now], simulation_cost, even_pair) else {
             return Ok(Rated::NotDue);

@@ -63,12 +63,12 @@ impl Records {
         let path = path.display();
         if games.is_empty() {
             return Err(Error::Input(format!(
-                "`replay.records`: {path} holds no game that was played to its end"
+                "`replay.records`: {path} holds no game with moves and a result"
             )));
         } else if let Some(first) = useless.first() {
             let (count, all) = (useless.len(), useless.len() + games.len());
             notices.push(format!(
-                "{path}: games that were not played to their end have no result to learn, and are left out. \
+                "{path}: games that have no result, or no move, are left out. \
                  That is {count} of {all}, and the first is game {first}."
             ));
         }
@@ -131,17 +131,23 @@ fn read(path: &Path, rules: &Rules, notices: &mut Vec<String>) -> Result<Vec<(Re
 }
 
 /// A game whose targets are the moves that were played and its result, unless it has no result or no move.
+/// A game that was lost on time, or by another forfeit, teaches only its moves.
 fn as_played(record: &Record, reward: Reward) -> Option<PlayedGame> {
-    let (rules, score) = (record.rules(), record.game().score().filter(|_| !record.moves().is_empty())?);
+    let (rules, score) = (record.rules(), record.score().filter(|_| !record.moves().is_empty())?);
     let start = Some(record.start()).filter(|start| *start != rules.start());
     let (mut played, mut game) = (PlayedGame { start, ..PlayedGame::default() }, record.game_after(0));
+    let is_forfeited = record.is_forfeited();
     for &hole in record.moves() {
         let action = game.action_of(hole)?;
         played.actions.push(action as u8);
         played
             .policies
             .extend((0..rules.action_count()).map(|other| if other == action { u8::MAX } else { 0 }));
-        played.values.push(reward.of(rules, score.margin(game.mover())));
+        played.values.push(if is_forfeited {
+            f32::NAN
+        } else {
+            reward.of(rules, score.margin(game.mover()))
+        });
         game.play(hole).ok()?;
     }
     Some(played)

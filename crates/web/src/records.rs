@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::limits;
 use crate::refusal::Refusal;
 use crate::runs::Runs;
-use crate::setup::{Setup, parse_rules};
+use crate::setup::Setup;
 
 /// A record has no use for more.
 const MOST_TAGS: usize = 1_000;
@@ -18,7 +18,7 @@ const SAMPLE_MEGABYTES: u64 = 4;
 /// Their texts together are the whole file. A game that cannot be read has an `error`.
 pub fn open(body: &[u8]) -> Result<Value, Refusal> {
     let (rules, bytes) = body.split_at(body.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1));
-    games_in(&kboo_util::decode(bytes), &parse_rules(&String::from_utf8_lossy(rules))?)
+    games_in(&kboo_util::decode(bytes), &Rules::parse(&String::from_utf8_lossy(rules))?)
 }
 
 /// The same for the sample of a run's games.
@@ -77,7 +77,7 @@ pub struct Source {
 
 impl Source {
     fn read(&self) -> Result<(std::ops::Range<usize>, Record), Refusal> {
-        let entry = Record::parse_each(&self.text, &parse_rules(&self.rules)?)?.into_iter().next();
+        let entry = Record::parse_each(&self.text, &Rules::parse(&self.rules)?)?.into_iter().next();
         let RecordEntry { span, record, .. } = entry.ok_or_else(|| Refusal::bad("there is no game in it"))?;
         Ok((span, record?))
     }

@@ -1,7 +1,6 @@
 //! A game as a request names it.
 
 use kboo_rules::{Game, Record, Rules};
-use kboo_util::{FromSettings, parse_settings};
 use serde::{Deserialize, Serialize};
 
 use crate::limits;
@@ -29,7 +28,7 @@ impl Setup {
 
     pub fn record(&self) -> Result<Record, Refusal> {
         limits::check_moves(self.moves.len())?;
-        let rules = parse_rules(&self.rules)?;
+        let rules = Rules::parse(&self.rules)?;
         let start = if self.position.trim().is_empty() {
             rules.start()
         } else {
@@ -38,17 +37,4 @@ impl Setup {
         let moves = Game::from_position(&rules, start).play_moves(&self.moves)?;
         Ok(Record::new(&rules, start, moves)?)
     }
-}
-
-/// Reads rules as they print.
-pub fn parse_rules(text: &str) -> Result<Rules, Refusal> {
-    let (name, changes) = text.split_at(text.find('{').unwrap_or(text.len()));
-    let preset = Rules::preset(name.trim())?;
-    if changes.is_empty() {
-        return Ok(preset);
-    }
-    let mut settings = parse_settings(&format!("game.preset = '{}'", preset.preset_name()), "the rules")?;
-    settings.extend(parse_settings(&format!("game = {changes}"), "the rules")?);
-    settings.iter_mut().for_each(|setting| "the rules".clone_into(&mut setting.place));
-    Ok(Rules::from_settings("game.", &settings)?)
 }

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use kboo_rules::{Game, Hole, Position, Rules};
+use kboo_rules::{Game, Hole, Position, Record, Rules};
 use kboo_util::random::derive;
 use kboo_util::{Error, Result, Stop, read_text};
-use rand::seq::IteratorRandom;
+use rand::seq::{IteratorRandom, SliceRandom};
 
 use crate::uci::position_and_moves;
 
@@ -89,13 +89,37 @@ fn draw_openings(rules: &Rules, seed: u64) -> impl Iterator<Item = (Opening, boo
 }
 
 /// Reads a file with an opening on each line: a position or `startpos`, and then perhaps `moves` and their letters.
-/// Empty lines and `#` comments are skipped.
+/// Empty lines and `#` comments are skipped. It may also be a file of records, whose games are unfinished.
 pub fn read_openings(rules: &Rules, path: &Path) -> Result<Vec<Opening>> {
     parse_openings(rules, &read_text(path, MAX_MEGABYTES)?, &path.display().to_string())
 }
 
 /// The same for the text of such a file, which errors call `source`.
 pub fn parse_openings(rules: &Rules, text: &str, source: &str) -> Result<Vec<Opening>> {
+    let is_of_records =
+        |line: &str| ["[", "1.", "{", ";"].iter().any(|start| line.trim_start().starts_with(start));
+    if !text.lines().any(is_of_records) {
+        return of_lines(rules, text, source);
+    }
+    let opening = |(record, number): (Record, usize)| {
+        record.rules().check_same(rules, format_args!("{source}, game {number}"))?;
+        if record.game().is_over() {
+            return Err(Error::Input(format!("{source}, game {number}: the game is already over")));
+        }
+        Ok(Opening::new(record.start(), record.moves().to_vec()))
+    };
+    let records =
+        Record::parse_all(text, rules).map_err(|error| Error::Input(format!("{source}: {error}")))?;
+    let openings: Vec<Opening> = records.into_iter().zip(1..).map(opening).collect::<Result<_>>()?;
+    if openings.is_empty() { of_lines(rules, "", source) } else { Ok(openings) }
+}
+
+/// Puts a book in an order that the seed decides. Books are often sorted, so their first openings are no fair sample.
+pub fn shuffle_openings<T>(book: &mut [T], seed: u64) {
+    book.shuffle(&mut derive(seed, "book", &[]));
+}
+
+fn of_lines(rules: &Rules, text: &str, source: &str) -> Result<Vec<Opening>> {
     let mut openings = Vec::new();
     for (line, number) in text.lines().zip(1..) {
         // A spreadsheet may put quotes round a line, and separators after it.

@@ -4,7 +4,6 @@
 //! Each plays a fixed set of games against the one below, so its rating is the same wherever it is worked out. That is
 //! done when a player first comes near it.
 
-use std::f64::consts::FRAC_1_SQRT_2;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use kboo_rules::Rules;
@@ -133,8 +132,8 @@ impl Derived {
             .stop_on(stop);
         let games = plan.play().ok().filter(|_| !stop.is_requested())?;
         let step = fit_ratings(2, &[Pairing::new([1, 0], PairStatistics::of(&games))], Zero::First)[1];
-        // The steps further below move all ratings alike. This one's error is shared between its two ends.
-        let (elo, error) = (below.elo + step.elo.round(), (FRAC_1_SQRT_2 * step.error).round());
+        // These ratings define the scale, and are the same for all who are rated on it. So they have no error.
+        let (elo, error) = (below.elo + step.elo.round(), 0.0);
         Some((Reference { player, simulations: work as f64 / WORK_PER_SIMULATION, elo, error }, spent))
     }
 }

@@ -38,6 +38,8 @@ pub enum Command {
     Stop,
     /// `quit`
     Quit,
+    /// `debug` or `register`, which change nothing, and why.
+    Idle(&'static str),
     /// Anything else, and what is wrong with it.
     Faulty(String),
 }
@@ -61,7 +63,25 @@ pub struct Go {
     pub is_infinite: bool,
     /// On the opponent's time, until `stop`. After `ponderhit` the other limits apply.
     pub ponders: bool,
+    /// The only moves to choose from, if there are any.
+    pub search_moves: Vec<String>,
+    /// What it asks for in vain.
+    pub ignored: Vec<String>,
 }
+
+const COMMANDS: [&str; 11] = [
+    "uci",
+    "debug",
+    "isready",
+    "setoption",
+    "register",
+    "ucinewgame",
+    "position",
+    "go",
+    "stop",
+    "ponderhit",
+    "quit",
+];
 
 /// On a clock that has to last the whole game, a move gets this share of the time left, and the increment.
 const MOVES_TO_GO: u64 = 30;
@@ -86,7 +106,9 @@ impl Command {
     /// Gives `None` for a line that asks for nothing.
     pub fn parse(line: &str) -> Option<Self> {
         let words: Vec<&str> = line.split_whitespace().collect();
-        let (name, words) = words.split_first()?;
+        // UCI asks that unknown words before a command be skipped.
+        let first = words.iter().position(|word| COMMANDS.contains(&&*word.to_lowercase())).unwrap_or(0);
+        let (name, words) = words[first..].split_first()?;
         Some(match name.to_lowercase().as_str() {
             "uci" => Self::Uci,
             "isready" => Self::IsReady,
@@ -95,12 +117,14 @@ impl Command {
                 let (position, moves) = position_and_moves(words);
                 Self::Position { position, moves }
             }
-            "setoption" => parse_option(line),
+            "setoption" => parse_option(&line[name.as_ptr().addr() - line.as_ptr().addr()..]),
             "ponderhit" => Self::PonderHit,
             "go" => Self::Go(parse_go(words)),
             "stop" => Self::Stop,
             "quit" => Self::Quit,
-            "debug" => return None,
+            "debug" if words.first().is_some_and(|word| word.eq_ignore_ascii_case("off")) => return None,
+            "debug" => Self::Idle("kboo has no further output for debugging"),
+            "register" => Self::Idle("kboo needs no registration"),
             _ => Self::Faulty(format!("unknown command `{}`", excerpt(name))),
         })
     }
@@ -143,7 +167,9 @@ fn parse_option(line: &str) -> Command {
 
 fn parse_go(words: &[&str]) -> Result<Go, String> {
     let (mut go, mut words) = (Go::default(), words.iter());
+    let mut lists_moves = false;
     while let Some(&word) = words.next() {
+        let follows_moves = std::mem::take(&mut lists_moves);
         let mut number = || {
             let number = words.next().and_then(|number| number.parse::<i64>().ok());
             // A clock that has run out is sent as a negative time.
@@ -159,8 +185,13 @@ fn parse_go(words: &[&str]) -> Result<Go, String> {
             "depth" => go.depth = Some(number()?),
             "ponder" => go.ponders = true,
             "infinite" => go.is_infinite = true,
-            // UCI asks that what is not understood be skipped.
-            _ => {}
+            "mate" => go.ignored.push(format!("mate {}", number()?)),
+            "searchmoves" => lists_moves = true,
+            _ if follows_moves => {
+                go.search_moves.push(word.to_owned());
+                lists_moves = true;
+            }
+            _ => go.ignored.push(excerpt(word).to_string()),
         }
     }
     Ok(go)

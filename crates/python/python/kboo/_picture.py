@@ -31,7 +31,7 @@ class Pit(NamedTuple):
 
 
 def _layout(position: Position) -> tuple[int, int, list[Pit], list[tuple[int, int, int]]]:
-    """The board's width and height, its pits with South's below, and the place and seat of the mover's mark."""
+    """The width, the height, the pits with South's below, and the place and seat of the mover's mark."""
     table, pits, marks = position.rules.table, [], []
     rows, houses, has_banks = table["rows"], table["houses"], table["capture"] != "steal"
     height, width = rows * (CELL + LINE) + LINE, (houses + 2) * CELL

@@ -91,12 +91,11 @@ def takes(function: Callable[..., Any], count: int) -> bool:
 def opening_positions(
     openings: Openings | None, balanced: bool | None, rules: Rules, games: int, seed: int, threads: int | None
 ) -> list[Position]:
-    """The openings for the pairs of games. Unless `balanced` says otherwise, only random ones are balanced."""
+    """The openings for the pairs of games. By default, only random ones are balanced."""
     given = None if openings is None else _given_openings(openings, rules)
-    if given is not None and not balanced:
-        return given
+    is_balanced = given is None if balanced is None else bool(balanced)
     found = _native.openings(
-        rules, given, (games + 1) // 2, balanced is None or bool(balanced), seed, threads
+        rules, given, (games + 1) // 2, is_balanced, seed, threads
     )
     if not found:
         raise ValueError("`balanced`: the search finds none even among the openings")

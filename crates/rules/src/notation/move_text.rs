@@ -15,8 +15,19 @@ impl Rules {
     pub(crate) fn numbers_holes(&self) -> bool {
         let options = self.options();
         matches!(options.capture, Capture::Even | Capture::Tuzdyk)
-            && (options.rows, options.rounds) == (2, 1)
+            && self.has_two_fixed_rows()
             && options.houses <= 9
+    }
+
+    /// Whether each player keeps one row for the whole game.
+    pub(crate) fn has_two_fixed_rows(&self) -> bool {
+        (self.options().rows, self.options().rounds) == (2, 1)
+    }
+
+    /// A hole as a square of chess: `a1` is South's first, and `a2` lies across from it.
+    fn square_of(&self, hole: Hole) -> String {
+        let (row, column) = self.place(hole);
+        format!("{}{}", char::from(b'a' + column as u8), row + 1)
     }
 }
 
@@ -26,6 +37,8 @@ pub(crate) enum WrittenMove<'a> {
     Letter(char),
     /// The number of the hole lifted, and perhaps that of the hole where the last seed falls.
     Numbers(&'a str),
+    /// The squares of the same two holes, as in `c1f2`.
+    Squares(&'a str),
 }
 
 impl<'a> WrittenMove<'a> {
@@ -41,12 +54,13 @@ impl Game {
     ///
     /// Where holes [have numbers](Rules::number_of), a move may also be the number of the mover's hole, or that and
     /// the number of the hole where the last seed falls. So in toguz kumalak `Ib`, `9 2` and `1. 98 (10) 22` are the same.
+    /// Any move may also be the squares of those two holes, as in `c1f2`, and have a move number before it.
     ///
     /// # Errors
     /// If one of them is illegal. None is made then.
     pub fn play_moves(&mut self, letters: &str) -> Result<Vec<Hole>, Error> {
-        let written = if self.rules().numbers_holes() && letters.contains(|c: char| c.is_ascii_digit()) {
-            numbered_moves(letters)?
+        let written = if letters.contains(|c: char| c.is_ascii_digit()) {
+            numbered_moves(letters, self.rules().numbers_holes())?
         } else {
             letters.chars().filter(|&c| !c.is_whitespace() && c != ',').map(WrittenMove::Letter).collect()
         };
@@ -64,6 +78,7 @@ impl Game {
     pub(crate) fn read_move(&self, written: WrittenMove) -> Result<Hole, Error> {
         let digits = match written {
             WrittenMove::Letter(letter) => return self.parse_legal(letter),
+            WrittenMove::Squares(squares) => return self.read_squares(squares),
             WrittenMove::Numbers(digits) => digits,
         };
         let mut numbers = digits.bytes().map(|digit| Some(usize::from(digit - b'0')));
@@ -79,8 +94,7 @@ impl Game {
             });
         };
         let Some(stated_end) = stated_end else { return Ok(hole) };
-        let last = self.clone().play_turn(hole)?.laps.last().and_then(|lap| lap.last);
-        let end = last.and_then(|last| self.rules().number_of(last));
+        let end = self.last_hole(hole)?.and_then(|last| self.rules().number_of(last));
         if end == stated_end {
             return Ok(hole);
         }
@@ -92,14 +106,33 @@ impl Game {
             end.map_or("the bank".to_owned(), |number| format!("a hole {number}")),
         )))
     }
+
+    fn read_squares(&self, squares: &str) -> Result<Hole, Error> {
+        let (rules, (lifted, stated_end)) = (self.rules(), squares.split_at(2));
+        let hole = self.legal_moves().find(|&hole| rules.square_of(hole) == lifted);
+        let hole = hole.ok_or_else(|| self.illegal(format!("`{squares}`")))?;
+        match self.last_hole(hole)?.map(|last| rules.square_of(last)) {
+            Some(end) if end != stated_end => Err(Error::Move(format!(
+                "`{squares}` does not fit {}, where the last seed from {lifted} falls in {end}",
+                self.position_text()
+            ))),
+            _ => Ok(hole),
+        }
+    }
+
+    /// Where a move's last seed falls, unless that is the bank.
+    fn last_hole(&self, lifted: Hole) -> Result<Option<Hole>, Error> {
+        Ok(self.clone().play_turn(lifted)?.laps.last().and_then(|lap| lap.last))
+    }
 }
 
-fn numbered_moves(text: &str) -> Result<Vec<WrittenMove<'_>>, Error> {
+fn numbered_moves(text: &str, reads_digits: bool) -> Result<Vec<WrittenMove<'_>>, Error> {
     let (mut tokens, mut moves) = (Tokens::new(text), Vec::new());
     while let Some(token) = tokens.next() {
         match token.map_err(Error::Move)? {
             Token::Letter(letter) => moves.push(WrittenMove::Letter(letter)),
-            Token::Digits(digits) => moves.extend(WrittenMove::in_digits(digits)),
+            Token::Digits(digits) if reads_digits => moves.extend(WrittenMove::in_digits(digits)),
+            Token::Squares(squares) => moves.push(WrittenMove::Squares(squares)),
             Token::MoveNumber(_) | Token::Glyph(_) | Token::Gap => {}
             _ => return Err(Error::Move(format!("`{}` is no move", excerpt(&text[tokens.span()])))),
         }

@@ -37,20 +37,59 @@ impl Rules {
     }
 
     /// Reads what [`Rules::position_text`] writes. Spaces, commas or any dashes may part the fields.
-    /// The position need not be reachable.
+    /// The position need not be reachable. It may also be `startpos`, or on two rows in the form of playstrategy.org.
     ///
     /// # Errors
     /// If the text is malformed, or is no position of these rules.
     pub fn parse_position(&self, text: &str) -> Result<Position, Error> {
-        self.read_fields(text)
-            .map_err(|cause| Error::Position(format!("position `{}`: {cause}", excerpt(text.trim()))))
+        let text = text.trim();
+        let bare = text
+            .split_at_checked(4)
+            .filter(|(word, _)| word.eq_ignore_ascii_case("fen "))
+            .map_or(text, |parts| parts.1);
+        if bare.eq_ignore_ascii_case("startpos") {
+            return Ok(self.start());
+        }
+        self.read_fields(self.fields_of_rows(bare).as_deref().unwrap_or(bare))
+            .map_err(|cause| Error::Position(format!("position `{}`: {cause}", excerpt(text))))
+    }
+
+    /// Rewrites `9S,2,t,…/… 10 0 N 1`: North's row and South's as South sees them, the banks, the mover and the move number.
+    /// `9S` is a hole of nine seeds, `2` stands for two empty holes, and `t` is a tuzdyk.
+    fn fields_of_rows(&self, text: &str) -> Option<String> {
+        let [rows, south_bank, north_bank, mover, ..] = text.split_whitespace().collect::<Vec<_>>()[..]
+        else {
+            return None;
+        };
+        let (north, south) = rows.split_once('/').filter(|_| self.has_two_fixed_rows())?;
+        let (mut fields, mut tuzdyks) = (Vec::new(), String::new());
+        for (row, end) in [(Vec::from_iter(south.split(',')), 1), (north.rsplit(',').collect(), 2)] {
+            for cell in row.into_iter().filter(|cell| !cell.is_empty()) {
+                if cell.eq_ignore_ascii_case("t") {
+                    tuzdyks.push(self.holes().nth(fields.len())?.letter());
+                    fields.push("0");
+                } else if let Some(seeds) = cell.strip_suffix(['S', 's']) {
+                    fields.push(seeds);
+                } else {
+                    fields.extend(vec!["0"; cell.parse::<u8>().ok()?.into()]);
+                }
+            }
+            (fields.len() == end * self.action_count()).then_some(())?;
+        }
+        fields.extend([south_bank, north_bank, mover]);
+        if self.options().capture.properties().has_wegs || !tuzdyks.is_empty() {
+            fields.push(if tuzdyks.is_empty() { "_" } else { &tuzdyks });
+        }
+        Some(fields.join("-"))
     }
 
     fn read_fields(&self, text: &str) -> Result<Position, String> {
         let mut position = self.start();
         let example = self.position_text(&position);
         let (found, wanted) = (fields(text).count(), fields(&example).count());
-        if found != wanted {
+        if text.contains('/') {
+            return Err(format!("its rows are not those of {self}, whose positions are like {example}"));
+        } else if found != wanted {
             return Err(format!(
                 "it has {found} fields, but a position of {self} has {wanted}, as in {example}"
             ));

@@ -12,7 +12,7 @@ pub(crate) const PRESETS: &[Preset] = &[
     Preset { name: "kboo", aliases: &[], changes: &[] },
     Preset {
         name: "oware",
-        aliases: &["oware-abapa"],
+        aliases: &["oware-abapa", "abapa", "awale", "awele"],
         changes: &["grand_slam=false", "skip_origin=true", "feed=true", "majority=true", "repetition=owner"],
     },
     Preset { name: "kalah", aliases: &[], changes: &["capture=facing", "sow_bank=true", "end=either"] },
@@ -72,8 +72,14 @@ pub(crate) const PRESETS: &[Preset] = &[
     },
 ];
 
-/// The preset of this name, in any letter case and with spaces or `_` for `-`.
-pub(crate) fn find(name: &str) -> Option<&'static Preset> {
-    let name = name.trim().to_lowercase().replace([' ', '_'], "-");
-    PRESETS.iter().find(|preset| preset.name == name || preset.aliases.contains(&name.as_str()))
+/// Games that other programs know by name, and that ship no network: each is a preset with some changes.
+const VARIANTS: &[(&str, &str, &[&str])] =
+    &[("bestemshe", "toguz", &["houses=5", "seeds=5", "capture=even"])];
+
+/// The preset of this name, in any letter case and with spaces or `_` for `-`, and the changes that the name adds.
+pub(crate) fn find(name: &str) -> Option<(&'static Preset, &'static [&'static str])> {
+    let name = &*name.trim().to_lowercase().replace([' ', '_'], "-");
+    let (_, name, changes) =
+        VARIANTS.iter().copied().find(|variant| variant.0 == name).unwrap_or(("", name, &[]));
+    Some((PRESETS.iter().find(|preset| preset.name == name || preset.aliases.contains(&name))?, changes))
 }

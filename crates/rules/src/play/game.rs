@@ -1,10 +1,12 @@
 //! A game in progress: a state, and the history that the repetition rule needs.
 
+use std::cmp::Ordering;
+
 use crate::notation::TurnWriter;
 use crate::play::history::History;
 use crate::play::transfer::{Transfer, TransferWriter};
 use crate::play::turn::Watcher;
-use crate::{Error, Hole, Position, Rules, Score, Seat, State, Turn};
+use crate::{Actions, Error, Hole, Position, Rules, Score, Seat, State, Turn};
 
 /// A game in progress. It prints as a diagram of the board.
 ///
@@ -51,6 +53,26 @@ impl Game {
             game.state.position.cells[bank] = self.position().cells[bank];
         }
         game
+    }
+
+    /// The same game, in which the mover may choose only among some of its legal actions, if any of those is legal.
+    #[doc(hidden)]
+    pub fn restricted(&self, actions: Actions) -> Option<Self> {
+        let legal = Some(Actions(self.state.legal.0 & actions.0)).filter(|legal| legal.0 != 0)?;
+        Some(Self { state: State { legal, ..self.state }, ..self.clone() })
+    }
+
+    /// A score for a game that its players end here, with `Greater` if South has won. Each side keeps what it has,
+    /// and the winner gets at least one point more.
+    #[doc(hidden)]
+    pub fn conceded(&self, winner: Ordering) -> Score {
+        let [south, north] =
+            Seat::BOTH.map(|seat| self.position().earlier_sum(seat) + self.position().count(seat));
+        Score(match winner {
+            Ordering::Greater => [south.max(north + 1), north],
+            Ordering::Less => [south, north.max(south + 1)],
+            Ordering::Equal => [(south + north) / 2; 2],
+        })
     }
 
     fn forget(&mut self) {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::annotation::Annotation;
 use super::tokens::{Token, Tokens};
+use crate::notation::move_text::WrittenMove;
 
 /// More tags than this in one game are taken for a file of another kind.
 const MAX_TAGS: usize = 1000;
@@ -15,7 +16,7 @@ pub(super) struct Tag<'a> {
 }
 
 pub(super) enum Item<'a> {
-    Letter(char),
+    Move(WrittenMove<'a>),
     Digits(&'a str),
     Annotation(Annotation),
 }
@@ -39,7 +40,7 @@ pub(super) struct Draft<'a> {
     pub early_result: Option<(usize, &'a str)>,
     /// The line and the cause of the first thing in it that is not of the format.
     pub fault: Option<(usize, String)>,
-    /// How many of the items are letters, and how many are digits.
+    /// How many of the items are letters or squares, and how many are digits.
     pub letters: usize,
     pub digits: usize,
     /// Whether an empty line has come since the last move.
@@ -51,6 +52,12 @@ pub(super) struct Draft<'a> {
 impl<'a> Draft<'a> {
     pub fn tag(&self, name: &str) -> Option<&Tag<'a>> {
         self.tags.iter().chain(&self.position).find(|tag| tag.name.eq_ignore_ascii_case(name))
+    }
+
+    /// Whether its moves begin as those of toguz kumalak are written, with two digits.
+    pub fn is_numbered(&self) -> bool {
+        let first = self.items.iter().find(|(item, _)| !matches!(item, Item::Annotation(_)));
+        self.letters == 0 && matches!(first, Some((Item::Digits(digits), _)) if digits.len() == 2)
     }
 
     fn has_movetext(&self) -> bool {
@@ -105,7 +112,7 @@ impl<'a> Draft<'a> {
     }
 
     fn add(&mut self, token: Token<'a>, line: usize) {
-        if matches!(token, Token::Result(_) | Token::Letter(_) | Token::Digits(_)) {
+        if matches!(token, Token::Result(_) | Token::Letter(_) | Token::Squares(_) | Token::Digits(_)) {
             self.early_result = self.early_result.or(self.result.map(|text| (self.result_line, text)));
         }
         let item = match token {
@@ -117,10 +124,8 @@ impl<'a> Draft<'a> {
                 return self.position = Some(Tag { name: "FEN", value: text.to_owned(), line });
             }
             Token::Result(text) => return (self.result, self.result_line) = (Some(text), line),
-            Token::Letter(letter) => {
-                (self.letters, self.after_gap) = (self.letters + 1, false);
-                Item::Letter(letter)
-            }
+            Token::Letter(letter) => Item::Move(WrittenMove::Letter(letter)),
+            Token::Squares(squares) => Item::Move(WrittenMove::Squares(squares)),
             Token::Digits(digits) => {
                 (self.digits, self.after_gap) = (self.digits + 1, self.after_gap && self.letters > 0);
                 Item::Digits(digits)
@@ -129,6 +134,9 @@ impl<'a> Draft<'a> {
             Token::Glyph(glyph) => Item::Annotation(Annotation::Glyph(glyph.to_owned())),
             Token::MoveNumber(_) | Token::Comment(_) | Token::LineComment(_) | Token::Gap => return,
         };
+        if matches!(item, Item::Move(_)) {
+            (self.letters, self.after_gap) = (self.letters + 1, false);
+        }
         self.items.push((item, line));
     }
 

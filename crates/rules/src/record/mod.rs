@@ -4,7 +4,6 @@ mod annotation;
 mod draft;
 mod read;
 mod result;
-mod start;
 pub(crate) mod tokens;
 mod tree;
 mod write;
@@ -14,7 +13,7 @@ pub use tree::MoveNode;
 
 use self::annotation::Annotation;
 use self::tokens::is_name_char;
-use crate::{Error, Game, Hole, Position, Rules, Seat, letters};
+use crate::{Error, Game, Hole, Position, Rules, Score, Seat, letters};
 
 /// The version of the record format, written as the `Format` tag. Records without one are read as 1.
 const FORMAT: u32 = 1;
@@ -118,6 +117,22 @@ impl Record {
         self.result.as_deref().filter(|stated| result::normal(stated) != score())
     }
 
+    /// The score of its moves, or else one that has the winner which it states, if there is any.
+    pub fn score(&self) -> Option<Score> {
+        let game = self.game();
+        game.score()
+            .or_else(|| Some(game.conceded(result::winner(&result::normal(self.result.as_deref()?)?)?)))
+    }
+
+    /// Whether the board had no part in its result: it was lost on time, by leaving, or by a fault.
+    pub fn is_forfeited(&self) -> bool {
+        let cause = self.tag("Termination").unwrap_or_default().to_lowercase();
+        let is_named = ["time", "abandon", "forfeit", "infraction", "disconnect", "illegal"]
+            .iter()
+            .any(|word| cause.contains(word));
+        (is_named || self.tag("Forfeit").is_some()) && !self.game().is_over()
+    }
+
     /// Sentences on where the record departs from the rules: moves that were played on, and a stated result.
     pub fn notes(&self) -> Vec<String> {
         let played_on = (!self.played_on.is_empty()).then(|| {
@@ -178,9 +193,11 @@ impl Record {
         self.variant.as_deref()
     }
 
-    /// Who sat in a seat, by the tag `South` or `North`, or else by `White` or `Black`.
+    /// Who sat in a seat, by the tag `South` or `North`, or else by `White` or `Black`, or `P1` or `P2`.
     pub fn player(&self, seat: Seat) -> Option<&str> {
-        self.tag(&seat.to_string()).or_else(|| self.tag(["White", "Black"][seat as usize]))
+        [["South", "White", "P1"], ["North", "Black", "P2"]][seat as usize]
+            .into_iter()
+            .find_map(|name| self.tag(name))
     }
 
     /// Takes out every tag of this name.

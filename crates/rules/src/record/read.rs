@@ -5,7 +5,7 @@ use std::ops::Range;
 use kboo_util::{FromSettings, Setting, excerpt, parse_settings};
 
 use super::draft::{Draft, Drafts, Item};
-use super::{FORMAT, Record, is_derived, result, start};
+use super::{FORMAT, Record, is_derived, result};
 use crate::notation::move_text::WrittenMove;
 use crate::{Ending, Error, Game, Rules};
 
@@ -25,7 +25,8 @@ pub struct RecordEntry {
 
 impl Record {
     /// Reads every game of an `.ogn` text. A game with no `Variant` or `Rules` tag is played by `default`;
-    /// one with no tags at all, by the rules of the game before it.
+    /// one with no tags at all, by the rules of the game before it. If those have no numbered holes, a game in
+    /// numbers is one of toguz kumalak. An unknown `Variant` means `default`, if that is no preset.
     ///
     /// # Errors
     /// If a game is malformed, has an illegal move, or contradicts its result. The message names the line.
@@ -81,7 +82,7 @@ impl Reader<'_> {
         }
         let rules = rules?;
         let start = match draft.tag("FEN").filter(|tag| !tag.value.trim().is_empty()) {
-            Some(tag) => start::parse(&rules, &tag.value).map_err(|error| self.fault(tag.line, error))?,
+            Some(tag) => rules.parse_position(&tag.value).map_err(|error| self.fault(tag.line, error))?,
             None => rules.start(),
         };
         let mut record = Record::new(&rules, start, Vec::new())?;
@@ -128,7 +129,7 @@ impl Reader<'_> {
         let (mut game, mut decided) = (record.game(), None);
         for (item, line) in std::mem::take(&mut draft.items) {
             let written: Vec<WrittenMove> = match item {
-                Item::Letter(letter) => vec![WrittenMove::Letter(letter)],
+                Item::Move(written) => vec![written],
                 Item::Digits(digits) if reads_digits => WrittenMove::in_digits(digits).collect(),
                 // Beside letters, they are move numbers without their dots.
                 Item::Digits(_) if draft.letters > 0 => continue,
@@ -181,10 +182,23 @@ impl Reader<'_> {
         }
     }
 
+    fn toguz(&mut self) -> Result<Rules, Error> {
+        let name = [Some("toguz".to_owned()), None];
+        let known = self.last_rules.take().filter(|last| last.0 == name);
+        let last = known.map_or_else(|| Ok((name, Rules::preset("toguz")?)), Ok::<_, Error>)?;
+        Ok(self.last_rules.insert(last).1.clone())
+    }
+
     fn rules_of(&mut self, draft: &Draft) -> Result<Rules, Error> {
         let tags = [draft.tag("Variant"), draft.tag("Rules")];
         let Some(line) = tags.iter().flatten().map(|tag| tag.line).max() else {
-            return Ok(if draft.tags.is_empty() { &self.rules_before } else { self.default }.clone());
+            let rules = if draft.tags.is_empty() { &self.rules_before } else { self.default };
+            // PlayOK names no rules, and only toguz kumalak is written so.
+            return if draft.is_numbered() && !rules.numbers_holes() {
+                self.toguz()
+            } else {
+                Ok(rules.clone())
+            };
         };
         let values = tags.map(|tag| tag.map(|tag| tag.value.clone()));
         if let Some((_, rules)) = self.last_rules.as_ref().filter(|last| last.0 == values) {
@@ -192,6 +206,10 @@ impl Reader<'_> {
         }
         let mut settings = Vec::new();
         if let Some(name) = &values[0] {
+            // A table of the user's own may be the very game that kboo does not know by name.
+            if values[1].is_none() && Rules::preset(name).is_err() && self.default.overrides().is_some() {
+                return Ok(self.default.clone());
+            }
             let place = "the Variant tag".to_owned();
             settings.push(Setting {
                 key: "rules.preset".to_owned(),

@@ -33,6 +33,13 @@ pub(super) fn fits(stated: &str, game: &Game, last: &Position) -> bool {
         || [game.position(), last].into_iter().flat_map(other_counts).any(is_stated)
 }
 
+/// Who has won by any [`normal`] result that tells: `Greater` is South.
+pub(super) fn winner(stated: &str) -> Option<Ordering> {
+    let (south, north) = stated.split_once('-')?;
+    winner_alone(stated)
+        .or_else(|| Some(south.parse::<u16>().ok()?.cmp(&north.parse().ok()?)).filter(|_| stated != "0-0"))
+}
+
 /// Who has won by a result in game points, as chess writes it: `Greater` is South.
 fn winner_alone(stated: &str) -> Option<Ordering> {
     match stated {

@@ -18,6 +18,8 @@ pub(crate) enum Token<'a> {
     /// The digits of a move number such as `12.`.
     MoveNumber(&'a str),
     Letter(char),
+    /// A move as two squares, such as `c1f2`.
+    Squares(&'a str),
     /// Other digits: numbered holes, or a move number without its dot.
     Digits(&'a str),
     /// A score such as `25-23`, or `*`.
@@ -97,6 +99,7 @@ impl<'a> Tokens<'a> {
                     0 | 1 => continue,
                     _ => Token::Gap,
                 },
+                _ if begins_squares(self.rest) && self.begins_word() => Token::Squares(self.take(4)),
                 other => {
                     self.take(other.len_utf8());
                     if !other.is_alphabetic() {
@@ -131,6 +134,10 @@ impl<'a> Tokens<'a> {
             ["position", "fen"].iter().fold(self.rest, |rest, word| after_word(rest, word).unwrap_or(rest));
         let word = rest.split(char::is_whitespace).next().unwrap_or_default();
         let is_start = word.eq_ignore_ascii_case("startpos");
+        if let Some(length) = rows_length(rest) {
+            self.take(self.rest.len() - rest.len());
+            return Some(self.position(length));
+        }
         let is_position = word.matches('-').count() >= LEAST_DASHES_OF_POSITION && word.contains(is_digit);
         (is_start || is_position).then(|| {
             self.take(self.rest.len() - rest.len() + if is_start { word.len() } else { 0 });
@@ -148,7 +155,7 @@ impl<'a> Tokens<'a> {
 
     fn numeric(&mut self) -> Token<'a> {
         let is_of_score = |c: char| is_digit(c) || "-–/½".contains(c);
-        if let Some(length) = position_length(self.rest) {
+        if let Some(length) = rows_length(self.rest).or_else(|| position_length(self.rest)) {
             return self.position(length);
         }
         let number = self.take_while(|c| is_digit(c) || c == '½');
@@ -207,6 +214,10 @@ impl<'a> Tokens<'a> {
         self.text[..self.offset()].chars().next_back().is_none_or(|before| before == '\n' || is_blank(before))
     }
 
+    fn begins_word(&self) -> bool {
+        !self.text[..self.offset()].ends_with(char::is_alphanumeric)
+    }
+
     fn take(&mut self, bytes: usize) -> &'a str {
         let (taken, rest) = self.rest.split_at(bytes);
         self.line += taken.matches('\n').count();
@@ -239,6 +250,24 @@ fn position_length(text: &str) -> Option<usize> {
     let dashes = prefix(|c| is_digit(c) || (is_separator(c) && c != ',')).matches(is_dash).count();
     let word = || prefix(|c| c.is_alphanumeric() || c == '_' || (is_separator(c) && c != ',')).len();
     (dashes >= LEAST_DASHES_OF_POSITION).then(word)
+}
+
+/// The same for one in rows, such as `4S,2,…/… 0 0 S 1`.
+fn rows_length(text: &str) -> Option<usize> {
+    let text = &text[..text.floor_char_boundary(LONGEST_POSITION)];
+    let rows = text.split(|c: char| !is_digit(c) && !"Sst,/".contains(c)).next()?;
+    (rows.contains('/') && rows.contains(['S', 's'])).then(|| {
+        let line = text
+            .split(|c: char| !c.is_alphanumeric() && !is_blank(c) && !",/".contains(c))
+            .next()
+            .unwrap_or(text);
+        line.to_ascii_lowercase().find("moves").unwrap_or(line.len())
+    })
+}
+
+fn begins_squares(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'a'..=b'z', b'1' | b'2', b'a'..=b'z', b'1' | b'2', rest @ ..]
+        if rest.first().is_none_or(|next| !next.is_ascii_alphanumeric() && *next != b'.'))
 }
 
 /// What follows a word with which `text` begins, in any letter case, and the spaces after it.

@@ -92,6 +92,7 @@ impl Line {
             let mut written = Vec::new();
             match token {
                 Token::Letter(letter) => written.push(WrittenMove::Letter(letter)),
+                Token::Squares(squares) => written.push(WrittenMove::Squares(squares)),
                 Token::Digits(digits) if game.rules().numbers_holes() => {
                     written.extend(WrittenMove::in_digits(digits))
                 }

@@ -1,5 +1,6 @@
 //! The defaults that follow the machine, the game, the limit or other keys.
 
+use kboo_arena::has_references;
 use kboo_env::Inputs;
 use kboo_rules::{Game, Rules, relay_work};
 use kboo_util::random::derive_seed;
@@ -7,7 +8,7 @@ use kboo_util::random::derive_seed;
 use super::{Config, LIMIT_KEYS, OptimizerName};
 
 /// The keys that have such a default. [`resolve`](crate::resolve) works them out.
-pub(crate) const FITTED_KEYS: [&str; 9] = [
+pub(crate) const FITTED_KEYS: [&str; 10] = [
     "run.threads",
     "run.cores",
     INPUTS,
@@ -17,6 +18,7 @@ pub(crate) const FITTED_KEYS: [&str; 9] = [
     "replay.share",
     "learner.batch",
     "learner.learning_rate",
+    "rating.share",
 ];
 /// Those of them that follow the run's budget: its limit, in minutes of one core.
 pub(crate) const BUDGET_KEYS: [&str; 2] = [HIDDEN, SIMULATIONS];
@@ -31,6 +33,8 @@ pub(crate) const USUAL_CORES: usize = 4;
 /// No default grows beyond that for this many cores, whose batch is the largest allowed.
 const MOST_CORES: usize = 64;
 const SGD_RATE: f64 = 0.05;
+/// Without reference networks, a rating plays against searches that think longer.
+const SHARE_WITHOUT_REFERENCES: f64 = 0.1;
 
 /// With more holes, the weights of all pairs no longer fit a core's cache.
 const MOST_HOLES_IN_PAIRS: usize = 20;
@@ -53,7 +57,7 @@ const USUAL_SEEDS: f64 = 48.0;
 /// Whether the default of `key` follows the value of `leader`.
 pub(crate) fn follows(key: &str, leader: &str) -> bool {
     match key {
-        "run.threads" | "replay.share" | INPUTS => false,
+        "run.threads" | "replay.share" | "rating.share" | INPUTS => false,
         SIMULATIONS if leader == "run.init_from" => true,
         HIDDEN | SIMULATIONS => leader == "run.threads" || LIMIT_KEYS.contains(&leader),
         _ => FITTED_KEYS.contains(&key) && (leader == "run.threads" || LEADING_KEYS.contains(&leader)),
@@ -63,7 +67,7 @@ pub(crate) fn follows(key: &str, leader: &str) -> bool {
 /// Gives the `open` keys their defaults.
 pub(crate) fn fit(config: &mut Config, open: &[String]) {
     let (is_open, usual) = (|key: &str| open.iter().any(|open| open == key), Config::default());
-    let Config { rules, run, network, selfplay, replay, learner, .. } = config;
+    let Config { rules, run, network, selfplay, replay, learner, rating, .. } = config;
     if is_open("run.threads") {
         run.threads = usual.run.threads;
     }
@@ -91,6 +95,9 @@ pub(crate) fn fit(config: &mut Config, open: &[String]) {
     if is_open("replay.share") {
         let share = usual.replay.share * (USUAL_SEEDS / rules.total_seeds() as f64).min(1.0);
         replay.share = (share * 100.0).round() / 100.0;
+    }
+    if is_open("rating.share") {
+        rating.share = if has_references(rules) { usual.rating.share } else { SHARE_WITHOUT_REFERENCES };
     }
     let growth = growth(run.cores);
     if is_open("selfplay.games") {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use kboo_net::{Checkpoint, TensorFile};
-use kboo_rules::Rules;
+use kboo_rules::{Record, Rules};
 use kboo_util::{Error, Result, Setting, parse_override, parse_settings, read_text};
 
 use super::settings::{Config, OPPONENT};
@@ -11,11 +11,13 @@ use crate::folder::names::{CONFIG_FILE, IN_FORCE_FILE, is_run, latest_in};
 use crate::migrate;
 
 const MAX_FILE_MEGABYTES: u64 = 1;
+const MAX_RECORDS_MEGABYTES: u64 = 32;
 
-/// The rules of a preset, a config file, a checkpoint or a run folder. `place` says where the name was given.
+/// Rules as they print, or those of a config file, a checkpoint, a run folder or the first game of a file of records.
+/// `place` says where the name was given.
 pub fn find_rules(name: &str, place: &str) -> Result<Rules> {
     let (path, network) = (Path::new(name), latest_in(Path::new(name)));
-    match Rules::preset(name) {
+    match Rules::parse(name) {
         Ok(rules) => Ok(rules),
         Err(_)
             if path.is_dir()
@@ -26,11 +28,25 @@ pub fn find_rules(name: &str, place: &str) -> Result<Rules> {
             // Loading it says what is wrong.
             named.map_or_else(|| Ok(Checkpoint::load(network)?.weights.rules().clone()), Ok)
         }
+        Err(_)
+            if path
+                .extension()
+                .is_some_and(|end| ["ogn", "pgn"].iter().any(|own| end.eq_ignore_ascii_case(own))) =>
+        {
+            rules_of_records(path)?
+                .ok_or_else(|| Error::Input(format!("{place}: {name} holds no game that can be read")))
+        }
         Err(_) if path.is_file() || name.contains(['.', '/', '\\']) => {
             Ok(Config::each_alone(&read_settings(path)?)?.rules)
         }
         Err(error) => Err(Error::Input(format!("{place}: {error}"))),
     }
+}
+
+/// The rules of the first game in a file of records that can be read.
+pub fn rules_of_records(path: &Path) -> Result<Option<Rules>> {
+    let entries = Record::parse_each(&read_text(path, MAX_RECORDS_MEGABYTES)?, &Rules::default())?;
+    Ok(entries.into_iter().find_map(|entry| Some(entry.record.ok()?.rules().clone())))
 }
 
 /// Reads the settings of a config file.

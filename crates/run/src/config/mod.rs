@@ -15,7 +15,7 @@ pub use choices::{DeviceName, FirstPlay, GumbelTarget, OptimizerName, ScheduleNa
 pub use idle::{LIMIT_KEYS, idle_changes, idle_settings, why_idle};
 pub(crate) use layers::Values;
 pub(crate) use load::run_around;
-pub use load::{find_rules, from_overrides, from_text, load_changed, read_settings};
+pub use load::{find_rules, from_overrides, from_text, load_changed, read_settings, rules_of_records};
 pub use reference::key_reference;
 pub(crate) use settings::OPPONENT;
 pub use settings::{

@@ -149,7 +149,9 @@ fn loss(heads: Heads, &Targets { rules, samples, batch_size, weights }: &Targets
     };
     let column = |number: &dyn Fn(&Sample) -> f32| rows(1, &|sample, row| row[0] = number(sample));
     let mean = |terms: Tensor<2>| terms.sum().div_scalar(batch_size as f32);
-    let squared_error = |outputs: Tensor<2>, targets: Tensor<2>| mean((outputs - targets).square());
+    let has_result = column(&|sample| f32::from(sample.has_result()));
+    let squared_error =
+        |outputs: Tensor<2>, targets: Tensor<2>| mean((outputs - targets).square() * has_result.clone());
 
     let mask = rows(rules.action_count(), &|sample, row| {
         row.fill(ILLEGAL);
@@ -162,11 +164,15 @@ fn loss(heads: Heads, &Targets { rules, samples, batch_size, weights }: &Targets
     let policy = -mean(shares * logs.clone());
     let entropy = -mean(logs.clone().exp() * logs);
 
-    let values = column(&|sample| sample.value.0);
+    let values = column(&|sample| if sample.has_result() { sample.value.0 } else { 0.0 });
     let value = squared_error(heads.value, values.clone());
     let wdl = heads.wdl.map(|logits| {
         let is_drawn = column(&|sample| f32::from(sample.margin == 0));
-        -mean(wdl_targets(logits.clone().detach(), values, is_drawn, weights) * log_softmax(logits, 1))
+        // Without a result, the network's own chances are the target.
+        let own = softmax(logits.clone().detach(), 1);
+        let targets =
+            own.clone() + (wdl_targets(own.clone(), values, is_drawn, weights) - own) * has_result.clone();
+        -mean(targets * log_softmax(logits, 1))
     });
     let margin = heads
         .margin
@@ -181,8 +187,13 @@ fn loss(heads: Heads, &Targets { rules, samples, batch_size, weights }: &Targets
 ///
 /// Whether one game was drawn is a noisy target, and no search estimates it. So the draw's chance is the network's
 /// own, moved by a weight towards what this game shows. With a weight of 1, a bare result becomes a certainty.
-fn wdl_targets(logits: Tensor<2>, values: Tensor<2>, is_drawn: Tensor<2>, weights: LossWeights) -> Tensor<2> {
-    let (own, value) = (softmax(logits, 1).narrow(1, 1, 1), values.clamp(-1.0, 1.0));
+fn wdl_targets(
+    chances: Tensor<2>,
+    values: Tensor<2>,
+    is_drawn: Tensor<2>,
+    weights: LossWeights,
+) -> Tensor<2> {
+    let (own, value) = (chances.narrow(1, 1, 1), values.clamp(-1.0, 1.0));
     let room = value.clone().abs().neg().add_scalar(1.0);
     let draw = (own.clone() + (is_drawn * room.clone() - own).mul_scalar(weights.draw)).min_pair(room);
     let decided = draw.clone().neg().add_scalar(1.0);

@@ -1,5 +1,7 @@
 //! Self-play games as samples: for each position what the environment showed, and what to learn.
 
+use std::cmp::Ordering;
+
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use kboo_env::{Encoder, Features};
 use kboo_rules::{Actions, Game, Position, Relative, Score, Seat};
@@ -58,6 +60,12 @@ pub struct Sample<'a> {
 }
 
 impl Sample<'_> {
+    /// Whether it teaches a result. Only a forfeited game from a file does not.
+    #[inline(always)]
+    pub(crate) fn has_result(&self) -> bool {
+        !self.value.0.is_nan()
+    }
+
     /// The policy target: a share for each action.
     pub fn policy(&self) -> impl ExactSizeIterator<Item = f32> + '_ {
         let scale = (self.shares.iter().map(|&share| u32::from(share)).sum::<u32>().max(1) as f32).recip();
@@ -205,7 +213,13 @@ fn replay(encoder: &Encoder, played: &PlayedGame, number: u32) -> Result<Replaye
     if targets.next().is_some() {
         return Err(MISFIT.to_owned());
     }
-    let score = game.score().ok_or("a game is unfinished")?;
+    // A game from a record may have been given up. Its targets tell who has won.
+    let for_south = |head: &Head| {
+        Relative(head.value).absolute(Seat::BOTH[usize::from(head.mover)]).relative(Seat::South).0
+    };
+    let conceded =
+        || Some(game.conceded(for_south(heads.last()?).partial_cmp(&0.0).unwrap_or(Ordering::Equal)));
+    let score = game.score().or_else(conceded).ok_or("a game is unfinished")?;
     heads.iter_mut().for_each(|head| head.margin = score.margin(Seat::BOTH[usize::from(head.mover)]) as i16);
     Ok(Replayed { heads, features, score })
 }

@@ -15,7 +15,7 @@ pub(crate) struct PlayedGame {
     pub seat: Option<Seat>,
     /// For each move learned from, each action's share of the policy target, in 255ths of the largest.
     pub policies: Vec<u8>,
-    /// For each move learned from, the value target of its mover.
+    /// For each move learned from, the value target of its mover, or NaN if it has none.
     pub values: Vec<f32>,
     /// The simulations that it took, without an opponent's.
     pub simulations: u64,

@@ -7,9 +7,10 @@ use indicatif::ProgressBar;
 use kboo_arena::PlayerSpec;
 use kboo_arena::{
     Match, MatchEnding, MatchGame, Opening, Player, Sprt, SprtVerdict, Standing, Summary, Tournament,
-    read_openings,
+    read_openings, shuffle_openings,
 };
 use kboo_rules::Rules;
+use kboo_run::rules_of_records;
 use kboo_util::{Error, Result};
 use serde_json::json;
 
@@ -29,7 +30,7 @@ pub struct Schedule {
     /// The games between two players; each opening is played from both seats [default: 100]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     games: Option<u32>,
-    /// A position a line, perhaps with `moves` after it, used in order [default: even ones of a few random moves]
+    /// Records, or a position a line with perhaps `moves` after it; a longer book is sampled [default: even ones of a few random moves]
     #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
     #[command(flatten)]
@@ -41,8 +42,19 @@ impl Schedule {
         self.games.map_or(default, |games| games as usize)
     }
 
-    fn openings(&self, rules: &Rules, games: usize, seed: u64) -> Result<Vec<Opening>> {
-        let given = self.openings.as_deref().map(|path| read_openings(rules, path)).transpose()?;
+    /// The rules of `--game`, else of a network, else of the book.
+    fn rules(&self, players: &[PlayerSpec], shared: &Shared) -> Result<Rules> {
+        let named =
+            shared.given_rules()?.map_or_else(|| PlayerSpec::rules_of(players), |rules| Ok(Some(rules)))?;
+        Ok(named.or_else(|| rules_of_records(self.openings.as_deref()?).ok()?).unwrap_or_default())
+    }
+
+    /// The openings for so many games, of which a sequential test `may_stop` early.
+    fn openings(&self, rules: &Rules, games: usize, may_stop: bool, seed: u64) -> Result<Vec<Opening>> {
+        let mut given = self.openings.as_deref().map(|path| read_openings(rules, path)).transpose()?;
+        if let Some(book) = given.as_mut().filter(|book| may_stop || book.len() > games.div_ceil(2)) {
+            shuffle_openings(book, seed);
+        }
         self.balance.openings(rules, given, games, seed)
     }
 
@@ -82,10 +94,11 @@ pub struct MatchArguments {
 
 pub fn run_match(arguments: &MatchArguments, shared: &Shared) -> Result<()> {
     let players = [PlayerSpec::parse(&arguments.first)?, PlayerSpec::parse(&arguments.second)?];
-    let (rules, seed, schedule) = (&shared.rules(&players)?, shared.seed(), &arguments.schedule);
+    let (rules, seed, schedule) =
+        (&arguments.schedule.rules(&players, shared)?, shared.seed(), &arguments.schedule);
     let games = schedule.games(if arguments.sprt.is_some() { SPRT_GAMES } else { DEFAULT_GAMES });
     let players = [players[0].resolve(rules)?, players[1].resolve(rules)?];
-    let openings = &schedule.openings(rules, games, seed)?;
+    let openings = &schedule.openings(rules, games, arguments.sprt.is_some(), seed)?;
     let tells_times = times::matter(&players);
     let players = players.map(Player::from);
     let file = arguments.save.as_deref().map(|path| RecordFile::open(path, rules)).transpose()?;
@@ -190,9 +203,10 @@ pub struct TournamentArguments {
 
 pub fn run_tournament(arguments: &TournamentArguments, shared: &Shared) -> Result<()> {
     let players = arguments.players.iter().map(|text| PlayerSpec::parse(text)).collect::<Result<Vec<_>>>()?;
-    let (rules, seed, schedule) = (&shared.rules(&players)?, shared.seed(), &arguments.schedule);
+    let (rules, seed, schedule) =
+        (&arguments.schedule.rules(&players, shared)?, shared.seed(), &arguments.schedule);
     let (games, players) = (schedule.games(DEFAULT_GAMES), super::options::resolve_all(&players, rules)?);
-    let openings = &schedule.openings(rules, games, seed)?;
+    let openings = &schedule.openings(rules, games, false, seed)?;
     let tells_times = times::matter(&players);
     let players = &players.into_iter().map(Player::from).collect::<Vec<_>>();
     let tournament = Tournament::new(rules, players, games).openings(openings).seed(seed);

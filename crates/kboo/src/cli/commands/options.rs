@@ -17,7 +17,7 @@ pub const DEFAULT_PLAYER: &str = "champion";
 #[derive(clap::Args)]
 #[command(next_help_heading = "Shared options")]
 pub struct Shared {
-    /// A preset, a TOML file with a [game] table, a checkpoint or a run folder [default: that of the record or checkpoint, else kboo]
+    /// A preset, a TOML file with a [game] table, a checkpoint, a run folder or records [default: that of the record or checkpoint, else kboo]
     #[arg(long, global = true, value_name = "GAME")]
     game: Option<String>,
     /// Makes the command repeatable

@@ -38,7 +38,8 @@ pub(super) fn loss(
     let (at_value, value) = weigh(fit, if outputs.wdl.is_some() { 0.0 } else { weights.value });
     let of_wdl = |logits| {
         let write = |at: usize, own: &[f32], targets: &mut [f32]| {
-            targets.copy_from_slice(&wdl_target(&samples[at], own[1], weights.draw));
+            let target = wdl_target(&samples[at], own[1], weights.draw);
+            targets.copy_from_slice(if samples[at].has_result() { &target } else { own });
         };
         weigh(cross_entropy(logits, 3, |_| 0b111, &mut vec![0.0; 3 * samples.len()], write).0, weights.value)
     };
@@ -69,7 +70,7 @@ struct Fit {
 fn squared_error(outputs: Vec<f32>, samples: &[Sample], target: impl Fn(&Sample) -> f32) -> Fit {
     let mut fit = Fit { loss: 0.0, gradients: outputs };
     for (output, sample) in fit.gradients.iter_mut().zip(samples) {
-        let error = *output - target(sample);
+        let error = if sample.has_result() { *output - target(sample) } else { 0.0 };
         fit.loss += error * error;
         *output = 2.0 * error;
     }

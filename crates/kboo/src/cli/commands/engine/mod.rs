@@ -10,7 +10,7 @@ use std::path::Path;
 
 use kboo_arena::uci::{Command, Go};
 use kboo_arena::{BuiltinAgent, PlayerSpec};
-use kboo_rules::{Game, Hole, Position, Rules};
+use kboo_rules::{Actions, Game, Hole, Position, Rules};
 use kboo_util::{Error, Result};
 
 use self::commands::Signals;
@@ -47,9 +47,8 @@ pub fn by_name(mut words: Vec<OsString>) -> Vec<OsString> {
         _ => None,
     };
     if let Some(preset) = preset {
-        words.extend(
-            ["engine", "--game", preset.preset_name(), "--option", "Score=seeds"].map(OsString::from),
-        );
+        words
+            .extend(["engine", "--game", &preset.to_string(), "--option", "Score=seeds"].map(OsString::from));
     }
     words
 }
@@ -82,6 +81,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
                 say(answer.as_deref().unwrap_or("bestmove 0000"));
             }
             Command::Stop | Command::PonderHit | Command::Quit => unreachable!("the listener acts on these"),
+            Command::Idle(reason) => say(format_args!("info string {reason}")),
             Command::Faulty(cause) => complain(Error::Input(cause)),
         }
     }
@@ -175,13 +175,43 @@ impl Engine {
     }
 
     fn go(&mut self, go: &Go, signals: &Signals) -> Result<String> {
-        if self.followed.is_none() {
+        let Some((start, moves)) = self.followed.clone() else {
             return Err(Error::Input("the last position was refused".to_owned()));
+        };
+        if !go.ignored.is_empty() {
+            say(format_args!(
+                "info string kboo does not support `go {}`, and searches without that",
+                go.ignored.join(" ")
+            ));
         }
         // Oware's clients ponder without setting the option.
         self.settings.ponders |= go.ponders;
-        thinking::answer(&mut self.agent, &self.settings, go, signals)
+        let Some(restricted) = restricted(self.agent.game(), &go.search_moves)? else {
+            return thinking::answer(&mut self.agent, &self.settings, go, signals);
+        };
+        // What this search finds holds only for those moves, so its tree is not kept.
+        self.agent.restart(&restricted, self.seed);
+        let answer = thinking::answer(&mut self.agent, &self.settings, go, signals);
+        self.followed = None;
+        self.follow(start, moves).and(answer)
     }
+}
+
+/// The game with only the moves of `searchmoves`, if that names any. Each is a word, or they are one word of letters.
+fn restricted(game: &Game, words: &[String]) -> Result<Option<Game>> {
+    let is_letters = |word: &str| word.chars().all(char::is_alphabetic);
+    let moves = words.iter().flat_map(|word| {
+        if is_letters(word) { word.chars().map(String::from).collect() } else { vec![word.clone()] }
+    });
+    let mut actions = 0;
+    for text in moves.filter(|_| !game.is_over()) {
+        let played = game
+            .clone()
+            .play_moves(&text)
+            .map_err(|error| Error::Input(format!("`searchmoves {text}`: {error}")))?;
+        actions |= played.first().and_then(|&hole| game.action_of(hole)).map_or(0, |action| 1 << action);
+    }
+    Ok(game.restricted(Actions::from_bits(actions)))
 }
 
 /// At most `most` moves that lead from `game` to the position of `goal`, and to the same positions that could come again.
