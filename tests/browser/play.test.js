@@ -41,7 +41,7 @@ test(
     await page.getByText("mine, iteration 2").waitFor();
     while (await page.locator(LEGAL).count()) await moveAndWait(page);
     await checkBoard(app, "kboo");
-    await page.locator(".verdict", { hasText: /You played like level \d+ of 10/ }).waitFor();
+    await page.locator(".verdict", { hasText: /You played like level \d+ / }).waitFor();
 
     const told = execFileSync(program("kboo"), ["replay", (await downloaded(page, "Save")).path], { encoding: "utf8" });
     const [south, north] = await page.locator(".score tfoot td").allTextContents();

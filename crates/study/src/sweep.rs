@@ -88,10 +88,10 @@ impl Sweep<'_> {
     }
 
     fn json(&self) -> Value {
-        let run = |Run { dir, seed, rating, warnings, .. }: &Run| {
+        let run = |Run { dir, seed, rating, iteration, warnings, .. }: &Run| {
             json!({
                 "dir": dir, "seed": seed, "elo": rating.elo, "elo_low": rating.low, "elo_high": rating.high,
-                "warnings": warnings,
+                "iteration": iteration, "warnings": warnings,
             })
         };
         let setting = |setting: &Setting| {

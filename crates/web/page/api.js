@@ -5,6 +5,26 @@
 /** What was asked is understood and cannot be done, so there is no use in trying it again. */
 export class Refusal extends Error {}
 
+/** A server that has been silent for this long is told of. It is longer than any player thinks about a move. */
+const PATIENCE_MS = 6000;
+
+/** @type {Set<Promise<unknown>>} */
+const overdue = new Set();
+
+/**
+ * Waits for the server, and shows a sign while that takes too long.
+ * @template T
+ * @param {Promise<T>} answer
+ */
+function watched(answer) {
+  const show = () => document.getElementById("overdue")?.toggleAttribute("hidden", overdue.size === 0);
+  const timer = setTimeout(() => overdue.add(answer) && show(), PATIENCE_MS);
+  return answer.finally(() => {
+    clearTimeout(timer);
+    if (overdue.delete(answer)) show();
+  });
+}
+
 /**
  * Asks, and gives the last line of the answer. Aborting stops the server's search.
  * @template {keyof Answers} Route
@@ -20,13 +40,13 @@ export async function ask(route, request, signal, onLine) {
     signal.throwIfAborted();
     throw new Error("The server does not answer. Is kboo serve still running?");
   };
-  const response = await fetch(`api/${route}`, { method: "POST", body, signal }).catch(lost);
+  const response = await watched(fetch(`api/${route}`, { method: "POST", body, signal })).catch(lost);
   if (!response.ok || !response.body) {
     const refusal = await response.json().catch(() => ({ error: response.statusText }));
     throw [400, 404].includes(response.status) ? new Refusal(refusal.error) : new Error(refusal.error);
   }
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  const read = () => reader.read().catch(lost);
+  const read = () => watched(reader.read()).catch(lost);
   let [rest, last] = ["", undefined];
   for (let part = await read(); !part.done; part = await read()) {
     const lines = (rest + part.value).split("\n");

@@ -1,9 +1,18 @@
-// The move that a key or a click means. What names no legal move is refused, and never taken for another.
+// The names of moves, and the move that a key or a click means. What names no legal move is refused.
 
 import { Refusal } from "./api.js";
 import { SEATS } from "./types.js";
 
 /** @import { View } from "./types.js" */
+
+/**
+ * What a move is called: its letter, after its number in games whose players number the holes.
+ * @param {View} view
+ * @param {string} letter
+ */
+export function moveName({ holes }, letter) {
+  return `${holes.find((hole) => hole.letter === letter)?.number ?? ""}${letter}`;
+}
 
 /**
  * @param {View} view
@@ -28,5 +37,7 @@ export function moveNamed(view, key, isEitherCase) {
       return `Hole ${hole.letter} ${hole.seeds ? "has too few seeds" : "is empty"}`;
     return `Hole ${hole.letter} would leave ${SEATS[1 - view.mover]} without seeds`;
   };
-  throw new Refusal(`${why()}. ${SEATS[view.mover]} can play ${legal.join(", ")}.`);
+  throw new Refusal(
+    `${why()}. ${SEATS[view.mover]} can play ${legal.map((letter) => moveName(view, letter)).join(", ")}.`,
+  );
 }

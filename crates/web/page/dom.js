@@ -105,11 +105,28 @@ export function option(value, text = value) {
 /**
  * Whether a key is meant for the view, and not for a field, a dialog or the browser.
  * @param {KeyboardEvent} event
+ * @param {EventTarget | null} [focus]
  */
-export function isShortcut(event) {
-  const isTyping =
-    event.target instanceof Element && event.target.closest("input:not([type=checkbox]), select, textarea, dialog");
+export function isShortcut(event, focus = event.target) {
+  const isTyping = focus instanceof Element && focus.closest("input:not([type=checkbox]), select, textarea, dialog");
   return !(isTyping || event.ctrlKey || event.metaKey || event.altKey);
+}
+
+/** @type {PromiseWithResolvers<void> | undefined} */
+let press;
+addEventListener("pointerdown", ({ target }) => {
+  // A list that opens takes the pointer, and the page never hears of its release.
+  if (!(target instanceof HTMLSelectElement)) press ??= Promise.withResolvers();
+});
+for (const type of ["pointerup", "pointercancel", "keydown"])
+  addEventListener(type, () => {
+    if (press) setTimeout(press.resolve);
+    press = undefined;
+  });
+
+/** Waits until a click that has begun is over. What moves before that takes the click away from its button. */
+export async function clickEnded() {
+  await press?.promise;
 }
 
 /**

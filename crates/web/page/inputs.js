@@ -36,6 +36,12 @@ export class Inputs {
     });
   }
 
+  /** Takes back the last failure's message and its hold on the keys, since what caused it has passed. */
+  forgive() {
+    this.#notice.clear();
+    this.#deafUntil = 0;
+  }
+
   /**
    * The same for a typed move, which is also dropped if it comes hard on a failure.
    * @param {() => unknown} action

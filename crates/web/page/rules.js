@@ -1,13 +1,14 @@
 // The form for choosing a game and editing its rules. The server says whether they can be played.
 
 import { Refusal, ask, newestOnly } from "./api.js";
-import { field, fill, html, option } from "./dom.js";
+import { clickEnded, field, fill, html, option } from "./dom.js";
 import { Notice } from "./notice.js";
 
 /** @import { Games, Option, View } from "./types.js" */
 
 /** @param {string} name A preset's or an option's. */
 function titled(name) {
+  if (name === "toguz") return "Toguz kumalak";
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 }
 
@@ -89,6 +90,7 @@ export class RulesForm {
     this.preset = html("select", { onchange: () => this.load(this.preset.value).then(changed) }, ...presets);
     /** @param {Event} event */
     const onchange = async ({ target }) => {
+      await clickEnded();
       if (target instanceof Element) target.closest(".field")?.after(this.#notice.element);
       if (await this.checked(this.next())) await changed?.();
     };
@@ -122,7 +124,7 @@ export class RulesForm {
     if (this.#options.dataset.preset !== this.preset.value) await this.load(this.preset.value);
     const rules = `${this.#options.dataset.preset} { ${[...this.#values].map(([key, value]) => `${key} = ${value()}`).join(", ")} }`;
     try {
-      const view = await ask("game", { rules }, signal);
+      const view = await ask("game", { rules }, signal).finally(clickEnded);
       this.#notice.clear();
       fill(this.#about, rulesInWords(view));
       this.shown?.(view);

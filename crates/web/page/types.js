@@ -45,7 +45,7 @@
 /** @typedef {{ run: string, iteration?: number }} NetworkName A run's checkpoint, or a file in the runs folder. */
 /** @typedef {{ run: string, title: string, rules: string, isRun: boolean }} Network */
 /** @typedef {{ player: string, title?: string } & Partial<NetworkName>} Opponent `person` is known to the page alone. */
-/** @typedef {{ hole: number, value: number, proven: boolean, margin: number | null, line: string }} Branch */
+/** @typedef {{ hole: number, value: number, proven: boolean, ends: boolean, margin: number | null, line: string }} Branch */
 /** @typedef {{ moves: Branch[], nodes: number, done: boolean }} Analysis Values are the mover's. */
 /** @typedef {{ number: number, value: number, best: string, cost: number, mark: string }} Judgement The value is South's. */
 /** @typedef {{ levels: (string | null)[], costliest: ({ number: number, value: number, best: string, best_value: number } | null)[] }} Levels */
@@ -72,8 +72,8 @@
  * @property {string | null} rules
  * @property {boolean} playable
  * @property {boolean} sampled Whether it has a sample of its games.
- * @property {{ folder: string, title: string, setting: string, held: boolean } | null} sweep It is `held` while a trainer
- * trains it or plays the tournament.
+ * @property {{ folder: string, title: string, keys: string[], setting: string, held: boolean, queue: string[] } | null}
+ * sweep It is `held` while a trainer trains it or plays the tournament. The `queue` has the runs that come after it.
  * @property {RunState} state
  * @property {number | null} iteration
  * @property {number | null} progress From 0 to 1.
@@ -99,7 +99,7 @@
  * @property {string} verdict
  * @property {string} method How the intervals of the differences are found.
  * @property {string[]} notes
- * @property {{ setting: string, runs: { dir: string }[] }[]} settings
+ * @property {{ setting: string, runs: { dir: string, iteration: number | null }[] }[]} settings
  */
 
 /** @typedef {Record<string, { Ok: SweepResult } | { Err: string }>} SweepResults By the sweep's folder. */
@@ -113,6 +113,7 @@
 /**
  * @typedef {object} Curves
  * @property {number} damaged The lines that cannot be read.
+ * @property {number} repeated The lines whose iteration has come before.
  * @property {Record<string, Curve>} curves By metric.
  * @property {Record<string, Curve>} ratings By scale. The empty name is that of a run's own ladder.
  * @property {Record<string, string> | null} settings

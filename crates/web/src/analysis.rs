@@ -80,10 +80,11 @@ impl Analyst<'_> {
             let is_open = |proven: &ProvenMove| proven.margin().is_none();
             let share =
                 pause / proofs.known.moves.iter().filter(|proven| is_open(proven)).count().max(1) as u32;
-            for (branch, _) in
-                branches.iter_mut().zip(&proofs.known.moves).filter(|(_, proven)| is_open(proven))
-            {
-                nodes += self.deepen(branch, &mut evaluator, &self.limit(share));
+            for ((branch, proven), line) in branches.iter_mut().zip(&proofs.known.moves).zip(&proofs.lines) {
+                // A margin can be proven long before the play that reaches it. Then the search supplies a line.
+                if is_open(proven) || (line.is_empty() && branch.line.is_empty()) {
+                    nodes += self.deepen(branch, &mut evaluator, &self.limit(share));
+                }
             }
             let is_done = !proofs.known.moves.iter().any(is_open)
                 || self.caller.is_gone()
@@ -138,11 +139,11 @@ impl Analyst<'_> {
     ) -> ((GameResult, f32, i32), Value) {
         let (rules, Bounds { low, high }) = (self.game.rules(), proven.bounds);
         let value = branch.value.max(rules.result_value(low)).min(rules.result_value(high));
-        let line = if proven.margin().is_some() { best_line } else { &branch.line };
+        let line = if best_line.is_empty() { &branch.line } else { best_line };
         let result = proven.bounds.result().or(branch.result);
         let described = json!({
             "hole": proven.hole.index(), "value": value, "margin": proven.margin(),
-            "proven": result.is_some(),
+            "proven": result.is_some(), "ends": proven.next.is_over(),
             "line": format!("{}{}", proven.hole, letters(line)),
         });
         ((result.unwrap_or(GameResult::Draw), value, low), described)

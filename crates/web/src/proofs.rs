@@ -17,7 +17,7 @@ const RESULT_SHARE: u64 = 20;
 const HOPEFUL_NODES: u64 = 64_000;
 /// The solver of results counts this much memory for the program around it.
 const PROGRAM_MEGABYTES: usize = 40;
-/// The moves of a proven line, and the positions that may be searched for each.
+/// The moves of a proven line, and the positions that may be searched for each at least.
 const LINE_MOVES: usize = 12;
 const LINE_NODES: u64 = 5_000;
 
@@ -60,9 +60,9 @@ impl<'a> Proofs<'a> {
         self.known.prove_results_of_moves(&mut self.results, &limit().nodes(moves * nodes / RESULT_SHARE))?;
         for (proven, line) in self.known.moves.iter().zip(&mut self.lines) {
             if proven.margin().is_some() && line.is_empty() {
-                *line = self
-                    .margins
-                    .best_line(&mut proven.next.clone(), LINE_MOVES, &|| limit().nodes(LINE_NODES))?;
+                *line = self.margins.best_line(&mut proven.next.clone(), LINE_MOVES, &|| {
+                    limit().nodes(LINE_NODES.max(nodes / LINE_MOVES as u64))
+                })?;
             }
         }
         Ok(())

@@ -108,7 +108,7 @@ impl Estimate {
 impl std::fmt::Display for Estimate {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let [low, high] = self.range();
-        write!(f, "level {} of {LEVELS} (", self.level())?;
+        write!(f, "level {}{} (", self.level(), if self.level() == LEVELS { " or above" } else { "" })?;
         if low < high {
             write!(f, "probably {low} to {high}, ")?;
         }

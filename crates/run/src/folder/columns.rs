@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
+use std::time::SystemTime;
 
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::Value;
@@ -28,24 +29,31 @@ pub struct Columns {
     pub ratings: Vec<(String, Column<3>)>,
     /// The lines that cannot be read.
     pub damaged: usize,
+    /// The lines that are left out because their iteration is not later than that of the line before.
+    pub repeated: usize,
     read: u64,
+    /// The file's length and time when it was last read. Another time with the same length means that it was overwritten.
+    seen: Option<(u64, SystemTime)>,
     /// Shows whether the file is still the same: a resumed run takes lines back.
     last_line: Vec<u8>,
 }
 
 impl Columns {
-    /// Reads what has been added to the file, or all of it again if it has been cut short.
+    /// Reads what has been added to the file, or all of it again if it has been cut short or overwritten.
     pub fn catch_up(&mut self, path: &Path) -> io::Result<()> {
         let mut file = File::open(path)?;
-        if file.metadata()?.len() > MOST_MEGABYTES << 20 {
+        let (length, time) = file.metadata().and_then(|file| Ok((file.len(), file.modified()?)))?;
+        if length > MOST_MEGABYTES << 20 {
             return Err(io::Error::other(format!("they have more than {MOST_MEGABYTES} MB")));
         }
         let mut line = self.last_line.clone();
         file.seek(SeekFrom::Start(self.read - line.len() as u64))?;
-        if file.read_exact(&mut line).is_err() || line != self.last_line {
+        let is_overwritten = self.seen.is_some_and(|seen| seen.0 == length && seen.1 != time);
+        if is_overwritten || file.read_exact(&mut line).is_err() || line != self.last_line {
             *self = Self::default();
             file.rewind()?;
         }
+        self.seen = Some((length, time));
         let mut file = BufReader::with_capacity(1 << 18, file);
         loop {
             line.clear();
@@ -68,6 +76,10 @@ impl Columns {
         let number = |name| numbers.iter().find(|found| found.0 == name).map(|found| found.1);
         let place =
             [number("iteration")?, number("seconds")? / 60.0, number("simulations").unwrap_or_default()];
+        if self.places.last().is_some_and(|last| place[0] <= last[0]) {
+            self.repeated += 1;
+            return Some(());
+        }
         let line = self.places.len() as u32;
         if let Some(elo) = number("elo") {
             let error = number("elo_error").unwrap_or_default();

@@ -6,11 +6,9 @@ use serde::Serialize;
 const T95: [f64; 10] = [12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23];
 /// The places along an axis at which the seeds' curves are averaged.
 const CURVE_POINTS: usize = 40;
-/// A few seeds say little about their spread at one place, so it is pooled over so many places to each side. That
-/// makes it steadier, but is not counted as more seeds.
+/// A few seeds say little about their spread at one place, so it is pooled over up to so many places to each side. That
+/// makes it steadier, but is not counted as more seeds. The last place stands alone, so that it is the same on every axis.
 const NEIGHBOURS: usize = 4;
-/// Until a seed has finished, those count that have come this share of the way of the furthest.
-const FAR_ENOUGH: f64 = 0.8;
 
 /// A rating on a curve.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -40,17 +38,6 @@ pub(super) fn mean(numbers: &[f64]) -> f64 {
 
 pub(super) fn squares(numbers: &[f64]) -> f64 {
     numbers.iter().map(|number| (number - mean(numbers)).powi(2)).sum()
-}
-
-/// Which seeds count in a mean, given where each ends and whether it is finished. One that has only begun would cut
-/// the mean short, or pull it down.
-pub fn members(seeds: &[(f64, bool)]) -> Vec<bool> {
-    let furthest = seeds.iter().map(|seed| seed.0).fold(0.0, f64::max);
-    let has_finished = seeds.iter().any(|seed| seed.1);
-    seeds
-        .iter()
-        .map(|&(end, is_finished)| if has_finished { is_finished } else { end >= FAR_ENOUGH * furthest })
-        .collect()
 }
 
 /// A curve's value at a place, on the straight line between its two nearest points.
@@ -96,7 +83,8 @@ pub fn mean_curve(curves: &[Vec<Point>]) -> Vec<Point> {
     };
     let (elos, errors) = (along(|point| point.elo), along(|point| (point.elo_high - point.elo_low) / 2.0));
     let point = |step: usize| {
-        let near = &elos[step.saturating_sub(NEIGHBOURS)..elos.len().min(step + NEIGHBOURS + 1)];
+        let reach = NEIGHBOURS.min(steps - step);
+        let near = &elos[step.saturating_sub(reach)..=step + reach];
         let squares = mean(&near.iter().map(|elos| squares(elos)).collect::<Vec<_>>());
         let of_seeds =
             if seeds > 1 { t95((seeds - 1) as f64) * (squares / (seeds - 1) as f64).sqrt() } else { 0.0 };

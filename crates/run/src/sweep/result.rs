@@ -47,6 +47,7 @@ struct Setting {
 struct Run {
     /// Its folder when the sweep ended. The page gets the last two parts, which stay when the sweep is moved.
     dir: String,
+    iteration: Option<u64>,
 }
 
 impl SweepResult {
@@ -61,7 +62,7 @@ impl SweepResult {
                 result.format
             ));
         }
-        for Run { dir } in result.settings.iter_mut().flat_map(|setting| &mut setting.runs) {
+        for Run { dir, .. } in result.settings.iter_mut().flat_map(|setting| &mut setting.runs) {
             let parts: Vec<&str> = dir.split(['/', '\\']).collect();
             *dir = parts[parts.len().saturating_sub(2)..].join("/");
         }

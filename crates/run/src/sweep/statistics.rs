@@ -18,6 +18,8 @@ pub struct Run {
     pub rating: Rating,
     /// The lines of its metrics that have a rating, in order.
     pub rated: Vec<Metrics>,
+    /// That of the network which played there.
+    pub iteration: u64,
     /// The simulations of all its self-play.
     pub simulations: u64,
     pub warnings: Vec<String>,

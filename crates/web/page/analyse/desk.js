@@ -3,6 +3,7 @@
 import { analysisAddress, replaceAddress } from "../addresses.js";
 import { Refusal, ask } from "../api.js";
 import { Board } from "../board.js";
+import { moveName } from "../choice.js";
 import { button, fill, html } from "../dom.js";
 import { Inputs } from "../inputs.js";
 import { Notice } from "../notice.js";
@@ -26,7 +27,12 @@ import { Values } from "./values.js";
 /** @import { Step } from "./steps.js" */
 /** @import { Study } from "./study.js" */
 
+/** Keeping a file of more letters than this would hold up typing, so there it waits for a pause of so long. */
+const [LARGE_FILE, PAUSE_MS] = [50_000, 600];
+
 export class Desk {
+  /** @type {number | undefined} The timer that will keep a comment. */
+  #waiting;
   #near = 0;
   /** The failures of moves and steps, and of the buttons. */
   #notices = { input: new Notice(), buttons: new Notice() };
@@ -41,7 +47,7 @@ export class Desk {
   #games = html("select", { "aria-label": "Game of the file", onchange: () => this.#switchGame() });
   #save = button("Save", () => this.study.save(this.lifetime).then(() => this.#keep(true)));
   #editor = new Editor({
-    commented: (move) => this.#changed(() => this.#notation.refresh(move)),
+    commented: (move) => this.#commented(move),
     promote: (move) => this.#inputs.add(() => this.#reshape(move, () => move.promote())),
     remove: (move) => this.#inputs.add(() => this.#reshape(move.parent ?? move, () => move.remove())),
   });
@@ -69,6 +75,10 @@ export class Desk {
       await this.open(opened, opened.start.line().at(-1) ?? opened.start, true, signal);
       return true;
     });
+    const flush = () => this.#waiting !== undefined && this.#keep(true);
+    for (const event of ["pagehide", "visibilitychange", "focusout"])
+      addEventListener(event, flush, { signal: lifetime });
+    lifetime.addEventListener("abort", flush);
     const { input, buttons } = this.#notices;
     const turn = () => this.#inputs.add(() => this.#turn());
     const under = html(
@@ -107,7 +117,7 @@ export class Desk {
     const [view, networks] = await Promise.all([ask("game", game, signal), ask("networks", {}, signal)]);
     await this.judge.load(view, networks, signal);
     // A move that failed in the last game must not be tried again in this one.
-    this.#notices.input.clear();
+    Object.values(this.#notices).forEach((notice) => notice.clear());
     this.judging.stop();
     this.study = study;
     this.#keep(isChange);
@@ -115,6 +125,7 @@ export class Desk {
     fill(this.#facts, ...facts.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]));
     fill(this.#games, ...gameOptions(study.file?.entries ?? [])).hidden = this.#games.length < 2;
     this.#games.value = String(study.file?.at);
+    this.#notation.name = this.#editor.name = (letter) => moveName(view, letter);
     this.#notation.show(study.start);
     this.#show(move, view);
   }
@@ -193,6 +204,15 @@ export class Desk {
     if (study === this.study) this.#show(arrive(), view);
   }
 
+  /** @param {Move} move */
+  #commented(move) {
+    const size = this.study.file?.entries.reduce((sum, { text }) => sum + text.length, 0) ?? 0;
+    if (size < LARGE_FILE || !this.study.isChanged) return this.#changed(() => this.#notation.refresh(move));
+    clearTimeout(this.#waiting);
+    this.#waiting = setTimeout(() => this.#keep(true), PAUSE_MS);
+    this.#notation.refresh(move);
+  }
+
   /** @param {() => void} redraw */
   #changed(redraw) {
     this.study.isChanged = true;
@@ -204,6 +224,8 @@ export class Desk {
   #keep(isChange) {
     this.#save.classList.toggle("unsaved", this.study.isChanged);
     this.#save.title = this.study.isChanged ? "There are changes that are not saved" : "";
+    clearTimeout(this.#waiting);
+    this.#waiting = undefined;
     if (this.study.keep(isChange) || !this.study.isChanged) return;
     this.#notices.buttons.show(new Refusal("This browser cannot keep the analysis, so save it before you leave."));
   }
@@ -249,7 +271,7 @@ export class Desk {
     const { mark, best, cost = 0 } = move.judgement ?? {};
     const flaw =
       mark &&
-      `${mark === "?" ? "A mistake" : "A blunder"}: ${best} was better by ${cost.toFixed(2)}, on the scale from −1 to +1.`;
+      `${mark === "?" ? "A mistake" : "A blunder"}: ${this.#notation.name(best ?? "")} was better by ${cost.toFixed(2)}, on the scale from −1 to +1.`;
     this.#told.textContent = [this.board.view?.last?.text ?? "Choose a hole to try a move.", flaw]
       .filter(Boolean)
       .join("\n");

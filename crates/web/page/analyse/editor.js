@@ -7,6 +7,8 @@ import { button, counted, html } from "../dom.js";
 export class Editor {
   /** @type {Move | undefined} */
   #move;
+  /** What a move is called. */
+  name = (/** @type {string} */ letter) => letter;
   #lead = this.#field("lead", "The comment before this variation");
   #comment = this.#field("comment", "Comment");
 
@@ -34,7 +36,9 @@ export class Editor {
     this.#move = move;
     [this.#lead.value, this.#lead.hidden] = [move.lead, !move.lead];
     this.#comment.value = move.comment;
-    this.#comment.placeholder = move.parent ? `Comment on move ${move.number}, ${move.letter}` : "Comment on the start";
+    this.#comment.placeholder = move.parent
+      ? `Comment on move ${move.number}, ${this.name(move.letter)}`
+      : "Comment on the start";
     this.promote.hidden = !move.promotable();
     this.remove.hidden = move.isOwn || !move.parent;
   }

@@ -2,7 +2,7 @@
 
 import { ask, newestOnly } from "../api.js";
 import { CheckpointList } from "../checkpoints.js";
-import { arrange, html, option } from "../dom.js";
+import { arrange, html, option, write } from "../dom.js";
 import { keep, recall } from "../saved.js";
 
 /** @import { Network, NetworkName, View } from "../types.js" */
@@ -61,6 +61,7 @@ export class JudgeForm {
     signal.throwIfAborted();
     this.#rules = setup.rules;
     this.select.options[0].text = champion ? "The champion" : "Random playouts";
+    this.#run = run;
     this.#offer(fitting);
     this.#show(run, isOffered ? last.iteration : undefined);
   }
@@ -83,6 +84,10 @@ export class JudgeForm {
     const options = this.#networks.map(
       ({ run, title }) => old.find(({ value }) => value === run) ?? option(run, title),
     );
+    options.forEach((each, at) => write(each, networks[at].title));
+    // The list always names the judge, also if its file has gone. Asking it then says what is wrong.
+    if (this.#run && !networks.some(({ run }) => run === this.#run))
+      options.push(option(this.#run, `${this.#run} (gone)`));
     arrange(this.select, [builtIn, ...options]);
     if (options.some(({ value }) => value === chosen)) this.select.value = chosen;
   }

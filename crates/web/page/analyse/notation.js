@@ -10,6 +10,8 @@ export class Notation {
   #shown = new Map();
   /** @type {HTMLElement | undefined} */
   #current;
+  /** What a move is called. */
+  name = (/** @type {string} */ letter) => letter;
   element = html("div", { class: "notation", role: "group", "aria-label": "Moves and variations" });
 
   /** @param {(move: Move) => unknown} go Is told the move that was chosen. */
@@ -30,12 +32,14 @@ export class Notation {
   refresh(move) {
     const shown = this.#shown.get(move);
     if (!shown) return;
-    const { mark = "", best } = move.judgement ?? {};
+    const { mark = "", best = "" } = move.judgement ?? {};
     write(shown.lead, move.lead);
     write(shown.comment, move.comment);
     write(shown.mark, mark);
     shown.mark.className = mark === "?" ? "mistake" : "blunder";
-    shown.button.title = mark ? `${mark === "?" ? "A mistake" : "A blunder"}: ${best} was better` : SEATS[move.mover];
+    shown.button.title = mark
+      ? `${mark === "?" ? "A mistake" : "A blunder"}: ${this.name(best)} was better`
+      : SEATS[move.mover];
   }
 
   /**
@@ -80,7 +84,7 @@ export class Notation {
           "button",
           { ...about, class: `move owner-${move.mover}` },
           html("small", {}, move.number),
-          move.letter,
+          this.name(move.letter),
           glyphs,
           mark,
         )

@@ -33,9 +33,18 @@ export class Steps {
       sign ? [{ step, element: button(sign, () => take(step), { "aria-label": name, title: name }) }] : [],
     );
     this.element = html("div", { class: "actions steps" }, ...this.buttons.map(({ element }) => element));
+    // A list keeps the keyboard only while a person steps through it with up and down.
+    let isBrowsing = false;
+    const release = (/** @type {Event} */ { target }) => {
+      if (target instanceof HTMLSelectElement && !isBrowsing && !target.closest("dialog")) target.blur();
+    };
+    addEventListener("change", release, { signal: lifetime });
+    addEventListener("keyup", () => (isBrowsing = false), { signal: lifetime });
     const onKey = (/** @type {KeyboardEvent} */ event) => {
       const found = STEPS.find(({ key }) => key === event.key);
-      if (!found || !isShortcut(event) || !this.element.isConnected) return;
+      isBrowsing = !found?.sign;
+      release(event);
+      if (!found || !isShortcut(event, document.activeElement) || !this.element.isConnected) return;
       event.preventDefault();
       take(found.step);
     };

@@ -1,5 +1,6 @@
 // The value of each move of a position, in a table and on the board.
 
+import { moveName } from "../choice.js";
 import { fill, html, signed } from "../dom.js";
 import { SEATS } from "../types.js";
 
@@ -37,13 +38,14 @@ export class Values {
       const isBest = rank === 0 || (branch.margin !== null && branch.margin === moves[0].margin);
       const kind = `${isBest ? "best" : ""} ${branch.proven ? "proven" : ""}`;
       board.pin(branch.hole, worth(branch), kind);
+      const [move, ...line] = [...branch.line.slice(0, LINE)].map((letter) => moveName(view, letter));
       return html(
         "tr",
         {},
-        html("th", { scope: "row" }, branch.line[0]),
+        html("th", { scope: "row" }, move),
         html("td", {}, html("span", { class: `badge ${kind}` }, worth(branch))),
         html("td", { class: "muted" }, branch.proven && "proven"),
-        html("td", { class: "line" }, [...branch.line.slice(1, LINE)].join(" ")),
+        html("td", { class: "line" }, branch.ends ? "ends the game" : line.join(" ")),
       );
     });
     const caption = html("caption", { class: "unseen" }, "Each move, its value, and the play expected after it");

@@ -1,5 +1,6 @@
 // A short guided game for someone who has never seen a mancala. It leaves the kept game alone.
 
+import { GUIDE_ADDRESS, replaceAddress } from "../addresses.js";
 import { Refusal, ask, newestOnly } from "../api.js";
 import { Board } from "../board.js";
 import { button, fill, html } from "../dom.js";
@@ -15,24 +16,27 @@ import { LESSON, STEPS } from "./lesson.js";
 
 /**
  * @param {HTMLElement} root
+ * @param {number} at The moves already made.
  * @param {AbortSignal} lifetime
  */
-export async function showGuide(root, lifetime) {
+export async function showGuide(root, at, lifetime) {
   const views = await Promise.all(
     STEPS.map((_, at) => ask("game", { ...LESSON, moves: LESSON.moves.slice(0, at) }, lifetime)),
   );
-  fill(root, new Guide(views, lifetime).element);
+  fill(root, new Guide(views, at in STEPS ? at : 0, lifetime).element);
 }
 
 class Guide {
   /** The moves made. */
-  #at = 0;
+  #at;
+  /** Whether a move is being sown, so that the lesson after it has not been seen yet. */
+  #isSowing = false;
   #notice = new Notice();
   #inputs = new Inputs(this.#notice);
   #status = html("h2", { class: "status" });
   #words = html("div", { class: "stack lesson", role: "status" });
   #back = button("Back", () => this.#inputs.add(() => this.#goTo(Math.max(0, this.#at - 1))));
-  #on = button("Show North's move", () => this.#inputs.add(() => this.#isNorth() && this.#goTo(this.#at + 1)), {
+  #on = button("Show North's move", () => this.#inputs.add(() => this.#showNorth()), {
     class: "primary",
   });
   #leave = html("a", { class: "button", href: "#/play" }, "Leave the guide");
@@ -40,9 +44,11 @@ class Guide {
 
   /**
    * @param {View[]} views The game after each number of moves.
+   * @param {number} at
    * @param {AbortSignal} lifetime
    */
-  constructor(views, lifetime) {
+  constructor(views, at, lifetime) {
+    this.#at = at;
     this.views = views;
     this.next = newestOnly(lifetime);
     this.board = new Board(this.#inputs, (choice) => this.#play(choice), lifetime);
@@ -78,8 +84,13 @@ class Guide {
     return this.views[this.#at].mover === 1 && this.#at < LESSON.moves.length;
   }
 
+  #showNorth() {
+    if (this.#isNorth() && !this.#isSowing) this.#goTo(this.#at + 1);
+  }
+
   /** @param {Choice} choice */
   #play(choice) {
+    if (this.#isSowing) return;
     const wanted = LESSON.moves[this.#at];
     if (this.#isNorth()) throw new Refusal("It is North's move. Press “Show North's move”.");
     const letter = choice(this.views[this.#at], true);
@@ -91,9 +102,16 @@ class Guide {
   async #goTo(at) {
     const [steps, signal] = [at > this.#at && this.views[at].last?.steps, this.next()];
     this.board.show(this.views[this.#at], 0, false);
-    this.#at = at;
+    [this.#at, this.#isSowing] = [at, true];
+    replaceAddress(`${GUIDE_ADDRESS}=${at}`);
     if (steps && maySow()) await sow(this.board, steps, signal, 3);
-    if (!signal.aborted) this.#show();
+    if (signal.aborted) return;
+    const isGoingBack = document.activeElement === this.#back && at > 0;
+    this.#isSowing = false;
+    this.#show();
+    const hole = this.board.element.querySelector(".hole[tabindex='0']");
+    const next = hole instanceof HTMLElement ? hole : this.#isNorth() ? this.#on : this.#realGame;
+    if (!isGoingBack) next.focus({ preventScroll: true });
   }
 
   #show() {

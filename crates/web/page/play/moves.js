@@ -1,5 +1,6 @@
 // The list of a game's moves.
 
+import { moveName } from "../choice.js";
 import { fill, html } from "../dom.js";
 import { SEATS } from "../types.js";
 
@@ -9,14 +10,15 @@ export class MoveList {
   element = html("ol", { class: "moves", "aria-label": "Moves" });
 
   /** @param {View} view */
-  show({ setup, movers }) {
+  show(view) {
+    const { setup, movers } = view;
     const items = [...setup.moves].map((letter, at) => {
       const about = {
         class: `move owner-${movers[at]}`,
         title: SEATS[movers[at]],
         "aria-current": `${at === movers.length - 1}`,
       };
-      return html("li", {}, html("span", about, html("small", {}, at + 1), letter));
+      return html("li", {}, html("span", about, html("small", {}, at + 1), moveName(view, letter)));
     });
     fill(this.element, ...items).scrollTop = this.element.scrollHeight;
   }

@@ -3,6 +3,7 @@
 import { GUIDE_ADDRESS, analysisAddress } from "../addresses.js";
 import { Refusal, ask, newestOnly, pause } from "../api.js";
 import { Board } from "../board.js";
+import { moveName } from "../choice.js";
 import { button, download, enable, fill, html } from "../dom.js";
 import { Inputs } from "../inputs.js";
 import { Notice } from "../notice.js";
@@ -183,6 +184,7 @@ export class Table {
     [this.view, this.sitting] = [view, { ...this.sitting, setup: view.setup }];
     this.#keep();
     this.#notices.reply.clear();
+    this.#notices.buttons.clear();
     // The opponent's reply comes too soon to take the place of what was told of the moves before it.
     const earlier = isOneMore && before.last && !this.#isPerson(before.mover) ? `${this.#told.textContent}\n` : "";
     const told = view.last ? withoutLaps(view.last.text) : "Choose one of your holes, or type its letter.";
@@ -197,7 +199,7 @@ export class Table {
     if (isOneMore && view.last && this.#isAnimated()) {
       this.#draw(before, false);
       this.#skipping = new AbortController();
-      this.#status.textContent = `${SEATS[before.mover]} sows from ${view.setup.moves.at(-1)}…`;
+      this.#status.textContent = `${SEATS[before.mover]} sows from ${moveName(view, view.setup.moves.slice(-1))}…`;
       enable(this.#skip, true);
       await sow(this.board, view.last.steps, AbortSignal.any([signal, this.#skipping.signal]));
     }
@@ -213,6 +215,8 @@ export class Table {
     const { opponent, seat, hinted } = this.sitting;
     const isAlone = opponent.player !== "person";
     this.#draw(view, !result && this.#isPerson(mover));
+    // What was refused during the opponent's turn says nothing about this one.
+    if (isAlone && (result || this.#mayMove)) this.#commands.forgive();
     if (result) {
       const winner = result.winner === seat && isAlone ? "You win" : `${SEATS[result.winner ?? 0]} wins`;
       const points = [...result.points].sort((a, b) => b - a).join(" to ");
@@ -270,7 +274,7 @@ export class Table {
     this.#keep();
     this.board.pin(hole, "Hint", "best");
     this.board.preview(hole);
-    this.#told.textContent = `After a short look, ${this.view.champion ? "the champion" : "a search by random playouts"} would play ${letter}.`;
+    this.#told.textContent = `After a short look, ${this.view.champion ? "the champion" : "a search by random playouts"} would play ${moveName(this.view, letter)}.`;
   }
 
   async #save() {

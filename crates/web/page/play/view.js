@@ -18,7 +18,7 @@ import { Table } from "./table.js";
  * @param {AbortSignal} lifetime
  */
 export async function showPlay(root, query, games, lifetime) {
-  if (query.has("guide")) return showGuide(root, lifetime);
+  if (query.has("guide")) return showGuide(root, Number(query.get("guide")), lifetime);
   const start = (/** @type {string} */ rules) => ask("game", { rules }, lifetime);
   const fresh = sitDown({ rules: games.first, position: "", moves: "" }, 0, { player: "level=3" });
   /** @type {Sitting} */

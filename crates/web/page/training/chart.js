@@ -144,6 +144,7 @@ export class Chart {
     const [from, to] = [this.#dragged, this.#cursor?.across];
     this.#dragged = undefined;
     this.#moveCursor(this.#cursor);
+    this.#values.scrollIntoView({ block: "nearest" });
     if (from === undefined || to === undefined) return;
     if (Math.abs(to - from) * this.#frame.clientWidth >= LEAST_DRAG_PIXELS)
       this.#zoomTo(Math.min(from, to), Math.max(from, to));
@@ -153,8 +154,10 @@ export class Chart {
   #key({ key, ctrlKey, metaKey }) {
     const [across, way] = [this.#cursor?.across ?? 1, { ArrowLeft: -1, ArrowRight: 1 }[key]];
     if (ctrlKey || metaKey) return;
-    if (way) this.#moveCursor({ across: across + way / KEY_STEPS });
-    else if (key === "+" || key === "=") this.#zoomTo(across / 2, (across + 1) / 2);
+    if (way) {
+      this.#moveCursor({ across: across + way / KEY_STEPS });
+      this.#values.scrollIntoView({ block: "nearest" });
+    } else if (key === "+" || key === "=") this.#zoomTo(across / 2, (across + 1) / 2);
     else if (key === "-") this.zoom(undefined);
   }
 

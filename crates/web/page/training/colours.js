@@ -1,15 +1,15 @@
 // The colours of the curves. A canvas is out of the style sheets' reach, so they are chosen here for either theme.
 
-/** For the light theme and for the dark. */
+/** For the light theme and for the dark. The hues come in the order of those in a sweep's report. */
 const FIRST = [
-  ["#b8500f", "#f5a05c"],
   ["#1668b0", "#6fb6f5"],
+  ["#b8500f", "#f5a05c"],
   ["#1e7a48", "#6fd39a"],
-  ["#8d3fb0", "#d39bf0"],
   ["#bb2757", "#f78cab"],
   ["#7c6a00", "#dcc952"],
   ["#08777f", "#5cd3db"],
   ["#55504a", "#c4bcb0"],
+  ["#8d3fb0", "#d39bf0"],
 ];
 const GOLDEN_ANGLE = 137.508;
 

@@ -2,7 +2,7 @@
 
 import { replaceAddress } from "../addresses.js";
 import { ask, newestOnly, pause } from "../api.js";
-import { fill, html } from "../dom.js";
+import { fill, html, write } from "../dom.js";
 import { pageNotice } from "../notice.js";
 import { keep, recall } from "../saved.js";
 import { Chart } from "./chart.js";
@@ -11,9 +11,10 @@ import { explainEmpty } from "./empty.js";
 import { gather } from "./groups.js";
 import { RunList } from "./list.js";
 import { METRICS } from "./metrics.js";
-import { finding, resultCard } from "./result.js";
+import { resultCard } from "./result.js";
 import { Selection } from "./selection.js";
 import { seriesOf } from "./series.js";
+import { finding } from "./state.js";
 import { CurveStore } from "./store.js";
 import { Strength } from "./strength.js";
 import { Toolbar } from "./toolbar.js";
@@ -51,6 +52,7 @@ class Dashboard {
   #store = new CurveStore();
   #differences = new Differences();
   #results = html("div", { class: "stack" });
+  #missing = html("p", { class: "card warning", role: "status" });
   #nothing = html("p", { class: "card muted", hidden: true }, "Tick a run to see its curves.");
   /** What the charts and the sweeps' results were last drawn from. */
   #drawn = { charts: "", results: "" };
@@ -79,6 +81,7 @@ class Dashboard {
     const charts = html("div", { class: "charts" }, ...this.charts.map((chart) => chart.element));
     const parts = [
       this.toolbar.element,
+      this.#missing,
       this.#nothing,
       this.strength.chart.element,
       this.#results,
@@ -112,7 +115,7 @@ class Dashboard {
     this.#groups = gather(runs, results);
     [this.empty.hidden, this.element.hidden] = [runs.length > 0, runs.length === 0];
     if (!this.empty.firstChild) fill(this.empty, ...explainEmpty(folder));
-    if (this.isRecalled && this.selection.lines(this.#groups).length === 0) this.selection.chosen = null;
+    if (this.isRecalled) this.selection.forgetMissing(this.#groups);
     this.isRecalled = false;
     await this.#update();
   }
@@ -129,6 +132,8 @@ class Dashboard {
   async #update() {
     const [lines, look] = [this.selection.lines(this.#groups), this.toolbar.look()];
     this.list.show(this.#groups);
+    const missing = this.selection.missing(this.#groups);
+    write(this.#missing, missing.length > 0 ? `This folder does not hold ${missing.join(", ")}.` : "");
     this.#showResults();
     await this.#store.fetch(lines, look, this.next());
     this.list.show(this.#groups);

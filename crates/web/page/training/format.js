@@ -1,12 +1,29 @@
 // Numbers, times and names as the dashboard writes and sorts them.
 
-const SHORT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
+/** By their significant digits, from four on. */
+const SHORT = Array.from(
+  { length: 9 },
+  (_, more) => new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 + more }),
+);
 
-/** @param {number} value */
-export function short(value) {
-  if (Math.abs(value) >= 1000 && Math.abs(value) < 10_000) return value.toFixed(0);
-  const text = value !== 0 && Math.abs(value) < 0.001 ? value.toExponential(1) : SHORT.format(value);
+/**
+ * @param {number} value
+ * @param {number} [more] The digits to add to the usual ones.
+ */
+export function short(value, more = 0) {
+  const size = Math.abs(value);
+  const plain = size >= 1000 && size < 10_000 && String(Number(value.toFixed(more)));
+  const text = plain || (size > 0 && size < 0.001 ? value.toExponential(1 + more) : SHORT[more].format(value));
   return text.replace(/^-/, "−");
+}
+
+/**
+ * The numbers of an axis, with as many digits as it takes to tell them apart.
+ * @param {number[]} ticks
+ */
+export function tickLabels(ticks) {
+  const forms = SHORT.map((_, more) => ticks.map((tick) => short(tick, more)));
+  return forms.find((labels) => new Set(labels).size === ticks.length) ?? forms[0];
 }
 
 /** @param {number} value */

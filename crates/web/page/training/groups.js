@@ -2,9 +2,15 @@
 
 import { byName } from "./format.js";
 
-/** @import { Run, SweepResult, SweepResults } from "../types.js" */
+/** @import { Run, RunState, SweepResult, SweepResults } from "../types.js" */
 
-/** @typedef {{ id: string, title: string, runs: Run[] }} Line What has one colour: a run, or all seeds of a setting. */
+/**
+ * @typedef {object} Line What has one colour: a run, or all seeds of a setting.
+ * @property {string} id
+ * @property {string} title
+ * @property {Run[]} runs
+ * @property {number} [rank] A setting's place among the curves of its sweep's report.
+ */
 
 /**
  * @typedef {object} Group An entry of the list.
@@ -19,7 +25,11 @@ import { byName } from "./format.js";
  * @returns {Line}
  */
 export function lineOf(run) {
-  return { id: run.name, title: run.sweep ? placeInSweep(run) : run.title, runs: [run] };
+  return {
+    id: run.name,
+    title: run.sweep ? `${run.sweep.setting}/${run.name.split("/").at(-1)}` : run.title,
+    runs: [run],
+  };
 }
 
 /**
@@ -43,20 +53,22 @@ export function gather(runs, results) {
       groups.set(run.name, { id: run.name, title: run.title, lines: [lineOf(run)] });
       continue;
     }
-    const { folder, title, setting } = run.sweep;
+    const { folder, title, keys, setting } = run.sweep;
     // Sweeps of other keys may share a folder, which keeps the result of the last.
-    const keys = [...setting.matchAll(/(?:^|\+)([\w.]+)=/g)].map((found) => found[1]);
     const [id, lineId] = [`${folder}/${keys.join("+")}=*`, run.name.slice(0, run.name.lastIndexOf("/"))];
     const group = groups.get(id) ?? { id, title, lines: [], sweep: { keys } };
     groups.set(id, group);
-    const line = group.lines.find((known) => known.id === lineId);
-    if (line) line.runs.push(run);
-    else group.lines.push({ id: lineId, title: setting.replace(/\+(?=[\w.]+=)/g, " "), runs: [run] });
+    let line = group.lines.find((known) => known.id === lineId);
+    if (!line) group.lines.push((line = { id: lineId, title: setting, runs: [] }));
+    line.runs.push(run);
     const found = results[folder];
     if (!found || !group.sweep) continue;
-    if ("Err" in found) group.sweep.problem = found.Err;
-    else if (found.Ok.settings.some((each) => each.runs.some(({ dir }) => dir === placeInSweep(run))))
-      group.sweep.result = found.Ok;
+    if ("Err" in found) {
+      group.sweep.problem = found.Err;
+      continue;
+    }
+    const rank = found.Ok.settings.findIndex((each) => each.runs.some(({ dir }) => dir === placeInSweep(run)));
+    if (rank >= 0) [group.sweep.result, line.rank] = [found.Ok, rank];
   }
   return [...groups.values()].sort((a, b) => byName(a.title, b.title));
 }
@@ -64,24 +76,4 @@ export function gather(runs, results) {
 /** @param {Group} group */
 export function runsOf(group) {
   return group.lines.flatMap((line) => line.runs);
-}
-
-/**
- * Whether a sweep's trainer is at work, on a run or on the tournament.
- * @param {Group} group
- */
-export function isHeld(group) {
-  return runsOf(group).some((run) => run.sweep?.held);
-}
-
-/**
- * Whether every word of a filter stands in the name, the game or the state of one of a line's runs.
- * @param {Line} line
- * @param {string} filter
- */
-export function matches(line, filter) {
-  const words = filter.toLowerCase().split(/\s+/);
-  const about = (/** @type {Run} */ run) =>
-    [run.title, run.sweep && `sweep ${run.sweep.title}`, run.rules, run.state].join(" ").toLowerCase();
-  return line.runs.some((run) => words.every((word) => about(run).includes(word)));
 }

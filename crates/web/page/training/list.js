@@ -2,7 +2,8 @@
 
 import { button, counted, html, write } from "../dom.js";
 import { RunEntry } from "./entry.js";
-import { matches, runsOf } from "./groups.js";
+import { runsOf } from "./groups.js";
+import { matching } from "./state.js";
 import { SweepEntry, entriesOf } from "./sweep.js";
 
 /** @import { Context } from "./entry.js" */
@@ -47,7 +48,7 @@ export class RunList {
   #passing() {
     const found = this.#groups.map((group) => ({
       group,
-      lines: group.lines.filter((line) => matches(line, this.#filter.value.trim())),
+      lines: matching(group, this.#filter.value.trim()),
     }));
     return found.filter(({ lines }) => lines.length > 0);
   }

@@ -2,7 +2,7 @@
 
 import uPlot from "../vendor/uPlot.esm.js";
 import { cardColours, curveColour } from "./colours.js";
-import { short } from "./format.js";
+import { tickLabels } from "./format.js";
 import { HIGH, LOW, X, Y, smoothed } from "./series.js";
 
 /** @import { Point } from "../types.js" */
@@ -12,6 +12,19 @@ import { HIGH, LOW, X, Y, smoothed } from "./series.js";
 /** With more series than this, bands and faint lines would hide the curves. */
 const MOST_DETAILED = 12;
 
+/** The width of a letter of an axis, with a little to spare. */
+const LETTER_PIXELS = 6.5;
+
+/** @param {Series[]} series */
+export function hasBands(series) {
+  return series.filter((each) => !each.isHeldOut).length <= MOST_DETAILED;
+}
+
+/** @param {string[] | null} labels */
+function widthOf(labels) {
+  return LETTER_PIXELS * Math.max(0, ...(labels ?? []).map((label) => label.length));
+}
+
 /**
  * @param {HTMLElement} frame
  * @param {Series[]} series
@@ -19,7 +32,7 @@ const MOST_DETAILED = 12;
  * @param {{ width: number, height: number }} size
  */
 export function drawPlot(frame, series, { range, smoothing, logX, logY }, size) {
-  const isDetailed = series.filter((each) => !each.isHeldOut).length <= MOST_DETAILED;
+  const isDetailed = hasBands(series);
   // An Elo has no natural zero, and its band says how far to trust it.
   const isRating = series.some(({ points }) => points[0]?.length > LOW);
   const isLogY = logY && !isRating && series.some(({ points }) => points.some((point) => point[Y] > 0));
@@ -62,11 +75,14 @@ export function drawPlot(frame, series, { range, smoothing, logX, logY }, size) 
     stroke: colours.muted,
     font: "11px system-ui, sans-serif",
     ticks: { show: false },
-    values: (_, ticks) => ticks.map((tick) => (tick === null ? "" : short(tick))),
+    values: (_, ticks) => tickLabels(ticks),
     ...(isLog && { splits: () => logTicks(Number(ends[0]), Number(ends[1])), filter: (_, ticks) => ticks }),
   });
   /** @type {(isLog: boolean, ends: (number | null)[]) => uPlot.Scale} */
   const scale = (isLog, [start, end]) => ({ time: false, distr: isLog ? 3 : 1, range: () => [start, end] });
+  const widest = widthOf(tickLabels([xs[1] - (xs[1] - xs[0]) / 10, xs[1]]));
+  /** @type {string[]} */
+  let labels = [];
   const facets = [{ scale: "x" }, { scale: "y" }];
   const main = shown.filter(({ alpha }) => alpha === 1);
   /** @type {uPlot.Options} */
@@ -74,13 +90,25 @@ export function drawPlot(frame, series, { range, smoothing, logX, logY }, size) 
     ...size,
     // In this mode each line has places of its own.
     mode: 2,
-    padding: [8, 14, 0, 0],
+    padding: [8, Math.max(14, widest / 2), 0, 0],
     legend: { show: false },
     cursor: { show: false },
     scales: { x: scale(logX, xs), y: scale(isLogY, ys) },
     axes: [
-      { ...axis(logX, xs), size: 22, gap: 8, space: 48, grid: { show: false } },
-      { ...axis(isLogY, ys), size: 46, space: 24, grid: { stroke: colours.line, width: 1 } },
+      {
+        ...axis(logX, xs),
+        values: (_, ticks) => (labels = tickLabels(ticks)),
+        size: 22,
+        gap: 8,
+        space: Math.max(48, widest + 16),
+        grid: { show: false },
+      },
+      {
+        ...axis(isLogY, ys),
+        size: (_, labels) => Math.max(46, widthOf(labels) + 16),
+        space: 24,
+        grid: { stroke: colours.line, width: 1 },
+      },
     ],
     series: [
       {},
@@ -94,12 +122,13 @@ export function drawPlot(frame, series, { range, smoothing, logX, logY }, size) 
       })),
     ],
     hooks: {
+      drawAxes: [(plot) => (plot.root.dataset.ticks = labels.join(" "))],
       draw: [(plot) => main.forEach(({ points, stroke }) => decorate(plot, points, stroke, isRating && isDetailed))],
     },
   };
   const data = shown.map(({ points }) => [points.map((point) => point[X]), points.map((point) => point[Y])]);
   const plot = new uPlot(options, /** @type {any} */ ([null, ...data]), frame);
-  // The browser tests cannot count the points on a canvas, and read them here.
+  // The browser tests cannot read a canvas, and find its points and labels here.
   plot.root.dataset.points = main.map(({ points }) => points.length).join(" ");
   return plot;
 }

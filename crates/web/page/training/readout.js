@@ -26,8 +26,11 @@ function value(point) {
 /** @param {Series[]} series */
 export function latestValues(series) {
   const own = series.filter((each) => !each.isHeldOut);
-  if (own.length <= MOST)
-    return own.map(({ title, colour, last }) => tint(html("span", { title }, value(last)), colour));
+  const figure = (/** @type {Series} */ { title, colour, last }) => {
+    const heldOut = series.find((each) => each.isHeldOut && each.colour === colour);
+    return tint(html("span", { title }, value(last), heldOut && ` (held out ${value(heldOut.last)})`), colour);
+  };
+  if (own.length <= MOST) return own.map(figure);
   const values = own.map(({ last }) => last[Y]).sort((a, b) => a - b);
   return [html("span", {}, `${own.length} curves end from ${short(values[0])} to ${short(values[values.length - 1])}`)];
 }

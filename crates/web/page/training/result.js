@@ -1,9 +1,11 @@
 // A sweep's result: the table of the tournament between its runs.
 
 import { counted, html } from "../dom.js";
+import { sentence } from "../notice.js";
 import { tint } from "./colours.js";
 import { elo } from "./format.js";
-import { isHeld, placeInSweep, runsOf } from "./groups.js";
+import { placeInSweep } from "./groups.js";
+import { finding, isOutdated } from "./state.js";
 
 /** @import { Difference } from "../types.js" */
 /** @import { Group } from "./groups.js" */
@@ -34,34 +36,6 @@ function leads(head, differences) {
   return Object.assign(table([head, "Leads", "By Elo", "95% interval"], rows), { className: "leads" });
 }
 
-/** @param {Group} group */
-function hasEnded(group) {
-  return runsOf(group).every(({ state }) => state === "finished" || state === "failed");
-}
-
-/**
- * Whether a sweep has a result that covers all its training.
- * @param {Group} group
- */
-export function isCovered(group) {
-  const rated = group.sweep?.result?.settings.flatMap((setting) => setting.runs.map(({ dir }) => dir)) ?? [];
-  return hasEnded(group) && runsOf(group).every((run) => rated.includes(placeInSweep(run)));
-}
-
-/**
- * What a sweep has found, in a sentence or two.
- * @param {Group} group
- */
-export function finding(group) {
-  const result = group.sweep?.result;
-  if (hasEnded(group) && isHeld(group)) return "Its networks are playing their tournament.";
-  if (!result)
-    return group.sweep?.problem ?? "No result yet. The sweep's command plays a tournament after the last run.";
-  return isCovered(group)
-    ? result.verdict
-    : `${result.verdict} That result does not cover all the training in this folder.`;
-}
-
 /**
  * @param {Group} group
  * @param {Selection} selection
@@ -69,7 +43,7 @@ export function finding(group) {
 export function resultCard(group, selection) {
   const result = group.sweep?.result;
   const head = [html("h2", {}, `Sweep in ${group.title}`), html("p", {}, finding(group))];
-  if (!result) return null;
+  if (!result || isOutdated(group)) return null;
   const rows = result.table.map(({ player, elo: mean, elo_low: low, elo_high: high, seeds }) => {
     const dirs = result.settings.find(({ setting }) => setting === player)?.runs.map(({ dir }) => dir);
     const line = group.lines.find(({ runs }) => runs.some((run) => dirs?.includes(placeInSweep(run))));
@@ -93,6 +67,6 @@ export function resultCard(group, selection) {
         effects.map((effect) => ({ ...effect, first: `${effect.key}=${effect.first}` })),
       ),
     html("p", { class: "muted" }, result.method),
-    ...result.notes.map((note) => html("p", { class: "warning" }, note)),
+    ...result.notes.map((note) => html("p", { class: "warning" }, sentence(note))),
   );
 }

@@ -42,6 +42,9 @@ export class Selection {
     const lines = groups.flatMap(ofGroup);
     const shown = new Set(lines.map((line) => line.id));
     this.#colours = new Map([...this.#colours].filter(([id]) => shown.has(id)));
+    // The settings of one sweep have the colours that they have in its report.
+    if (new Set(lines.flatMap((line) => line.rank ?? [])).size === lines.length)
+      this.#colours = new Map(lines.map((line) => [line.id, Number(line.rank)]));
     const [taken, titles] = [new Set(this.#colours.values()), lines.map((line) => line.title)];
     let free = 0;
     return lines.map((line) => {
@@ -51,6 +54,21 @@ export class Selection {
       const isAmbiguous = titles.indexOf(line.title) !== titles.lastIndexOf(line.title);
       return { ...line, title: isAmbiguous ? line.id : line.title, colour };
     });
+  }
+
+  /**
+   * What is chosen and is not there.
+   * @param {Group[]} groups
+   */
+  missing(groups) {
+    const ids = groups.flatMap((group) => [group, ...group.lines, ...runsOf(group).map(lineOf)].map(({ id }) => id));
+    return [...(this.chosen ?? [])].filter((id) => !ids.includes(id));
+  }
+
+  /** @param {Group[]} groups */
+  forgetMissing(groups) {
+    this.missing(groups).forEach((id) => this.chosen?.delete(id));
+    if (this.chosen?.size === 0) this.chosen = null;
   }
 
   /** @param {string} id */

@@ -19,6 +19,15 @@ function nameOf({ runs }) {
   return runs[0].name;
 }
 
+/** @param {Curves} curves */
+function troubleOf({ damaged, repeated }) {
+  const troubles = [
+    damaged > 0 && `${counted(damaged, "line")} of its metrics cannot be read.`,
+    repeated > 0 && `Its metrics have ${counted(repeated, "repeated line")}, which the charts leave out.`,
+  ];
+  return troubles.filter(Boolean).join(" ");
+}
+
 export class CurveStore {
   /** @type {Map<string, { asked: string, curves?: Curves, trouble: string }>} */
   #kept = new Map();
@@ -38,6 +47,7 @@ export class CurveStore {
     // Few sizes are used, so that one more run does not make all the others be fetched anew.
     const fits = (/** @type {number} */ size) => size * runs.length <= CHART_POINTS;
     const points = [MOST_POINTS, MOST_POINTS / 3].find(fits) ?? LEAST_POINTS;
+    for (const run of runs) if (run.age === null && this.#kept.delete(run.name)) this.version++;
     const waiting = runs.filter((run) => run.age !== null);
     const work = async () => {
       for (let run = waiting.shift(); run; run = waiting.shift()) {
@@ -49,12 +59,7 @@ export class CurveStore {
           throw error;
         });
         if (typeof answer === "string") this.#kept.set(run.name, { asked, trouble: answer });
-        else
-          this.#kept.set(run.name, {
-            asked,
-            curves: answer,
-            trouble: answer.damaged ? `${counted(answer.damaged, "line")} of its metrics cannot be read.` : "",
-          });
+        else this.#kept.set(run.name, { asked, curves: answer, trouble: troubleOf(answer) });
         this.version++;
       }
     };

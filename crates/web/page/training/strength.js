@@ -2,6 +2,7 @@
 
 import { arrange, counted, html, option, write } from "../dom.js";
 import { Chart } from "./chart.js";
+import { hasBands } from "./plot.js";
 import { seriesOf } from "./series.js";
 
 /** @import { Run } from "../types.js" */
@@ -69,7 +70,11 @@ export class Strength {
     const series = lines.flatMap((line) =>
       seriesOf(line, (run) => ratings(run).get(scale), store.means(line)?.ratings[scale]),
     );
-    this.chart.show(series, look, `Elo on ${scale}, where greedy is 0, with 95% intervals`);
+    this.chart.show(
+      series,
+      look,
+      `Elo on ${scale}, where greedy is 0${hasBands(series) ? ", with 95% intervals" : ""}`,
+    );
   }
 }
 

@@ -4,35 +4,12 @@ import { arrange, counted, html, write } from "../dom.js";
 import { sentence } from "../notice.js";
 import { tint } from "./colours.js";
 import { RunEntry, progressText, showState } from "./entry.js";
-import { isHeld, placeInSweep, runsOf } from "./groups.js";
-import { finding, isCovered } from "./result.js";
+import { duration } from "./format.js";
+import { lineOf, runsOf } from "./groups.js";
+import { finding, stateOf, tally, timeLeft } from "./state.js";
 
-/** @import { Run, RunState } from "../types.js" */
 /** @import { Context } from "./entry.js" */
 /** @import { Group, Line } from "./groups.js" */
-
-/** @type {RunState[]} A sweep has the first of these that one of its runs has. */
-const PRESSING = ["going", "killed", "stopped", "unfinished", "failed", "finished"];
-
-/**
- * How many runs are in each state.
- * @param {Run[]} runs
- */
-function tally(runs) {
-  const counts = PRESSING.map((state) => ({ state, count: runs.filter((run) => run.state === state).length }));
-  return counts.filter(({ count }) => count > 0);
-}
-
-/**
- * A sweep whose runs have all ended still needs its tournament.
- * @param {Group} group
- * @returns {RunState}
- */
-function stateOf(group) {
-  if (isHeld(group)) return "going";
-  const [{ state }] = tally(runsOf(group));
-  return state === "finished" && !isCovered(group) ? "unfinished" : state;
-}
 
 /**
  * The entries of some items, each made when its item first comes.
@@ -153,12 +130,16 @@ export class SweepEntry {
     const size = [runs[0].rules, counted(group.lines.length, "setting"), counted(runs.length, "run")]
       .filter(Boolean)
       .join(" · ");
-    write(this.#about, going ? `${size} so far\n${placeInSweep(going)}: ${progressText(going)}` : size);
+    write(this.#about, going ? `${size} so far\n${lineOf(going).title}: ${progressText(going)}` : size);
     [this.#bar.hidden, this.#bar.value] = [!going, going?.progress ?? 0];
-    write(this.#finding, going ? "" : finding(group));
+    const left = going && timeLeft(group, going);
+    write(
+      this.#finding,
+      going ? (left ? `The whole sweep has about ${duration(left)} of training left.` : "") : finding(group),
+    );
     const troubles = runs.flatMap((run) => {
       const trouble = [run.error, ...run.problems, ...run.warnings, store.trouble(run)].find(Boolean);
-      return trouble ? [`${placeInSweep(run)}: ${sentence(trouble)}`] : [];
+      return trouble ? [`${lineOf(run).title}: ${sentence(trouble)}`] : [];
     });
     write(
       this.#warnings,

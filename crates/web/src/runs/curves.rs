@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use kboo_run::folder::columns::{Column, Columns, Entry};
 use kboo_run::folder::names::METRICS_FILE;
-use kboo_run::sweep::{Point, mean_curve, mean_values, members};
+use kboo_run::sweep::{Point, mean_curve, mean_values};
 use lru::LruCache;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -19,6 +19,8 @@ use crate::refusal::Refusal;
 const MOST_POINTS: usize = 600;
 /// As many as a sweep can have.
 const MOST_SEEDS: usize = 100;
+/// Until a seed has finished, those count that have come this share of the way of the furthest.
+const FAR_ENOUGH: f64 = 0.8;
 /// The runs whose metrics stay in memory.
 const KEPT: NonZeroUsize = NonZeroUsize::new(24).unwrap();
 
@@ -67,8 +69,8 @@ pub struct MeansRequest {
     range: Option<[f64; 2]>,
 }
 
-/// One seed's part in a mean: its points, its last one, and whether the seed is finished.
-type Seed = (Vec<Vec<f64>>, Vec<f64>, bool);
+/// One seed's part in a mean: its points, and its last one.
+type Seed = (Vec<Vec<f64>>, Vec<f64>);
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -94,7 +96,7 @@ pub fn curves(runs: &Runs, files: &MetricsFiles, request: &Request) -> Result<Va
             .iter()
             .map(|(scale, column)| (scale.clone(), to_json(curve(metrics, column, request))))
             .collect();
-        json!({ "damaged": metrics.damaged, "curves": curves, "ratings": ratings, "settings": settings })
+        json!({ "damaged": metrics.damaged, "repeated": metrics.repeated, "curves": curves, "ratings": ratings, "settings": settings })
     })
 }
 
@@ -105,18 +107,9 @@ fn to_json((points, last): (Vec<Vec<f64>>, Option<Vec<f64>>)) -> Value {
 /// The mean of each metric and of the ratings on each scale, with the number of `seeds` that count in it.
 pub fn means(runs: &Runs, files: &MetricsFiles, request: &MeansRequest) -> Result<Value, Refusal> {
     let [mut curves, mut ratings] = [(); 2].map(|()| BTreeMap::<String, Vec<Seed>>::new());
-    let mut seeds = Vec::new();
-    for (run, is_finished) in request.runs.iter().take(MOST_SEEDS) {
-        let Ok(file) = runs.file(run, METRICS_FILE) else { continue };
-        let end = files.read(&file, |metrics| Some(metrics.places.last()?[request.by as usize]))?;
-        seeds.extend(end.map(|end| (file, end, is_finished)));
-    }
-    let counts =
-        members(&seeds.iter().map(|(_, end, is_finished)| (*end, **is_finished)).collect::<Vec<_>>());
-    let ends: Vec<f64> =
-        seeds.iter().zip(counts).filter(|(_, counts)| *counts).map(|(seed, _)| seed.1).collect();
-    let mean_end = ends.iter().sum::<f64>() / ends.len() as f64;
-    for (file, end, is_finished) in seeds {
+    let seeds = members(runs, files, request)?;
+    let mean_end = seeds.iter().map(|seed| seed.1).sum::<f64>() / seeds.len() as f64;
+    for (file, end) in seeds {
         // A place of the mean stands for the same share of each seed's length.
         let range = request.range.map(|range| range.map(|at| at * end / mean_end));
         let part = Request { run: String::new(), by: request.by, range, points: None, metrics: None };
@@ -125,7 +118,7 @@ pub fn means(runs: &Runs, files: &MetricsFiles, request: &MeansRequest) -> Resul
                 if let (points, Some(last)) = curve(metrics, column, &part)
                     && !points.is_empty()
                 {
-                    curves.entry(name.clone()).or_default().push((points, last, *is_finished));
+                    curves.entry(name.clone()).or_default().push((points, last));
                 }
             }
             for (scale, column) in metrics.ratings.iter().filter(|(scale, _)| !scale.is_empty()) {
@@ -134,26 +127,41 @@ pub fn means(runs: &Runs, files: &MetricsFiles, request: &MeansRequest) -> Resul
                     [at; 3].into_iter().chain(rating.map(f64::from)).collect::<Vec<f64>>()
                 };
                 let points: Vec<_> = column.iter().map(point).collect();
-                ratings.entry(scale.clone()).or_default().push((
-                    points,
-                    point(&column[column.len() - 1]),
-                    *is_finished,
-                ));
+                ratings.entry(scale.clone()).or_default().push((points, point(&column[column.len() - 1])));
             }
         })?;
     }
     let of_each =
         |all: BTreeMap<String, Vec<Seed>>, mean: fn(&[Seed]) -> [Vec<Vec<f64>>; 2]| -> Map<String, Value> {
-            let entry = |(name, mut seeds): (String, Vec<Seed>)| {
-                let mut counts =
-                    members(&seeds.iter().map(|seed| (seed.1[0], seed.2)).collect::<Vec<_>>()).into_iter();
-                seeds.retain(|_| counts.next() == Some(true));
+            let entry = |(name, seeds): (String, Vec<Seed>)| {
                 let [points, last] = mean(&seeds);
                 (name, json!({ "points": points, "last": last.last(), "seeds": seeds.len() }))
             };
             all.into_iter().map(entry).collect()
         };
     Ok(json!({ "curves": of_each(curves, mean_of_metric), "ratings": of_each(ratings, mean_of_ratings) }))
+}
+
+/// The metrics of the seeds that count in a mean, each with its end on the axis. One that has only begun would cut the
+/// mean short, and one that finished at another limit belongs to another experiment.
+fn members(
+    runs: &Runs,
+    files: &MetricsFiles,
+    request: &MeansRequest,
+) -> Result<Vec<(PathBuf, f64)>, Refusal> {
+    let mut seeds = Vec::new();
+    for (run, is_finished) in request.runs.iter().take(MOST_SEEDS) {
+        let Ok(file) = runs.file(run, METRICS_FILE) else { continue };
+        let limit = || Some(runs.config(run)?.ok()?.config.as_ref()?.run.limit());
+        let end = files.read(&file, |metrics| metrics.places.last().copied())?;
+        seeds.extend(end.map(|end| (file, end, is_finished.then(limit))));
+    }
+    let furthest = seeds.iter().max_by_key(|(_, end, reached)| (reached.is_some(), end[0] as u64));
+    let Some((_, [iterations, ..], limit)) = furthest.cloned() else { return Ok(Vec::new()) };
+    seeds.retain(|(_, end, reached)| {
+        *reached == limit && (limit.is_some() || end[0] >= FAR_ENOUGH * iterations)
+    });
+    Ok(seeds.into_iter().map(|(file, end, _)| (file, end[request.by as usize])).collect())
 }
 
 /// The points of the mean, and points that end with its last.

@@ -25,7 +25,7 @@ struct Entry {
     playable: bool,
     /// Whether it has a sample of its games.
     sampled: bool,
-    /// What is wrong with its latest network and its config.
+    /// What is wrong with its latest network, its config and its metrics.
     problems: Vec<String>,
     sweep: Option<Membership>,
     #[serde(flatten)]
@@ -47,10 +47,13 @@ impl RunList {
         // A file that is not there yet is no fault.
         let latest = runs.file(&name, LATEST_FILE).ok().map(|file| runs.network(&file)).transpose();
         let config = runs.config(&name).transpose();
-        let problems =
+        let mut problems: Vec<String> =
             [latest.as_ref().err(), config.as_ref().err()].into_iter().flatten().cloned().collect();
         let (latest, config) = (latest.ok().flatten(), config.ok().flatten());
         let mut standing = self.standings.of(runs, &name, config.as_deref());
+        problems.extend(
+            latest.as_ref().filter(|_| config.is_some()).and_then(|latest| standing.lack(latest.iteration)),
+        );
         standing.iteration = standing.iteration.or(latest.as_ref().map(|latest| latest.iteration));
         // The history may be whole where the latest checkpoint is not.
         let has_history =
@@ -58,10 +61,10 @@ impl RunList {
         Entry {
             title: runs.title(&name),
             playable: latest.as_ref().map_or_else(has_history, |latest| latest.is_playable),
-            rules: latest.map(|latest| latest.rules).or_else(|| config?.rules.clone()),
+            rules: latest.map(|latest| latest.rules).or_else(|| config.as_ref()?.rules.clone()),
             sampled: runs.file(&name, GAMES_FILE).is_ok(),
             problems,
-            sweep: Membership::of(runs, &name),
+            sweep: Membership::of(runs, &name, config.as_deref()),
             standing,
             name,
         }

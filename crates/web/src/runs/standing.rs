@@ -26,6 +26,17 @@ pub struct Standing {
     notices: Vec<String>,
 }
 
+impl Standing {
+    /// What its metrics lack, given the iteration of its latest network.
+    pub fn lack(&self, saved: u64) -> Option<String> {
+        let is_short = self.state != Condition::Going && self.iteration.unwrap_or(0) < saved;
+        let told = self
+            .iteration
+            .map_or("are missing or empty".to_owned(), |last| format!("end at iteration {last}"));
+        is_short.then(|| format!("its metrics {told}, though its network is of iteration {saved}"))
+    }
+}
+
 /// For each file of metrics, a recent line and the last one.
 #[derive(Default)]
 pub struct Standings(FileCache<Option<[Metrics; 2]>>);

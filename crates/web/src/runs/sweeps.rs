@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use kboo_run::sweep::{RESULT_FILE, SweepResult};
+use kboo_run::sweep::{QUEUE_FILE, Queue, RESULT_FILE, SweepResult};
 use serde::Serialize;
 
 use super::file_cache::FileCache;
-use super::folder::Runs;
+use super::folder::{RunConfig, Runs};
 use super::standing::is_held;
 
 /// Where a run lies in a sweep: it is `FOLDER/SETTING/seed-N`.
@@ -15,18 +15,44 @@ pub struct Membership {
     pub folder: String,
     /// What the folder is called.
     title: String,
+    /// The keys that are swept, and the run's values of them in words.
+    keys: Vec<String>,
     setting: String,
     /// Whether the sweep's trainer holds the run, as it does during its training and during the tournament.
     held: bool,
+    /// If it does, the runs that the sweep will train after this one.
+    queue: Vec<String>,
 }
 
 impl Membership {
-    pub fn of(runs: &Runs, run: &str) -> Option<Self> {
+    pub fn of(runs: &Runs, run: &str, config: Option<&RunConfig>) -> Option<Self> {
         let mut parts = run.rsplitn(3, '/');
         parts.next()?.strip_prefix("seed-")?.parse::<u64>().ok()?;
-        let setting = parts.next().filter(|setting| setting.contains('='))?.to_owned();
+        let name = parts.next().filter(|setting| setting.contains('='))?;
         let folder = parts.next().unwrap_or(".").to_owned();
-        Some(Self { title: runs.title(&folder), folder, setting, held: is_held(runs, run) == Some(true) })
+        // A `+` parts two keys, unless no `=` follows, as in `1e+6`.
+        let (mut values, mut rest) = (Vec::new(), name);
+        while let Some((before, value)) = rest.rsplit_once('=') {
+            let (earlier, key) = before.rsplit_once('+').unwrap_or(("", before));
+            values.insert(0, (key, value));
+            rest = earlier;
+        }
+        // A folder's name has `_` for brackets, commas and slashes, so such a value is read from the config.
+        let told = |(key, value): (&str, &str)| match config.and_then(|config| config.settings.get(key)) {
+            Some(toml::Value::String(own)) if value.contains('_') => format!("{key}={own}"),
+            Some(own) if value.contains('_') => format!("{key}={own}"),
+            _ => format!("{key}={value}"),
+        };
+        let held = is_held(runs, run) == Some(true);
+        let queue = held.then(|| runs.file(&folder, QUEUE_FILE).ok()).flatten();
+        Some(Self {
+            title: runs.title(&folder),
+            folder,
+            keys: values.iter().map(|&(key, _)| key.to_owned()).collect(),
+            setting: values.into_iter().map(told).collect::<Vec<_>>().join(" "),
+            held,
+            queue: queue.map(|file| Queue::read(&file)).unwrap_or_default(),
+        })
     }
 }
 

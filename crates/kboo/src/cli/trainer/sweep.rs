@@ -1,11 +1,11 @@
 //! `--sweep`: each setting trained with several seeds, and all the runs played against each other.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use kboo_arena::PlayerSpec;
 use kboo_arena::{Player, Standing, Tournament};
 use kboo_run::folder::{StoredRun, hold_run, rated_lines};
-use kboo_run::sweep::{self, Run, Setting, check_alike, check_same_files};
+use kboo_run::sweep::{self, Queue, Run, Setting, check_alike, check_same_files};
 use kboo_run::{Change, Config, Metrics, changes, resolve};
 use kboo_study::sweep::{Sweep, final_table, keep_one_scale, table_of_differences, table_of_effects};
 use kboo_train::{Outcome, check_files, ladder_of_run};
@@ -58,7 +58,7 @@ type Load<'a> = &'a dyn Fn(&[String]) -> Result<Config>;
 pub fn run(arguments: &Arguments, load: Load, json: bool, start: &Start) -> Result<()> {
     let base = load(&[])?;
     let Plan { mut settings, configs, swept } = plan(arguments, &base, load)?;
-    let Some(ends) = train_all(&configs, &swept, arguments.seeds.into(), start)? else {
+    let Some(ends) = train_all(&base.run.dir, &configs, &swept, arguments.seeds.into(), start)? else {
         log(format_args!("Stopped and saved. Go on: {}", start.same_command()));
         if json {
             say_json([(); 0]);
@@ -78,6 +78,7 @@ pub fn run(arguments: &Arguments, load: Load, json: bool, start: &Start) -> Resu
             seed: config.run.seed,
             rating: standing.rating,
             rated: rated_lines(&config.run.dir, end.iteration)?,
+            iteration: end.iteration,
             simulations: end.simulations,
             warnings: end.warnings,
         });
@@ -201,6 +202,7 @@ fn value_in(text: &str) -> String {
 /// Every setting gets its first seed before any gets its second, so that a change in the machine's load does
 /// not pass for an effect of the setting.
 fn train_all(
+    folder: &Path,
     configs: &[Config],
     swept: &[String],
     seeds: usize,
@@ -208,7 +210,7 @@ fn train_all(
 ) -> Result<Option<Vec<Metrics>>> {
     let (mut ends, mut ladder) = (vec![Metrics::default(); configs.len()], None::<PathBuf>);
     let turns = (0..seeds).flat_map(|seed| (seed..configs.len()).step_by(seeds));
-    for (at, number) in turns.zip(1..) {
+    for (at, number) in turns.clone().zip(1..) {
         log(format_args!("Run {number} of {}:", configs.len()));
         let mut config = configs[at].clone();
         let (dir, is_rated) = (config.run.dir.clone(), config.rating.share > 0.0);
@@ -224,6 +226,7 @@ fn train_all(
             Ok((Outcome::Finished, metrics))
         } else {
             check_same_files(configs, swept)?;
+            let _queue = Queue::write(folder, turns.clone().skip(number).map(|at| &*configs[at].run.dir));
             start.train(config)
         };
         ends[at] = match trained {
