@@ -7,7 +7,6 @@ where it was.
 """
 
 import json
-import math
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -58,13 +57,11 @@ def main() -> None:
 
 
 def report(sweep: dict[str, list[dict[str, Any]]]) -> None:
-    rows = {row["player"]: row for row in sweep["table"]}
-    first, *others = sweep["settings"]
-    base = rows[first["setting"]]
-    for setting in others:
-        row = rows[setting["setting"]]
-        error = math.hypot(*((each["elo_high"] - each["elo_low"]) / 2 for each in (row, base)))
-        print(f"| `{row['player']}` | {row['elo'] - base['elo']:+.0f} ± {error:.0f} |", flush=True)
+    default = sweep["settings"][0]["setting"]
+    for lead in sweep["differences"]:
+        if default in (lead["first"], lead["second"]):
+            other, sign = (lead["second"], -1) if lead["first"] == default else (lead["first"], 1)
+            print(f"| `{other}` | {sign * lead['elo']:+.0f} ± {lead['elo_high'] - lead['elo']:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -61,7 +61,7 @@ fn a_start_an_opponent_or_a_first_network_that_cannot_be_used_is_refused() {
     }
     sandbox
         .run(&format!("{TRAIN} --set game.houses=5 --set run.init_from=champion"))
-        .refuses(&["laid out differently"]);
+        .refuses(&["10 holes where the network knows 12"]);
     assert!(!sandbox.path("run").exists());
 }
 
@@ -183,10 +183,10 @@ fn export_refuses_what_has_no_network_and_never_overwrites_a_checkpoint() {
 fn a_start_from_a_network_goes_by_the_observation_that_it_reads() {
     let sandbox = sandbox();
     sandbox.copy_in("checkpoints/kboo.safetensors", "rich");
-    // The plain observations of these two games are alike, and their rich ones are not.
-    let train = format!("{TRAIN} --set game.preset=nam-nam");
-    sandbox.run(&format!("{train} --set run.init_from=rich")).refuses(&["run.init_from", "628", "508"]);
-    let changed = format!("{train} --set game.capture=facing --set run.init_from=champion");
+    let changed = format!("{TRAIN} --set game.capture=facing --set run.init_from=champion");
     sandbox.run(&changed).ok();
     assert_has(&sandbox.text("run/config.toml"), &["inputs = \"plain\""]);
+    // The rich observation has more fields in this game, for which the network gets inputs of weight 0.
+    sandbox.run(&format!("{TRAIN} --set game.preset=nam-nam --set run.init_from=rich --set run.dir=relay")).ok();
+    assert_has(&sandbox.text("relay/config.toml"), &["inputs = \"rich\""]);
 }

@@ -273,7 +273,7 @@ fn records_before_self_play() {
 #[test]
 fn records_without_self_play() {
     let sandbox = Sandbox::new();
-    let lines = check_beside(&sandbox, &[&records(&sandbox), "rating.share=0.06"], &["selfplay.games=0"]);
+    let lines = check_beside(&sandbox, &[&records(&sandbox), "rating.share=0.2"], &["selfplay.games=0"]);
     assert!(lines.iter().all(|line| line.from_records && line.simulations == 0));
     assert!(falls(&lines, |line| line.val_loss_policy));
     assert!(lines.iter().filter(|line| line.elo.is_some()).count() > 3, "it has a curve");

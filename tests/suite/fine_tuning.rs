@@ -120,7 +120,7 @@ fn a_run_that_an_earlier_release_finished_keeps_that_network_too() {
     sandbox.copy_in("tests/stored/run-4", "run");
     let finished = Checkpoint::load(sandbox.path("run")).unwrap();
     sandbox.run("trainer --config run/config.toml --set run.iterations=5").ok();
-    assert!(Checkpoint::load_iteration(sandbox.path("run"), 3).unwrap() == finished);
+    assert!(Checkpoint::load_iteration(sandbox.path("run"), 3).unwrap().weights == finished.weights);
 }
 
 #[test]

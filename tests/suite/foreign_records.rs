@@ -170,7 +170,7 @@ fn a_suite_of_positions_and_moves_gives_openings_and_games() {
     let sandbox = Sandbox::new();
     let start = "4-4-4-4-4-4-4-4-4-4-4-4-0-0-S";
     sandbox.write("a.suite", format!("# Two openings\n{start} moves FfBe\n{start}\n"));
-    sandbox.run("kboo match random random --game oware --openings a.suite --games 2 --save games.ogn").ok();
+    sandbox.run("kboo match random random --game oware --openings a.suite --games 4 --save games.ogn").ok();
     assert_eq!(sandbox.text("games.ogn").matches("1. F f 2. B e").count(), 2);
     let games = &sandbox.run("kboo replay a.suite --game oware --json").json()["games"];
     assert_eq!(json!([games[0]["moves"], games[1]["moves"], games[2]]), json!(["FfBe", "", null]));

@@ -94,12 +94,7 @@ fn records_in_the_players_notation_are_read() {
     }
     let refusal = Record::parse_all(&text.replace("\"1-0\"", "\"0-1\""), &Rules::default()).unwrap_err();
     assert!(refusal.to_string().contains("game 1, line 4"), "{refusal}");
-    assert!(
-        Record::parse_all(SHORT, &Rules::default())
-            .unwrap_err()
-            .to_string()
-            .contains("`98` is no move of kboo")
-    );
+    assert_eq!(*Record::parse_all(SHORT, &Rules::default()).unwrap()[0].rules(), toguz());
 }
 
 #[test]

@@ -261,7 +261,7 @@ fn a_run_can_start_from_a_checkpoint() {
     let sandbox = sandbox();
     sandbox.run(TRAIN).ok();
     let from = format!("{TRAIN} --set run.dir=next --set run.init_from={RUN}");
-    sandbox.run(&format!("{from} --set game.seeds=3")).refuses(&["run.init_from", "seeds = 3"]);
+    sandbox.run(&format!("{from} --set game.houses=7")).refuses(&["run.init_from", "houses = 7"]);
     assert!(!sandbox.path("next").exists());
     sandbox.run(&format!("{from} --set learner.learning_rate=0")).ok();
     let value = |run: &str| {

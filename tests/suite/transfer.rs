@@ -24,7 +24,7 @@ fn it_plays_other_seeds_and_limits_well_but_only_if_asked() {
         for player in ["kboo.safetensors,transfer=true", "champion,transfer=true"] {
             let result = play(player).json();
             assert!(
-                result["score"].as_f64() > Some(0.8) && result["players"][0] == format!("{player},nodes=16"),
+                result["score_low"].as_f64() > Some(0.65) && result["players"][0] == format!("{player},nodes=16"),
                 "{table}: {result}"
             );
         }

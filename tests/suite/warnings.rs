@@ -85,6 +85,7 @@ fn no_shipped_config_has_a_setting_that_does_nothing() {
     for file in std::fs::read_dir(crate::support::in_checkout("configs")).unwrap().flatten() {
         let (sandbox, mut config) = (Sandbox::new(), kboo::Config::load(file.path()).unwrap());
         config.run.dir = sandbox.path("run");
+        config.run.device = kboo::Config::default().run.device;
         let trainer = kboo::Trainer::new(config).unwrap();
         assert!(
             trainer.notices().iter().all(|notice| !notice.contains("no effect")),

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_64;
@@ -37,6 +38,20 @@ fn sync_folder(folder: &Path) -> io::Result<()> {
     File::open(folder).map_or(Ok(()), |folder| sync(&folder))
 }
 
+/// Renames or removes a file. Windows refuses that while another program has it open, as the browser app or a virus
+/// scanner does for a moment, so there it is tried for ten seconds.
+pub fn patiently(change: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    // These are `ERROR_ACCESS_DENIED` and `ERROR_SHARING_VIOLATION`.
+    let is_in_use = |cause: &io::Error| cfg!(windows) && matches!(cause.raw_os_error(), Some(5 | 32));
+    for _ in 0..500 {
+        match change() {
+            Err(cause) if is_in_use(&cause) => std::thread::sleep(Duration::from_millis(20)),
+            changed => return changed,
+        }
+    }
+    change()
+}
+
 /// The file that `path` stands for, also where it is a link to one that does not exist yet.
 pub fn link_target(path: &Path) -> PathBuf {
     let dangling = |_| fs::read_link(path).map(|target| path.with_file_name(target));
@@ -54,7 +69,7 @@ fn numbered_names<'a>(path: &'a Path, label: &'a str, first: usize) -> impl Iter
 pub fn set_aside(path: &Path) -> Result<String> {
     let kept = numbered_names(path, "kept-", 1).find(|name| name.symlink_metadata().is_err());
     let kept = kept.expect("some number is free");
-    fs::rename(path, &kept).map_err(Error::writing(path))?;
+    patiently(|| fs::rename(path, &kept)).map_err(Error::writing(path))?;
     Ok(format!("{} was not as kboo wrote it, so it is kept as {}.", path.display(), kept.display()))
 }
 
@@ -66,7 +81,9 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         if target.exists() && !target.is_file() {
             return Err(io::Error::other("it is not a plain file"));
         }
-        write_partial(target, bytes)?.persist(target)?;
+        let mut partial = write_partial(target, bytes)?.into_temp_path();
+        patiently(|| fs::rename(&partial, target))?;
+        partial.disable_cleanup(true);
         sync_folder(folder_of(target))
     };
     write().map_err(Error::writing(path))

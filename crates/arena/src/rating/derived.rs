@@ -159,7 +159,7 @@ mod tests {
             let elos: Vec<f64> = references.iter().map(|reference| reference.elo).collect();
             format!("{} {elos:?}", scale.name)
         };
-        assert_eq!(summary("houses = 4 \n seeds = 3"), "");
+        assert_eq!(summary("houses = 4 \n seeds = 3"), "rules-6712c174 [0.0, 201.0, 332.0, 479.0, 620.0, 631.0, 711.0, 797.0, 883.0, 962.0]");
         assert_eq!(summary("preset = 'ayo' \n houses = 5"), "");
     }
 

@@ -60,7 +60,7 @@ impl Game {
     /// If one of them is illegal. None is made then.
     pub fn play_moves(&mut self, letters: &str) -> Result<Vec<Hole>, Error> {
         let written = if letters.contains(|c: char| c.is_ascii_digit()) {
-            numbered_moves(letters, self.rules().numbers_holes())?
+            numbered_moves(letters)?
         } else {
             letters.chars().filter(|&c| !c.is_whitespace() && c != ',').map(WrittenMove::Letter).collect()
         };
@@ -126,12 +126,12 @@ impl Game {
     }
 }
 
-fn numbered_moves(text: &str, reads_digits: bool) -> Result<Vec<WrittenMove<'_>>, Error> {
+fn numbered_moves(text: &str) -> Result<Vec<WrittenMove<'_>>, Error> {
     let (mut tokens, mut moves) = (Tokens::new(text), Vec::new());
     while let Some(token) = tokens.next() {
         match token.map_err(Error::Move)? {
             Token::Letter(letter) => moves.push(WrittenMove::Letter(letter)),
-            Token::Digits(digits) if reads_digits => moves.extend(WrittenMove::in_digits(digits)),
+            Token::Digits(digits) => moves.extend(WrittenMove::in_digits(digits)),
             Token::Squares(squares) => moves.push(WrittenMove::Squares(squares)),
             Token::MoveNumber(_) | Token::Glyph(_) | Token::Gap => {}
             _ => return Err(Error::Move(format!("`{}` is no move", excerpt(&text[tokens.span()])))),

@@ -56,7 +56,7 @@ pub(super) fn is_leftover(path: &Path) -> bool {
 }
 
 pub(super) fn remove(path: &Path) -> Result<()> {
-    fs::remove_file(path).map_err(Error::writing(path))
+    kboo_util::files::patiently(|| fs::remove_file(path)).map_err(Error::writing(path))
 }
 
 /// Removes a run that is no longer wanted. Other files in its folder stay, and so does the folder then.
