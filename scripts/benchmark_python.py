@@ -13,6 +13,7 @@ from collections.abc import Callable
 from typing import Any
 
 import gymnasium
+import kboo
 import numpy as np
 import pyspiel
 
@@ -33,7 +34,7 @@ def single(opponent: str | None) -> Callable[[], int]:
     return play
 
 
-def vector(games: int, opponent: str | None, in_numpy: bool = False) -> Callable[[], int]:
+def vector(games: int, opponent: Any, in_numpy: bool = False) -> Callable[[], int]:
     envs: Any = gymnasium.make_vec("kboo:Kboo-v0", num_envs=games, game="oware", opponent=opponent)
     rng, info = np.random.default_rng(), envs.reset()[1]
 
@@ -52,6 +53,21 @@ def vector(games: int, opponent: str | None, in_numpy: bool = False) -> Callable
     return step
 
 
+def against_search(is_batched: bool) -> Callable[[], int]:
+    """256 games against a search of 16 simulations around a small numpy network."""
+    rng = np.random.default_rng(0)
+    size = len(kboo.Position(game="oware").observation())
+    hidden, out = (rng.normal(0, 0.1, shape).astype(np.float32) for shape in ((size, 128), (128, 7)))
+
+    def evaluate(observations: Any, _masks: Any) -> tuple[Any, Any]:
+        outputs = np.maximum(observations.astype(np.float32) @ hidden, 0) @ out
+        return outputs[:, :6], np.tanh(outputs[:, 6])
+
+    searcher = kboo.Searcher(evaluate, nodes=16, game="oware")
+    # Inside a function it is asked about one game after another.
+    return vector(256, searcher if is_batched else lambda position: searcher(position))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--seconds", type=float, default=1, help="the length of a round")
@@ -68,6 +84,8 @@ def main() -> None:
         "256 games, with random's reply": vector(256, "random"),
         "256 games, both, drawn in numpy": vector(256, None, in_numpy=True),
         "1,024 games, both seats": vector(1024, None),
+        "256 games, with a Searcher's reply": against_search(True),
+        "the same, asked game by game": against_search(False),
     }
     rounds = [[rate(options.seconds, loop) for loop in loops.values()] for _ in range(options.rounds)]
     speeds = [statistics.median(column) for column in zip(*rounds, strict=True)]

@@ -79,7 +79,7 @@ test(
     await page.mouse.move(x + 0.6 * width, y + 20, { steps: 3 });
     await page.mouse.up();
     await page.locator(`${LOSS} .values`, { hasText: /=long, iteration 1,[5-8]\d\d/ }).waitFor();
-    assert.equal(await page.locator(`${LOSS} .latest`).textContent(), "3002");
+    assert.equal(await page.locator(`${LOSS} .latest`).textContent(), "3002 (held out 6004)");
     const { text } = await downloaded(page, "Download the data of Policy loss");
     assert.ok(text.startsWith("curve,held_out,iteration,mean_from,mean_to,value,low,high\n"));
     assert.ok(

@@ -6,7 +6,18 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { LEGAL, PHONE, fitsWidth, inBrowser, moves, newGame, openRecord, retype, status } from "./support.js";
+import { LEGAL, PHONE, fitsWidth, inBrowser, moves, newGame, retype, status } from "./support.js";
+
+async function openFirstOf(page, text) {
+  await page.getByRole("button", { name: "Open…" }).click();
+  await page.locator("dialog[open]").waitFor();
+  await page
+    .getByLabel("A record file")
+    .setInputFiles({ name: "games.ogn", mimeType: "text/plain", buffer: Buffer.from(text) });
+  await page.getByLabel("Which of its games").waitFor();
+  await page.getByRole("button", { name: "Open", exact: true }).click();
+  await page.locator("dialog[open]").waitFor({ state: "hidden" });
+}
 
 test(
   "after a game or a judge is chosen the arrows walk through the moves, and a judge that has gone keeps its name",
@@ -14,9 +25,7 @@ test(
     async ({ page, address, runs, train }) => {
       await once(train("own", "run.iterations=1"), "exit");
       await page.goto(`${address}#/analyse`);
-      await openRecord(page, { file: "two.ogn", text: "1. D e *\n\n1. E f 2. A *\n" });
-      await page.getByLabel("Which of its games").waitFor();
-      await page.getByRole("button", { name: "Open", exact: true }).click();
+      await openFirstOf(page, "1. D e *\n\n1. E f 2. A *\n");
       const [games, judge] = [page.getByLabel("Game of the file"), page.getByLabel("Judge", { exact: true })];
       await games.press("ArrowDown");
       await page.waitForURL(/moves=EfA&at=0/);
@@ -45,9 +54,7 @@ test(
   "a comment in a large file is not stored at every key, and is not lost",
   inBrowser(async ({ page, address }) => {
     await page.goto(`${address}#/analyse`);
-    await openRecord(page, { file: "many.ogn", text: `1. D e {${"word ".repeat(50)}} *\n\n`.repeat(3200) });
-    await page.getByLabel("Which of its games").waitFor();
-    await page.getByRole("button", { name: "Open", exact: true }).click();
+    await openFirstOf(page, `1. D e {${"word ".repeat(50)}} *\n\n`.repeat(3200));
     await page.waitForURL(/moves=De/);
     await page.evaluate(() => {
       const { setItem } = Storage.prototype;
@@ -80,7 +87,13 @@ test(
     }
     await page.goto(`${address}#/analyse?rules=toguz&moves=Ii`);
     await page.locator(".tags", { hasText: "Toguz kumalak" }).waitFor();
-    assert.equal(await moves(page), "9I9i");
+    assert.deepEqual(
+      await page
+        .locator(".move")
+        .allInnerTexts()
+        .then((texts) => texts.map((text) => /9[Ii]/.exec(text)?.[0])),
+      ["9I", "9i"],
+    );
     assert.match(await page.locator(".lines th").first().textContent(), /^\d[A-I]$/);
   }),
 );
@@ -108,13 +121,14 @@ test(
 test(
   "a refusal during the opponent's turn ends with that turn, and a hanging server is told of",
   inBrowser(async ({ page, address }) => {
-    const answer = Promise.withResolvers();
-    await page.route("**/api/move", (route) => answer.promise.then(() => route.continue()), { times: 1 });
+    let answer;
+    const held = new Promise((resolve) => (answer = resolve));
+    await page.route("**/api/move", (route) => held.then(() => route.continue()), { times: 1 });
     await page.goto(address);
     await status(page, "Your move");
     await page.keyboard.press("c");
     await page.getByText("The server is slow to answer").waitFor();
-    answer.resolve();
+    answer();
     for (let key = 0; key < 10 && (await moves(page)).length < 3; key++) {
       await page.keyboard.press("a");
       await page.waitForTimeout(300);

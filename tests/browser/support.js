@@ -115,7 +115,7 @@ export function status(page, text) {
 
 /** The moves in the list. */
 export function moves(page) {
-  return page.$$eval(".move", (items) => items.map((item) => item.childNodes[1].textContent).join(""));
+  return page.$$eval(".move", (items) => items.map((item) => item.childNodes[1].textContent.at(-1)).join(""));
 }
 
 /** Types over a field's value. In Firefox, `fill` would add to that of a number. */

@@ -62,7 +62,13 @@ test(
       await page.locator(`${STRENGTH} .area`).press("+");
       assert.ok(Math.abs((await first.textContent()).split("± ")[1] - (high - low) / 2) <= 0.51, by);
     }
-    const [red, , blue] = (await first.evaluate((element) => getComputedStyle(element).color)).match(/\d+/g);
+    const colour = await page
+      .locator(".result tbody th", { hasText: "64" })
+      .evaluate((name) => name.style.getPropertyValue("--run"));
+    const [red, , blue] = /#(..)(..)(..)/
+      .exec(colour)
+      .slice(1)
+      .map((part) => parseInt(part, 16));
     assert.ok(blue > 2 * red, "the report's first curve is blue");
   }),
 );
@@ -104,7 +110,7 @@ test(
       await told("1 line of its metrics cannot be read");
       writeFileSync(file, whole + whole);
       await told("3 repeated lines");
-      assert.equal(await drawn(page, 2), 3);
+      assert.equal(await drawn(page, 2, 2), 3);
       writeFileSync(file, whole.slice(0, -20));
       await told("end at iteration 2, though its network is of iteration 3");
       writeFileSync(file, "");

@@ -185,8 +185,10 @@ fn a_start_from_a_network_goes_by_the_observation_that_it_reads() {
     sandbox.copy_in("checkpoints/kboo.safetensors", "rich");
     let changed = format!("{TRAIN} --set game.capture=facing --set run.init_from=champion");
     sandbox.run(&changed).ok();
-    assert_has(&sandbox.text("run/config.toml"), &["inputs = \"plain\""]);
-    // The rich observation has more fields in this game, for which the network gets inputs of weight 0.
-    sandbox.run(&format!("{TRAIN} --set game.preset=nam-nam --set run.init_from=rich --set run.dir=relay")).ok();
+    assert_has(&sandbox.text("run/config.toml"), &["inputs = \"rich\""]);
+    // That observation has more fields in this game, for which the network gets inputs of weight 0.
+    sandbox
+        .run(&format!("{TRAIN} --set game.preset=nam-nam --set run.init_from=rich --set run.dir=relay"))
+        .ok();
     assert_has(&sandbox.text("relay/config.toml"), &["inputs = \"rich\""]);
 }

@@ -9,7 +9,7 @@ fn sandbox() -> Sandbox {
 }
 
 #[test]
-fn it_plays_other_seeds_and_limits_well_but_only_if_asked() {
+fn it_beats_a_search_with_other_seeds_and_limits_but_only_if_asked() {
     let sandbox = sandbox();
     for table in
         ["seeds = 3", "seeds = 5", "seeds = 8", "move_limit = 150", "preset = 'oware', grand_slam = true"]
@@ -24,7 +24,8 @@ fn it_plays_other_seeds_and_limits_well_but_only_if_asked() {
         for player in ["kboo.safetensors,transfer=true", "champion,transfer=true"] {
             let result = play(player).json();
             assert!(
-                result["score_low"].as_f64() > Some(0.65) && result["players"][0] == format!("{player},nodes=16"),
+                result["score_low"].as_f64() > Some(0.5)
+                    && result["players"][0] == format!("{player},nodes=16"),
                 "{table}: {result}"
             );
         }

@@ -28,6 +28,9 @@ const BOOK_WORK: u64 = 100;
 /// A step between two references gets the pairs of games that this work pays for, within these bounds.
 const STEP_WORK: u64 = 4_000_000;
 const STEP_PAIRS: [u64; 2] = [50, 400];
+/// A search foresees every move of a shallower one with the same value, which a network does not play like. Against
+/// networks, this share of its lead remained, from 0.5 to 0.75 under five rule tables.
+const STEP_SHARE: f64 = 0.65;
 /// No reference searches deeper than this, or works more for a move.
 const DEEPEST: u8 = 20;
 const MOST_WORK: u64 = 30_000;
@@ -133,7 +136,7 @@ impl Derived {
         let games = plan.play().ok().filter(|_| !stop.is_requested())?;
         let step = fit_ratings(2, &[Pairing::new([1, 0], PairStatistics::of(&games))], Zero::First)[1];
         // These ratings define the scale, and are the same for all who are rated on it. So they have no error.
-        let (elo, error) = (below.elo + step.elo.round(), 0.0);
+        let (elo, error) = (below.elo + (STEP_SHARE * step.elo).round(), 0.0);
         Some((Reference { player, simulations: work as f64 / WORK_PER_SIMULATION, elo, error }, spent))
     }
 }
@@ -159,7 +162,10 @@ mod tests {
             let elos: Vec<f64> = references.iter().map(|reference| reference.elo).collect();
             format!("{} {elos:?}", scale.name)
         };
-        assert_eq!(summary("houses = 4 \n seeds = 3"), "rules-6712c174 [0.0, 201.0, 332.0, 479.0, 620.0, 631.0, 711.0, 797.0, 883.0, 962.0]");
+        assert_eq!(
+            summary("houses = 4 \n seeds = 3"),
+            "rules-6712c174 [0.0, 131.0, 216.0, 311.0, 403.0, 410.0, 462.0, 518.0, 574.0, 625.0]"
+        );
         assert_eq!(summary("preset = 'ayo' \n houses = 5"), "");
     }
 

@@ -13,7 +13,7 @@ import { HIGH, LOW, X, Y, smoothed } from "./series.js";
 const MOST_DETAILED = 12;
 
 /** The width of a letter of an axis, with a little to spare. */
-const LETTER_PIXELS = 6.5;
+const LETTER_PIXELS = 7;
 
 /** @param {Series[]} series */
 export function hasBands(series) {
@@ -90,7 +90,7 @@ export function drawPlot(frame, series, { range, smoothing, logX, logY }, size) 
     ...size,
     // In this mode each line has places of its own.
     mode: 2,
-    padding: [8, Math.max(14, widest / 2), 0, 0],
+    padding: [8, Math.max(14, Math.ceil(widest / 2)), 0, 0],
     legend: { show: false },
     cursor: { show: false },
     scales: { x: scale(logX, xs), y: scale(isLogY, ys) },
