@@ -10,7 +10,6 @@ from typing import NamedTuple
 import torch
 from gymnasium.vector import AutoresetMode
 from torch import Tensor, nn
-from torch.distributions import Categorical
 
 import kboo
 
@@ -61,6 +60,10 @@ def lambda_returns(
     return returns
 
 
+def log_chance(logits: Tensor, actions: Tensor) -> Tensor:
+    return logits.log_softmax(1).gather(1, actions[:, None])[:, 0]
+
+
 def collect(
     envs: kboo.KbooVectorEnv, policy: Policy, seen: Tensor, seats: Tensor
 ) -> tuple[Rollout, Tensor, Tensor]:
@@ -69,13 +72,13 @@ def collect(
     for _ in range(HORIZON):
         masks = torch.from_numpy(envs.action_masks())
         logits, values = policy(seen, masks)
-        chances = Categorical(logits=logits)
-        actions = chances.sample()
+        chances = logits.softmax(1)
+        actions = chances.multinomial(1)[:, 0]
         observations, rewards, terminated, _, info = envs.step(actions.numpy())
         next_seats = torch.from_numpy(info["seat"])
         signs = torch.where(next_seats == seats, 1.0, -1.0) * torch.from_numpy(~terminated)
         steps.append(
-            (seen, masks, actions, chances.log_prob(actions), values, torch.from_numpy(rewards), signs)
+            (seen, masks, actions, log_chance(logits, actions), values, torch.from_numpy(rewards), signs)
         )
         seen, seats = torch.from_numpy(observations), next_seats
     return Rollout(*(torch.stack(column) for column in zip(*steps, strict=True))), seen, seats
@@ -87,12 +90,12 @@ def learn(policy: Policy, optimizer: torch.optim.Optimizer, rollout: Rollout, re
     for _ in range(EPOCHS):
         for rows in torch.randperm(len(returns)).chunk(len(returns) // BATCH):
             logits, values = policy(flat.observations[rows], flat.masks[rows])
-            chances = Categorical(logits=logits)
-            ratios = (chances.log_prob(flat.actions[rows]) - flat.log_chances[rows]).exp()
+            entropies = -(logits.softmax(1) * logits.log_softmax(1)).sum(1)
+            ratios = (log_chance(logits, flat.actions[rows]) - flat.log_chances[rows]).exp()
             gains = torch.minimum(
                 ratios * advantages[rows], ratios.clamp(1 - CLIP, 1 + CLIP) * advantages[rows]
             )
-            loss = (values - returns[rows]).square() - gains - ENTROPY * chances.entropy()
+            loss = (values - returns[rows]).square() - gains - ENTROPY * entropies
             optimizer.zero_grad()
             torch.autograd.backward(loss.mean())
             optimizer.step()

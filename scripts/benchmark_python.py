@@ -13,10 +13,10 @@ from collections.abc import Callable
 from typing import Any
 
 import gymnasium
-import kboo
 import numpy as np
 import pyspiel
 
+import kboo
 from benchmark_openspiel import rate, their_steps
 
 

@@ -61,7 +61,10 @@ def report(sweep: dict[str, list[dict[str, Any]]]) -> None:
     for lead in sweep["differences"]:
         if default in (lead["first"], lead["second"]):
             other, sign = (lead["second"], -1) if lead["first"] == default else (lead["first"], 1)
-            print(f"| `{other}` | {sign * lead['elo']:+.0f} ± {lead['elo_high'] - lead['elo']:.0f} |", flush=True)
+            print(
+                f"| `{other}` | {sign * lead['elo']:+.0f} ± {lead['elo_high'] - lead['elo']:.0f} |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

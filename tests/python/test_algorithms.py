@@ -200,7 +200,9 @@ def test_a_long_call_lets_threads_run_and_answers_ctrl_c(endless):
 def test_the_public_names_stay():
     released = """Evaluate Game KbooEnv KbooVectorEnv MatchResult Network Player Position Rules SearchResult
         Searcher SelfPlayData Tables aec_env match presets search self_play write_checkpoint"""
-    added = "Iteration Rating Standing SuiteScore TrainResult rate score_suite tournament train"
+    added = (
+        "ErrorRate Iteration Mistake Rating Standing SuiteScore TrainResult rate score_suite tournament train"
+    )
     assert kboo.__all__ == sorted(f"{released} {added}".split())
     manual = (ROOT / "docs/python.md").read_text()
     assert [name for name in kboo.__all__ if name not in manual] == []

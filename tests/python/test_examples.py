@@ -41,7 +41,7 @@ def test_the_manual_runs(tmp_path):
 
 
 def test_the_benchmark_runs():
-    assert output("scripts/benchmark_python.py", "--seconds", "0.01", "--rounds", "1").count("steps/s") == 7
+    assert output("scripts/benchmark_python.py", "--seconds", "0.01", "--rounds", "1").count("steps/s") == 9
 
 
 def test_alphazero_in_pytorch_is_short_and_learns():

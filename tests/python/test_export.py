@@ -93,6 +93,16 @@ def test_the_other_heads_can_be_exported_too(tmp_path):
     assert np.corrcoef(values, margins)[0, 1] > 0.5
 
 
+def contents(file):
+    """A checkpoint's header and its numbers, without what only a run knows."""
+    data = file.read_bytes()
+    end = 8 + int.from_bytes(data[:8], "little")
+    header = json.loads(data[8:end])
+    for key in ("seed", "elo", "elo_scale", "checksum"):
+        header["__metadata__"].pop(key, None)
+    return header, data[end:]
+
+
 @pytest.mark.parametrize("architecture", ARCHITECTURES, ids=str)
 def test_the_layers_of_each_architecture_are_written_back_whole(architecture, tmp_path):
     result = trained(tmp_path, "kboo", architecture)
@@ -100,7 +110,8 @@ def test_the_layers_of_each_architecture_are_written_back_whole(architecture, tm
     without_hidden = {key: value for key, value in architecture.items() if key != "hidden"}
     for given in (result.network.architecture, without_hidden):
         kboo.write_checkpoint(copy, layers, "kboo", iteration=6, architecture=given)
-        assert copy.read_bytes() == (result.dir / "latest.safetensors").read_bytes()
+        written, trainers = (contents(file) for file in (copy, result.dir / "latest.safetensors"))
+        assert written == trainers
     with pytest.raises(ValueError, match="layers, not"):
         kboo.write_checkpoint(copy, layers, "kboo", architecture={"blocks": 9})
 

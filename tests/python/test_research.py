@@ -48,7 +48,7 @@ def test_a_search_gives_each_moves_prior_and_value():
     def evaluate(observations, masks):
         return np.tile(np.log([1, 2, 3, 4, 5, 6]), (len(masks), 1)), np.full(len(masks), 0.5)
 
-    found = kboo.search([kboo.Position(moves="Cf")], evaluate, nodes=2)
+    found = kboo.search([kboo.Position(moves="Ca")], evaluate, nodes=2)
     assert found.priors[0] == pytest.approx(np.array([1, 2, 0, 4, 5, 6]) / 18, abs=0.01)
     assert (np.isnan(found.q_values) == (found.visits == 0)).all()
     assert found.q_values[found.visits == 1] == pytest.approx(-0.5, abs=0.01)
@@ -125,7 +125,7 @@ def test_a_vector_environment_takes_attributes_and_calls_with_arguments():
         envs.set_attr("reward", "margin")
 
 
-@pytest.mark.parametrize("mode", list(AutoresetMode)[:2])
+@pytest.mark.parametrize("mode", [AutoresetMode.SAME_STEP, AutoresetMode.DISABLED])
 def test_torchrl_wraps_the_vector_environment(mode):
     envs = gymnasium.make_vec("kboo:Kboo-v0", 4, illegal="lose", autoreset_mode=mode)
     rollout = GymWrapper(envs, categorical_action_encoding=True).rollout(40, break_when_any_done=False)

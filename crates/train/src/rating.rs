@@ -28,9 +28,11 @@ const WIDEST: f64 = 150.0;
 /// ± [`AIMED_AT_LAST`].
 const RESERVED: [f64; 2] = [0.25, 0.5];
 const AIMED_AT_LAST: f64 = 30.0;
+/// No earlier rating pays for a narrower interval than this.
+const NARROWEST: f64 = 35.0;
 /// Rating a scale's own references may take this share of all that a run will earn, and at least so many simulations.
 const FOR_REFERENCES: f64 = 0.55;
-const LEAST_FOR_REFERENCES: f64 = 1e6;
+const LEAST_FOR_REFERENCES: f64 = 3e6;
 /// The match against a run's parent gets as many games as this share of the last rating's budget would pay for.
 const FOR_PARENT: f64 = 0.5;
 /// What a move costs besides its search, and a game besides its moves, in simulations.
@@ -189,7 +191,9 @@ impl RatingBudget {
             return None;
         }
         self.next_iteration = now.iteration + 1 + now.iteration / SPACING;
-        Some(std::mem::take(&mut self.credit).min(2.0 * most))
+        let ample =
+            if is_last || self.price == 0.0 { f64::MAX } else { least.max(self.price / NARROWEST.powi(2)) };
+        Some(std::mem::take(&mut self.credit).min(2.0 * most).min(ample))
     }
 }
 

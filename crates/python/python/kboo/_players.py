@@ -94,9 +94,7 @@ def opening_positions(
     """The openings for the pairs of games. By default, only random ones are balanced."""
     given = None if openings is None else _given_openings(openings, rules)
     is_balanced = given is None if balanced is None else bool(balanced)
-    found = _native.openings(
-        rules, given, (games + 1) // 2, is_balanced, seed, threads
-    )
+    found = _native.openings(rules, given, (games + 1) // 2, is_balanced, seed, threads)
     if not found:
         raise ValueError("`balanced`: the search finds none even among the openings")
     return found
