@@ -40,6 +40,7 @@ fn the_device_agrees_with_the_processor_and_a_seeded_run_beats_greedy() {
     assert_eq!(report["agreement"]["read_backs_per_step"], 0.0);
     assert!(report["agreement"]["gradient_error"].as_f64().unwrap() < 0.02);
     assert!(report["training"]["score_against_greedy"].as_f64().unwrap() > 0.6);
+    assert!(report["training"]["score_against_start"].as_f64().unwrap() > 0.6);
     assert!(report["speeds"]["selfplay_sims_per_s"].as_f64().unwrap() > 0.0);
 }
 

@@ -53,9 +53,12 @@ fn the_check_of_a_device_times_the_processor_and_fails_a_run_that_has_not_learne
     let check =
         |settings: &str| sandbox.run(&format!("kboo device --config small.toml --only training {settings}"));
     check("").says(&["score_against_greedy", "after 30 iterations"]);
-    let idle = check("--set learner.learning_rate=0 --set run.iterations=1 --set network.value=scalar");
+    let idle = check("--set learner.learning_rate=0 --set run.iterations=1");
     assert_eq!(idle.status, Some(1));
-    assert_has(&idle.err, &["has not passed", "against `greedy`"]);
+    assert_has(&idle.err, &["has not passed", "against its first network"]);
+    check("--set selfplay.opponent=league").refuses(&["`selfplay.opponent`", "plain self-play"]);
+    sandbox.run("kboo device --config small.toml --only agreement").refuses(&["compares a GPU"]);
+    sandbox.run("kboo device --config small.toml --only cores --ms 1 --set run.device=cuda").ok();
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 1, "it writes nothing");
     if !cfg!(feature = "cuda") {
         check("--set run.device=cuda").refuses(&["this build has no cuda", "--features cuda"]);

@@ -267,14 +267,17 @@ fn train_on(
         None => teacher_checkpoint(&config)?.map(|teacher| teacher.weights.into()),
     };
     let prepare = |device| {
-        let player = teacher.as_ref().unwrap_or(&state.network);
+        let player = remote.is_none().then(|| teacher.as_ref().unwrap_or(&state.network));
         let prepare = || Gpu::prepare(&config, device, &state.learner, player, stop);
         activity.tuning.during(1, || with_threads(config.run.threads, prepare))?
     };
     let gpu =
         (config.run.device != DeviceName::Cpu).then(|| open_device(config.run.device).and_then(prepare));
     let gpu = gpu.transpose().map_err(|error| resumable(error, state))?;
-    if gpu.as_ref().is_some_and(|gpu| !gpu.plays()) && config.selfplay.in_flight.is_none() {
+    if gpu.as_ref().is_some_and(|gpu| !gpu.plays())
+        && remote.is_none()
+        && config.selfplay.in_flight != Some(0)
+    {
         tell(vec![
             "Self-play runs on the processor, which is faster than the GPU for this network.".to_owned(),
         ]);

@@ -166,7 +166,10 @@ mod tests {
             summary("houses = 4 \n seeds = 3"),
             "rules-6712c174 [0.0, 131.0, 216.0, 311.0, 403.0, 410.0, 462.0, 518.0, 574.0, 625.0]"
         );
-        assert_eq!(summary("preset = 'ayo' \n houses = 5"), "rules-c59ad3cd [0.0, 51.0, 91.0, 216.0, 290.0, 297.0, 359.0, 416.0, 466.0, 504.0]");
+        assert_eq!(
+            summary("preset = 'ayo' \n houses = 5"),
+            "rules-c59ad3cd [0.0, 51.0, 91.0, 216.0, 290.0, 297.0, 359.0, 416.0, 466.0, 504.0]"
+        );
     }
 
     #[test]

@@ -52,7 +52,6 @@ pub fn why_idle(config: &Config, key: &str) -> Option<&'static str> {
         }
         "selfplay.exploit" if selfplay.opponent == SELF => "`selfplay.opponent` is `self`",
         "selfplay.in_flight" if run.device == DeviceName::Cpu => "`run.device` is `cpu`",
-        "selfplay.in_flight" if selfplay.opponent != SELF => "`selfplay.opponent` is not `self`",
         "replay.record_passes" if replay.records.is_none() => "`replay.records` is not set",
         "learner.margin_weight" if !network.margin => "`network.margin` is false",
         "selfplay.noise" | "selfplay.noise_concentration" | "selfplay.temperature" if selfplay.gumbel => {

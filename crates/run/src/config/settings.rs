@@ -303,6 +303,11 @@ impl From<&Architecture> for NetworkSettings {
 }
 
 impl SelfPlaySettings {
+    /// Whether another player or a league takes one seat.
+    pub fn has_opponents(&self) -> bool {
+        self.opponent != SELF
+    }
+
     /// Whether the network plays against its own past networks.
     pub fn has_league(&self) -> bool {
         self.opponent == LEAGUE

@@ -1,6 +1,8 @@
 //! Opening a device, and turning its failures into errors.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, set_hook, take_hook};
+use std::panic::{AssertUnwindSafe, Location, catch_unwind, set_hook, take_hook};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Mutex, Once, PoisonError};
 
 use burn::tensor::{Device, Tensor};
@@ -81,11 +83,15 @@ pub(crate) fn guarded<T>(device: &Device, work: impl FnOnce() -> T) -> Result<T>
     if is_processor(device) { Ok(work()) } else { caught(work).map_err(|cause| failure(&cause)) }
 }
 
-fn failure(cause: &str) -> Error {
-    let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
-    let lacks_room = LACK_OF_ROOM.iter().any(|words| cause.to_lowercase().contains(words));
-    let cause: String =
-        cause.rsplit("Caused by: ").next().unwrap_or_default().chars().take(LONGEST_CAUSE).collect();
+/// The innermost cause in a library's message, on one line.
+fn shortened(message: &str) -> String {
+    let words = message.split_whitespace().collect::<Vec<_>>().join(" ");
+    words.rsplit("Caused by: ").next().unwrap_or_default().chars().take(LONGEST_CAUSE).collect()
+}
+
+fn failure(message: &str) -> Error {
+    let lacks_room = LACK_OF_ROOM.iter().any(|words| message.to_lowercase().contains(words));
+    let cause = shortened(message);
     Error::Failed(if lacks_room {
         format!(
             "the work does not fit the GPU: lower `learner.batch` or `selfplay.in_flight`, or take a smaller network. \
@@ -99,19 +105,30 @@ fn failure(cause: &str) -> Error {
 /// What `work` gives, or the message of the panic that ended it.
 fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     static HOOKED: Once = Once::new();
+    static WARNED: Once = Once::new();
+    /// The calls that are under way. At other times a panic is told as usual.
+    static WATCHING: AtomicUsize = AtomicUsize::new(0);
     let first = || FIRST_PANIC.lock().unwrap_or_else(PoisonError::into_inner);
     HOOKED.call_once(|| {
         let usual = take_hook();
         set_hook(Box::new(move |panic| {
-            if panic.location().is_some_and(|place| LIBRARIES.iter().any(|name| place.file().contains(name)))
-            {
+            let is_theirs = |place: &Location| LIBRARIES.iter().any(|name| place.file().contains(name));
+            if WATCHING.load(SeqCst) > 0 && panic.location().is_some_and(is_theirs) {
                 first().get_or_insert_with(|| panic.payload_as_str().unwrap_or_default().to_owned());
             } else {
                 usual(panic);
             }
         }));
     });
-    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+    WATCHING.fetch_add(1, SeqCst);
+    let result = catch_unwind(AssertUnwindSafe(work));
+    WATCHING.fetch_sub(1, SeqCst);
+    // A queued task can fail by itself. That may be a program which tuning tries and rejects, or the first sign of
+    // a failure that a later call will meet, so its message is kept.
+    if let (Ok(_), Some(cause)) = (&result, &*first()) {
+        WARNED.call_once(|| eprintln!("warning: a task on the GPU has failed: {}", shortened(cause)));
+    }
+    result.map_err(|payload| {
         let own = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
         first().take().unwrap_or_else(|| own.unwrap_or("unknown").to_owned())
     })

@@ -44,13 +44,13 @@ pub(crate) struct Gpu {
 }
 
 impl Gpu {
-    /// Readies a device for a run whose games `player` plays. burn compiles and tunes its programs for each size at
+    /// Readies a device for a run whose games `player` plays, unless a cluster does. burn compiles and tunes its programs for each size at
     /// their first use. So this tries all sizes, which also shows whether they fit the card.
     pub fn prepare(
         config: &Config,
         device: Device,
         learner: &Learner,
-        player: &InferenceModel,
+        player: Option<&InferenceModel>,
         stop: &Stop,
     ) -> Result<Self> {
         let (settings, threads) = (&config.selfplay, config.run.threads);
@@ -66,6 +66,11 @@ impl Gpu {
         })?;
 
         let mut gpu = Self { device, in_flight: None, threads, simulation_cost: 1.0 };
+        // Opponents are asked in small batches, which never pay for a built-in network.
+        let has_opponents = config.selfplay.has_opponents();
+        let Some(player) = player.filter(|player| !has_opponents || player.kernel().is_none()) else {
+            return Ok(gpu);
+        };
         let games = settings.in_flight.unwrap_or(Self::usual_in_flight(config));
         let probes = probe_states(&config.rules);
         let here = seconds_on_one_core(player, &probes, config.rules.action_count())?;
@@ -86,7 +91,7 @@ impl Gpu {
         if !is_open || there < here / threads as f64 {
             gpu.in_flight = Some(InFlight::new(games, GROUPS_PER_CORE * threads).into());
             let of_rating = if player.kernel().is_some() { here / threads as f64 } else { times[0] };
-            gpu.simulation_cost = (there / of_rating).min(1.0);
+            gpu.simulation_cost = if has_opponents { 1.0 } else { (there / of_rating).min(1.0) };
         }
         Ok(gpu)
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use kboo_run::{Config, load_changed};
+use kboo_run::{Config, DeviceName, load_changed};
 use kboo_train::bench::{Agreement, Cores, Speeds, Training, Trial};
 use kboo_util::{Error, Result, Setting, Table, parse_override};
 use serde::Serialize;
@@ -56,20 +56,37 @@ struct Report {
 }
 
 pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
-    let (trial, time) = (Trial::new(&config(arguments, shared)?)?, Duration::from_millis(arguments.ms));
+    let mut config = config(arguments, shared)?;
+    if arguments.only == [Part::Cores] {
+        config.run.device = DeviceName::Cpu;
+    }
+    let (trial, time) = (Trial::new(&config)?, Duration::from_millis(arguments.ms));
     let (processor, device) = (trial.on_processor(), trial.name());
+    if processor.is_none() && arguments.only.contains(&Part::Agreement) {
+        return Err(Error::Input(
+            "--only agreement compares a GPU with the processor. It needs a build with `--features wgpu`, and \
+             `run.device = \"wgpu\"`"
+                .to_owned(),
+        ));
+    } else if processor.is_none() && arguments.only.is_empty() {
+        log(
+            "No GPU is checked, since `run.device` is `cpu`. That is the default of a build without `--features wgpu`.",
+        );
+    }
     let wants = |part: Part, stage: &str| {
         let is_wanted = arguments.only.is_empty() || arguments.only.contains(&part);
         is_wanted.then(|| log(format_args!("{stage}...")))
     };
     let compares = processor.as_ref().and_then(|_| wants(Part::Agreement, "comparing it with the processor"));
     let agreement = compares.map(|()| trial.agreement()).transpose()?;
-    let speeds = wants(Part::Speeds, &format!("timing {device}")).map(|()| trial.speeds(time)).transpose()?;
-    let of_processor =
-        |processor: &Trial| wants(Part::Speeds, "timing the processor").map(|()| processor.speeds(time));
-    let processor_speeds = processor.as_ref().and_then(of_processor).transpose()?;
     let training =
         wants(Part::Training, "training").map(|()| trial.training(processor.as_ref())).transpose()?;
+    let speeds =
+        wants(Part::Speeds, &format!("timing {device}")).map(|()| trial.speeds(time, &trial)).transpose()?;
+    let of_processor = |processor: &Trial| {
+        wants(Part::Speeds, "timing the processor").map(|()| processor.speeds(time, &trial))
+    };
+    let processor_speeds = processor.as_ref().and_then(of_processor).transpose()?;
     let cores = wants(Part::Cores, "timing the cores").map(|()| trial.cores(time)).transpose()?;
 
     let faults =
@@ -130,11 +147,17 @@ impl Report {
                 self.processor_speeds.map(|speeds| against(both(speeds)[at])).unwrap_or_default(),
             );
         }
-        if let Some(Training { iterations, simulations, score_against_greedy, score_against_processor }) =
-            self.training
+        if let Some(Training {
+            iterations,
+            simulations,
+            score_against_greedy,
+            score_against_start,
+            score_against_processor,
+        }) = self.training
         {
             let note = format!("after {iterations} iterations and {simulations} simulations");
             add("score_against_greedy", format!("{score_against_greedy:.3}"), note);
+            add("score_against_start", format!("{score_against_start:.3}"), String::new());
             if let Some(score) = score_against_processor {
                 add("score_against_processor", format!("{score:.3}"), "at equal simulations".to_owned());
             }
