@@ -98,7 +98,7 @@ def contents(file):
     data = file.read_bytes()
     end = 8 + int.from_bytes(data[:8], "little")
     header = json.loads(data[8:end])
-    for key in ("seed", "elo", "elo_scale", "checksum"):
+    for key in ("seed", "elo", "elo_error", "elo_scale", "checksum"):
         header["__metadata__"].pop(key, None)
     return header, data[end:]
 

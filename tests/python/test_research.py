@@ -1,6 +1,7 @@
 """What a researcher expects of the module: batched networks and opponents, and a look inside."""
 
 import pickle
+from pathlib import Path
 from xml.etree import ElementTree
 
 import gymnasium
@@ -35,12 +36,13 @@ def test_a_network_is_a_batched_function():
         CHAMPION(np.ones_like(data.observations), data.masks)
 
 
-def test_self_play_gives_each_rows_position():
-    data = kboo.self_play(CHAMPION, 5, simulations=2, opponent="greedy", seed=1)
+@pytest.mark.parametrize("exploit", [False, True])
+def test_self_play_gives_each_rows_position(exploit):
+    data = kboo.self_play(CHAMPION, 5, simulations=2, opponent="greedy", seed=1, exploit=exploit)
     positions = list(pickle.loads(pickle.dumps(data)).positions)
     assert (np.array([position.observation() for position in positions]) == data.observations).all()
     assert [each.moves for each in data.positions[::-1]] == [each.moves for each in positions[::-1]]
-    assert data.positions[-1].child(data.actions[-1]).is_over
+    assert exploit or data.positions[-1].child(data.actions[-1]).is_over
     assert data.positions[data.games == 1] == [positions[row] for row in np.flatnonzero(data.games == 1)]
 
 
@@ -159,3 +161,17 @@ def test_a_board_draws_itself(game):
     texts = [each.text for each in ElementTree.fromstring(position._repr_svg_()).findall("{*}text")]
     assert [int(text) for text in texts[::2]][: len(position.seeds)] == position.seeds.tolist()
     assert texts[1] == "A"
+
+
+def test_what_cannot_be_meant_is_refused():
+    position = kboo.Position(CHAMPION.rules)
+    with pytest.raises(ValueError, match="only 0 and 1"):
+        CHAMPION(position.observation()[None] * 0.5, np.ones((1, 6)))
+    with pytest.raises(ValueError, match="`teacher`"):
+        kboo.self_play(CHAMPION, 1, teacher="champion")
+
+
+def test_a_transferred_player_takes_the_rules_of_the_suite_and_of_its_opponent():
+    guest = f"{Path(__file__).parents[2]}/checkpoints/oware.safetensors,transfer=true,nodes=0"
+    assert kboo.score_suite("kboo", guest).positions == 3000
+    assert kboo.match(guest, kboo.Searcher(CHAMPION, nodes=0), games=2).games == 2

@@ -113,3 +113,15 @@ fn info_tells_every_kind_of_file_by_its_contents() {
     }
     sandbox.run("kboo games --game cut.safetensors").refuses(&["cut.safetensors"]);
 }
+
+#[test]
+fn a_file_of_the_users_is_not_taken_for_the_sample() {
+    let sandbox = Sandbox::new();
+    sandbox.write("empty.toml", "");
+    sandbox.run("kboo match random random --games 30 --save games.ogn").ok();
+    let games = sandbox.text("games.ogn");
+    let settings =
+        "--set run.dir=. --set replay.records=games.ogn --set run.iterations=5 --set run.table_boards=0";
+    sandbox.run(&format!("trainer --config empty.toml {settings}")).ok();
+    assert_eq!(sandbox.text("games.ogn"), games);
+}

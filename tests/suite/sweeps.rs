@@ -157,3 +157,21 @@ fn it_tells_each_difference_and_each_keys_effect_and_has_a_row_for_each_run() {
         &[&format!("\n0.01,\"[16,8]\",3,{:.1},", saved["settings"][3]["runs"][2]["elo"].as_f64().unwrap())],
     );
 }
+
+#[test]
+fn the_same_keys_in_another_order_are_the_same_sweep() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "c.toml",
+        "game.houses = 3\nrating.share = 0\nrun = { iterations = 1, table_boards = 0, dir = 's' }",
+    );
+    let (train, [one, other]) = (
+        "trainer --config c.toml --seeds 1 --games 2 --think nodes=2",
+        ["--sweep learner.reuse=1,2", "--sweep selfplay.simulations=4,8"],
+    );
+    sandbox.run(&format!("{train} {one} {other}")).ok();
+    assert_eq!(
+        sandbox.run(&format!("{train} {other} {one}")).ok().err.matches("is trained already").count(),
+        4
+    );
+}

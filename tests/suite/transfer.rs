@@ -1,6 +1,6 @@
 //! A network under other rules than its own.
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, assert_has};
 
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -30,6 +30,23 @@ fn it_beats_a_search_with_other_seeds_and_limits_but_only_if_asked() {
             );
         }
     }
+}
+
+#[test]
+fn levels_are_fitted_too_and_a_suite_keeps_its_rules() {
+    let sandbox = sandbox();
+    sandbox.write("game.toml", "game.seeds = 5");
+    let play = |player: &str| {
+        sandbox.run(&format!("kboo match {player} random --game game.toml --games 2 --json")).ok()
+    };
+    assert_eq!(play("level=3,transfer=true").json()["players"][0], "level=3,transfer=true");
+    assert_has(&play("champion,nodes=2").err, &["plays as `rollouts,nodes=2`", "`transfer=true`"]);
+    sandbox.copy_in("checkpoints/oware.safetensors", "oware.safetensors");
+    sandbox.run("kboo suite score kboo --player oware.safetensors,transfer=true,nodes=0").ok();
+    sandbox.write("won.txt", "1-1-1-1-1-1-1-1-1-1-1-1-40-8-S");
+    sandbox
+        .run("kboo match greedy random --game game.toml --openings won.txt --balanced")
+        .refuses(&["none even"]);
 }
 
 #[test]

@@ -11,6 +11,8 @@ pub struct Origin {
     pub parent: Option<String>,
     /// The network's rating, if its iteration was rated, and the name of that scale.
     pub elo: Option<(f64, String)>,
+    /// Half the width of that rating's 95% interval.
+    pub elo_error: Option<f64>,
 }
 
 impl Origin {
@@ -18,6 +20,7 @@ impl Origin {
     pub fn write(&self, file: &mut TensorFile) {
         self.seed.iter().for_each(|seed| file.set("seed", seed));
         self.parent.iter().for_each(|parent| file.set("parent", parent));
+        self.elo_error.iter().for_each(|error| file.set("elo_error", error.round()));
         if let Some((elo, scale)) = &self.elo {
             file.set("elo", elo.round());
             file.set("elo_scale", scale);
@@ -27,6 +30,11 @@ impl Origin {
     /// Reads what [`Origin::write`] wrote.
     pub fn read(file: &TensorFile) -> Self {
         let elo = file.get("elo").ok().zip(file.get("elo_scale").ok());
-        Self { seed: file.get("seed").ok(), parent: file.get("parent").ok(), elo }
+        Self {
+            seed: file.get("seed").ok(),
+            parent: file.get("parent").ok(),
+            elo,
+            elo_error: file.get("elo_error").ok(),
+        }
     }
 }

@@ -130,7 +130,14 @@ pub fn evaluate_rows<'py>(
 ) -> PyResult<(Rows<'py, f32>, Row<'py, f32>)> {
     let (py, encoder) = (observations.py(), &network.rules.0);
     let (size, actions) = (encoder.size(), encoder.rules().action_count());
-    let observations: PyArrayLikeDyn<i8, AllowTypeChange> = observations.extract()?;
+    let (given, observations): (_, PyArrayLikeDyn<i8, AllowTypeChange>) =
+        (observations, observations.extract()?);
+    // Other types are rounded on their way to whole numbers.
+    if !observations.is(given)
+        && !py.import("numpy")?.call_method1("array_equal", (observations.as_any(), given))?.is_truthy()?
+    {
+        return Err(PyValueError::new_err("an observation holds only 0 and 1"));
+    }
     let count = observations.shape().first().copied().unwrap_or_default();
     if observations.shape() != [count, size] || masks.shape() != [count, actions] {
         return Err(PyValueError::new_err(format!(

@@ -61,17 +61,16 @@ impl Player {
     fn new(py: Python, text: &str, game: Rules) -> PyResult<Self> {
         let spec = PlayerSpec::parse(text).map_err(raise)?;
         let player = spec.resolve(game.get()).map_err(raise)?;
-        if player.lacks_network() {
-            let notice = format!("no network ships for {}, so `{text}` plays as `{player}`", game.get());
-            warn(py, &notice)?;
-        }
+        spec.replacement(&player, game.get()).iter().try_for_each(|notice| warn(py, notice))?;
         Self::seat(spec, player, game)
     }
 
-    /// The rules of the checkpoint that a player's text names, if it names one.
+    /// The rules of the checkpoint that a player's text names, if it names one. With `if_needed`, it must also be
+    /// unable to play others.
     #[staticmethod]
-    fn rules_of(text: &str) -> PyResult<Option<Rules>> {
-        let rules = PlayerSpec::parse(text).and_then(|player| PlayerSpec::rules_of(&[player]));
+    fn rules_of(text: &str, if_needed: bool) -> PyResult<Option<Rules>> {
+        let find = if if_needed { PlayerSpec::needed_rules } else { PlayerSpec::rules_of };
+        let rules = PlayerSpec::parse(text).and_then(|player| find(&[player]));
         Ok(rules.map_err(raise)?.as_ref().map(Rules::of))
     }
 

@@ -27,8 +27,8 @@ pub struct Venue<'py> {
     seed: u64,
 }
 
-/// Plays by `settings`, the keys of a config's `[selfplay]`, and gives the fields of `SelfPlayData`, with only each
-/// game's first position. A network plays on `threads`, and a function on this thread with `batch_size` games under way.
+/// Plays by `settings`, the keys of a config's `[selfplay]`, and gives the fields of `SelfPlayData`, whose
+/// `positions` are each game's start and actions, and each row's ply. A network plays on `threads`, and a function on this thread with `batch_size` games under way.
 #[pyfunction]
 pub fn self_play<'py>(
     evaluate: &Bound<'py, PyAny>,
@@ -79,12 +79,12 @@ fn arrays_of<'py>(py: Python<'py>, rules: &Rules, played: &SelfPlayData) -> PyRe
     data.set_item("actions", whole(&|sample| sample.action as i64))?;
     data.set_item("movers", whole(&|sample| sample.mover as i64))?;
     data.set_item("games", whole(&|sample| sample.game as i64))?;
-    let opened = |(start, actions): (Option<_>, &[u8])| {
-        let mut position = Position::at(rules, start.unwrap_or_else(|| rules.get().start()));
-        actions.iter().for_each(|&action| position.advance(action.into()));
-        position
-    };
-    data.set_item("positions", played.openings().map(opened).collect::<Vec<_>>())?;
+    let (mut games, mut plies) = (Vec::new(), Vec::new());
+    for (start, actions, of_rows) in played.lines(rules.get()) {
+        games.push((Position::at(rules, start), actions));
+        plies.extend(of_rows.into_iter().map(|ply| ply as i64));
+    }
+    data.set_item("positions", (games, PyArray1::from_vec(py, plies)))?;
     data.set_item("simulations", played.simulations())?;
     Ok(data)
 }

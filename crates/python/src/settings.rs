@@ -40,6 +40,11 @@ pub fn self_play_config(arguments: &Bound<PyMapping>, others: &[&str]) -> PyResu
     }
     let config = from_overrides(settings_of(arguments, TABLE, NOWHERE)?)
         .map_err(|error| PyValueError::new_err(in_python_words(&error.to_string())))?;
+    if config.selfplay.teacher.is_some() {
+        return Err(PyValueError::new_err(
+            "`teacher` is for `kboo.train`; here, give the teacher as the network",
+        ));
+    }
     idle_settings(&config)
         .map_err(raise)?
         .iter()

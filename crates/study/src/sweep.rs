@@ -113,7 +113,7 @@ impl Sweep<'_> {
             "table": self.table,
             "differences": differences(self.table),
             "effects": effects(self.settings, self.table),
-            "verdict": verdict(self.table),
+            "verdict": verdict(self.table, &effects(self.settings, self.table)),
             "method": method(self.table),
             "scales": scales(self.settings),
             "notes": self.notes,
@@ -175,7 +175,7 @@ impl Sweep<'_> {
 
     fn report(&self, figures: &[Option<String>; 3]) -> Report {
         let mut report = Report::new(format!("A sweep of {}", self.rules));
-        report.text(verdict(self.table));
+        report.text(verdict(self.table, &effects(self.settings, self.table)));
         self.notes.iter().for_each(|note| report.text(note));
         report.text(match self.settings[0].runs.len() {
             _ if figures[0].is_none() => "No run has a rating, so there are no curves; see `rating.share`.".to_owned(),

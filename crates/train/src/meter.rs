@@ -56,7 +56,8 @@ impl Meter {
     pub fn count_games(&mut self, data: &SelfPlayData, are_records: bool) {
         let games = data.scores().len();
         let share = |winner| {
-            data.scores().iter().filter(|score| score.winner() == winner).count() as f64 / games as f64
+            data.known_scores().filter(|score| score.winner() == winner).count() as f64
+                / data.known_scores().count().max(1) as f64
         };
         self.metrics.games += games as u64;
         self.metrics.simulations += data.simulations();

@@ -93,8 +93,8 @@ pub(crate) struct RatingContext<'a> {
 impl Rater {
     /// What another run starts with if it shares this one's ladder.
     pub fn shared(self) -> Self {
-        let RatingBudget { ladder, simulations, .. } = self.ledger;
-        Self { ledger: RatingBudget { ladder, simulations, ..RatingBudget::default() }, ..self }
+        let RatingBudget { ladder, simulations, has_outgrown, .. } = self.ledger;
+        Self { ledger: RatingBudget { ladder, simulations, has_outgrown, ..RatingBudget::default() }, ..self }
     }
 
     /// The players that the ladder's rungs are made of.
@@ -103,9 +103,9 @@ impl Rater {
         self.networks.iter().zip(&self.ledger.simulations).map(player).collect()
     }
 
-    /// The scale of its ladder, if it has one.
+    /// The scale of its ladder, if it has one and has not left that behind.
     pub fn ladder(&self, rules: &Rules) -> Option<Scale> {
-        self.ledger.ladder.scale(rules, &self.players())
+        self.ledger.ladder.scale(rules, &self.players()).filter(|_| !self.ledger.has_outgrown)
     }
 
     /// Rates the network of the iteration between `before` and `now`, if that is due and self-play has
@@ -134,7 +134,7 @@ impl Rater {
             stop: &deadline.hard,
             on_game: &|_| gauge.advance(),
         };
-        let ladder = self.ladder(&config.rules).filter(|_| !self.ledger.has_outgrown);
+        let ladder = self.ladder(&config.rules);
         let scale = ladder.as_ref().unwrap_or_else(|| scale.get_or_init(|| Scale::for_rules(&config.rules)));
         let (player, pairs) = (&network.player("network", simulations), budget / even_pair);
         let placing = gauge

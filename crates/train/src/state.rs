@@ -46,7 +46,7 @@ impl RunState {
             cursor: Cursor::default(),
             rater: Rater::default(),
             inherited: 0,
-            origin: Origin { seed: Some(config.run.seed), parent: parent_name(config), elo: None },
+            origin: Origin { seed: Some(config.run.seed), parent: parent_name(config), ..Origin::default() },
             metrics: Metrics::default(),
         })
     }

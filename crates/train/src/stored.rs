@@ -54,8 +54,11 @@ impl State for RunState {
     }
 
     fn checkpoint(&self) -> Vec<u8> {
-        let origin =
-            Origin { elo: self.metrics.elo.zip(self.metrics.elo_scale.clone()), ..self.origin.clone() };
+        let origin = Origin {
+            elo: self.metrics.elo.zip(self.metrics.elo_scale.clone()),
+            elo_error: self.metrics.elo_error,
+            ..self.origin.clone()
+        };
         self.network.checkpoint_of_run(self.inherited, self.metrics.iteration, origin)
     }
 

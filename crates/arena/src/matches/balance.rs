@@ -36,7 +36,22 @@ pub fn balanced_openings(
     found: impl Fn(usize) + Sync,
 ) -> Result<Vec<Opening>> {
     let count = count.min(MOST_BALANCED);
-    even_openings(rules, distinct_openings(rules, seed).take(TRIES * count.max(50)), count, stop, found)
+    let candidates = distinct_openings(rules, seed).take(TRIES * count.max(50));
+    if champion(rules).is_some() {
+        return even_openings(rules, candidates, count, stop, found);
+    }
+    let work = shortened(LINEAR_WORK, count);
+    Ok(most_even(rules, &Derived::of(rules).judge(work), until(stop, candidates), count, work))
+}
+
+/// The effort of a look at each of so many openings.
+fn shortened(effort: u64, count: usize) -> u64 {
+    effort * THOROUGH as u64 / count.max(THOROUGH) as u64
+}
+
+/// The first candidate, and the others until a stop.
+fn until(stop: &Stop, candidates: impl Iterator<Item = Opening>) -> impl Iterator<Item = Opening> {
+    candidates.enumerate().take_while(|(at, _)| *at == 0 || !stop.is_requested()).map(|(_, opening)| opening)
 }
 
 /// The same among some `candidates`, whose order they keep.
@@ -47,17 +62,16 @@ pub fn even_openings(
     stop: &Stop,
     found: impl Fn(usize) + Sync,
 ) -> Result<Vec<Opening>> {
-    let shortened = |effort: u64| effort * THOROUGH as u64 / count.max(THOROUGH) as u64;
-    let mut candidates = candidates
-        .enumerate()
-        .take_while(|(at, _)| *at == 0 || !stop.is_requested())
-        .map(|(_, opening)| opening);
+    let mut candidates = until(stop, candidates);
     let Some(network) = champion(rules) else {
-        let work = shortened(LINEAR_WORK);
-        return Ok(most_even(rules, &Derived::of(rules).judge(work), candidates, count, work));
+        let judge = Derived::of(rules).judge(shortened(LINEAR_WORK, count));
+        let is_even = |opening: &Opening| opening.game(rules).is_ok_and(|game| judge.finds_even(&game));
+        return Ok(candidates.filter(is_even).take(count).collect());
     };
-    let (judge, looks) =
-        (Builtin::with_network("judge", network, 0), LOOKS.map(|(nodes, most)| (shortened(nodes), most)));
+    let (judge, looks) = (
+        Builtin::with_network("judge", network, 0),
+        LOOKS.map(|(nodes, most)| (shortened(nodes, count), most)),
+    );
     let (mut even, passed) = (Vec::new(), AtomicUsize::new(0));
     while even.len() < count {
         let batch: Vec<Opening> = candidates.by_ref().take((count - even.len()).max(16)).collect();

@@ -65,7 +65,12 @@ impl PlayerSpec {
         champion: impl FnOnce() -> Option<Network>,
     ) -> Result<Builtin> {
         let Self { name, source, options } = self;
-        let levels = matches!(source, Source::Champion).then(levels);
+        let mut levels = matches!(source, Source::Champion).then(levels);
+        if let Some(levels) = levels.as_mut().filter(|levels| options.transfers && levels.network.is_none()) {
+            let preset = Levels::of(&Rules::preset(rules.preset_name())?);
+            let fit = |network: &Network| network.weights().fitted_to(rules).map(Network::from);
+            *levels = Levels { network: preset.network.as_ref().map(fit).transpose()?, ..preset };
+        }
         let is_held_back = options.skill.and_then(below_full).is_some()
             || options.level.is_some_and(|level| level <= LEVELS);
         let fitted = |checkpoint: Checkpoint| match options.transfers {
@@ -97,6 +102,21 @@ impl PlayerSpec {
         };
         player.check_rules(rules)?;
         Ok(player)
+    }
+
+    /// What to tell a user who has asked for this, if it was resolved to a `player` without the network that it names.
+    pub fn replacement(&self, player: &Builtin, rules: &Rules) -> Option<String> {
+        let fits = || nearest_champion(rules).is_some_and(|near| near.weights.fitted_to(rules).is_ok());
+        let advice = || {
+            if fits() {
+                format!(". With `transfer=true`, that of {} plays", rules.preset_name())
+            } else {
+                String::new()
+            }
+        };
+        player.lacks_network().then(|| {
+            format!("no network ships for {rules}, so `{}` plays as `{player}`{}", self.name, advice())
+        })
     }
 }
 

@@ -96,6 +96,11 @@ impl LinearAgent {
     pub fn lead(&self, game: &Game) -> f32 {
         Walk::start(WIN).best(&self.value, game, self.depth).1
     }
+
+    /// Whether that is at most an eighth of all seeds, for either player.
+    pub fn finds_even(&self, game: &Game) -> bool {
+        self.lead(game).abs() <= LARGEST_VALUE / 16.0
+    }
 }
 
 impl Agent for LinearAgent {

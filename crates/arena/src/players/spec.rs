@@ -201,9 +201,17 @@ impl PlayerSpec {
 
     /// The rules of the first checkpoint that one of these players names. One with `transfer=true` comes last.
     pub fn rules_of(players: &[Self]) -> Result<Option<Rules>> {
-        let (guests, hosts): (Vec<_>, Vec<_>) = players.iter().partition(|player| player.options.transfers);
-        let first =
-            hosts.iter().chain(&guests).find_map(|player| player.checkpoint().transpose()).transpose()?;
+        Self::needed_rules(players)?
+            .map_or_else(|| Self::first_rules(players.iter()), |rules| Ok(Some(rules)))
+    }
+
+    /// The same without those that have `transfer=true`, which give way to a suite or a book.
+    pub fn needed_rules(players: &[Self]) -> Result<Option<Rules>> {
+        Self::first_rules(players.iter().filter(|player| !player.options.transfers))
+    }
+
+    fn first_rules<'a>(mut players: impl Iterator<Item = &'a Self>) -> Result<Option<Rules>> {
+        let first = players.find_map(|player| player.checkpoint().transpose()).transpose()?;
         Ok(first.map(|checkpoint| checkpoint.weights.rules().clone()))
     }
 

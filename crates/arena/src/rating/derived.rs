@@ -29,8 +29,8 @@ const BOOK_WORK: u64 = 100;
 const STEP_WORK: u64 = 4_000_000;
 const STEP_PAIRS: [u64; 2] = [50, 400];
 /// A search foresees every move of a shallower one with the same value, which a network does not play like. Against
-/// networks, this share of its lead remained, from 0.5 to 0.75 under five rule tables.
-const STEP_SHARE: f64 = 0.65;
+/// networks, from 0.5 to 0.8 of its lead remained under five rule tables. The upper end fits tournaments of networks best.
+const STEP_SHARE: f64 = 0.75;
 /// No reference searches deeper than this, or works more for a move.
 const DEEPEST: u8 = 20;
 const MOST_WORK: u64 = 30_000;

@@ -128,7 +128,7 @@ def score_suite(
     threads: int | None = None,
 ) -> SuiteScore:
     """Asks a player for its move in each position of a suite's file, or of `"kboo"`, the one that ships."""
-    rules = own_rules(player) if game is None else game
+    rules = own_rules(player, if_needed=True) if game is None else game
     fields = _native.score_suite(suite, lambda its: entrant(player, its), rules, native_seed(seed), threads)
     fields["by_seeds"] = {group.pop("seeds"): ErrorRate(**group) for group in fields["by_seeds"]}
     fields["mistakes"] = [Mistake(**mistake) for mistake in fields["mistakes"]]

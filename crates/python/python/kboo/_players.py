@@ -19,19 +19,20 @@ F = TypeVar("F", bound=Callable[..., Any])
 Openings = Sequence[Position | str] | str | os.PathLike[str]
 
 
-def own_rules(player: Player) -> Rules | None:
-    """The rules of a player's network, if those are known."""
+def own_rules(player: Player, if_needed: bool = False) -> Rules | None:
+    """The rules of a player's network, if those are known. `if_needed` leaves out one with `transfer=true`."""
     if isinstance(player, Searcher) and player.game is not None:
         return Rules(player.game)
     network = player.evaluate if isinstance(player, Searcher) else player
     if isinstance(network, Network):
         return Rules(network.rules, "plain")
-    return None if callable(player) else _native.Player.rules_of(name_of(player))
+    return None if callable(player) else _native.Player.rules_of(name_of(player), if_needed)
 
 
 def rules_for(game: Game | None, players: Sequence[Player]) -> Rules:
     """The rules of `game`, else those of the first network among the players, else Kboo's."""
-    named = next(filter(None, map(own_rules, players)), None) if game is None else game
+    own = (own_rules(player, if_needed) for if_needed in (True, False) for player in players)
+    named = next(filter(None, own), None) if game is None else game
     if named is None and any(isinstance(player, Searcher) for player in players):
         raise ValueError(
             "nothing says which game the Searcher's function is for, and several have the same shapes; "

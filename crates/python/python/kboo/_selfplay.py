@@ -1,6 +1,7 @@
 """The trainer's self-play, as data for a learner of your own."""
 
 import functools
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -44,8 +45,10 @@ class SelfPlayData:
 class RowPositions(Sequence[Position]):
     """The positions of the rows. All at once could fill the memory, so each is made when it is asked for."""
 
-    def __init__(self, firsts: list[Position], games: NDArray[np.int64], actions: NDArray[np.int64]) -> None:
-        self._firsts, self._games, self._actions = firsts, games.copy(), actions.copy()
+    def __init__(
+        self, lines: list[tuple[Position, bytes]], plies: NDArray[np.int64], games: NDArray[np.int64]
+    ) -> None:
+        self._lines, self._plies, self._games = lines, plies, games.copy()
 
     def __len__(self) -> int:
         return len(self._games)
@@ -53,16 +56,15 @@ class RowPositions(Sequence[Position]):
     def __getitem__(self, rows: Any) -> Any:
         if isinstance(rows, slice) or np.ndim(rows) > 0:
             return [self[row] for row in np.arange(len(self))[rows]]
-        game = self._games[rows]
-        before = self._actions[np.searchsorted(self._games, game) : rows % len(self)]
-        return functools.reduce(Position.child, before.tolist(), self._firsts[game])
+        start, actions = self._lines[self._games[rows]]
+        return functools.reduce(Position.child, actions[: self._plies[rows]], start)
 
     def __iter__(self) -> Iterator[Position]:
-        ends = np.searchsorted(self._games, range(len(self._firsts)), side="right")
-        for position, actions in zip(self._firsts, np.split(self._actions, ends), strict=False):
-            for action in actions.tolist():
+        ends = np.searchsorted(self._games, range(len(self._lines)), side="right")
+        for (position, actions), plies in zip(self._lines, np.split(self._plies, ends), strict=False):
+            for made, ply in itertools.pairwise([0, *plies.tolist()]):
+                position = functools.reduce(Position.child, actions[made:ply], position)
                 yield position
-                position = position.child(action)
 
 
 def self_play(
@@ -116,7 +118,7 @@ def self_play(
         batch_size = min(batch_size, MOST_ENGINES)
     threads = None if threads is None else whole("threads", threads, 1, MOST_THREADS)
     data = _native.self_play(network, keys, venue, threads, batch_size)
-    data["positions"] = RowPositions(data["positions"], data["games"], data["actions"])
+    data["positions"] = RowPositions(data["positions"][0], data["positions"][1], data["games"])
     return SelfPlayData(**data)
 
 

@@ -19,6 +19,9 @@ pub fn find_rules(name: &str, place: &str) -> Result<Rules> {
     let (path, network) = (Path::new(name), latest_in(Path::new(name)));
     match Rules::parse(name) {
         Ok(rules) => Ok(rules),
+        Err(_) if !path.exists() && name.contains(",iteration=") => {
+            Ok(kboo_arena::PlayerSpec::load_checkpoint(path)?.weights.rules().clone())
+        }
         Err(_)
             if path.is_dir()
                 || path.extension().is_some_and(|end| end == "safetensors")

@@ -1,7 +1,7 @@
 //! `games.ogn`, a sample of a run's games from early to late.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 
 use kboo_util::{Error, Result};
@@ -33,14 +33,22 @@ impl Sample {
         }
     }
 
-    /// Adds them to the file. What it holds already stays, whoever wrote that.
+    /// Adds them to the file, unless that begins with a game that is no run's.
     pub fn write(&mut self, folder: &Path) -> Result<()> {
         let (path, text) = (folder.join(GAMES_FILE), std::mem::take(&mut self.0));
-        if text.is_empty() {
+        if text.is_empty() || is_foreign(&path) {
             return Ok(());
         }
         let text = if path.exists() { &text } else { text.trim_start() };
         let file = File::options().create(true).append(true).open(&path);
         file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(Error::writing(&path))
     }
+}
+
+fn is_foreign(path: &Path) -> bool {
+    let Ok(file) = File::open(path) else { return false };
+    let mut tags =
+        BufReader::new(file).lines().map_while(Result::ok).take_while(|line| line.starts_with('['));
+    path.metadata().is_ok_and(|file| file.len() > 0)
+        && !tags.any(|tag| tag.starts_with("[Event \"Iteration "))
 }

@@ -103,8 +103,25 @@ pub fn effects(settings: &[Setting], table: &[Row]) -> Vec<Effect> {
     effects
 }
 
-/// What a table shows of its best setting, in a sentence or two.
-pub fn verdict(table: &[Row]) -> String {
+/// What a table shows of its best setting. If several keys are swept, it adds the largest clear effect of each.
+pub fn verdict(table: &[Row], effects: &[Effect]) -> String {
+    let mut told = of_the_best(table);
+    let keys: Vec<_> = effects.chunk_by(|a, b| a.key == b.key).collect();
+    for of_key in keys.iter().filter(|_| keys.len() > 1 && table.iter().all(|row| row.seeds.len() > 1)) {
+        let clear = of_key.iter().filter(|effect| effect.difference.is_clear());
+        if let Some(Effect { key, difference }) =
+            clear.max_by(|a, b| a.difference.elo.total_cmp(&b.difference.elo))
+        {
+            let Difference { first, second, elo, elo_low, elo_high } = difference;
+            told += &format!(
+                " Over all settings, {key}={first} leads {second} by {elo:.0} Elo ({elo_low:.0} to {elo_high:.0})."
+            );
+        }
+    }
+    told
+}
+
+fn of_the_best(table: &[Row]) -> String {
     let of_best: Vec<Difference> =
         differences(table).into_iter().take(table.len().saturating_sub(1)).collect();
     let Some(nearest) = of_best.iter().find(|lead| !lead.is_clear()).or(of_best.first()) else {
@@ -166,10 +183,18 @@ mod tests {
     fn the_verdict_rests_on_the_difference_and_minds_an_unstable_setting() {
         let (best, steady) = (row("a", vec![48.0, 50.0, 52.0]), row("b", vec![28.0, 30.0, 32.0]));
         assert_eq!(
-            verdict(&[best.clone(), steady.clone()]),
+            verdict(&[best.clone(), steady.clone()], &[]),
             "a is the strongest. It leads b by 20 Elo (95% interval 15 to 25)."
         );
-        let unclear = verdict(&[best, steady, row("c", vec![-200.0, 0.0, 140.0])]);
+        let table = [best, steady, row("c", vec![-200.0, 0.0, 140.0])];
+        let effects = differences(&table).into_iter().zip(["x", "y"]);
+        let effects: Vec<_> =
+            effects.map(|(difference, key)| Effect { key: key.into(), difference }).collect();
+        assert!(
+            verdict(&table, &effects)
+                .ends_with("differ. Over all settings, x=a leads b by 20 Elo (15 to 25).")
+        );
+        let unclear = verdict(&table, &[]);
         assert!(
             unclear.starts_with("a leads c by 70 Elo")
                 && unclear.ends_with("does not show that they differ.")

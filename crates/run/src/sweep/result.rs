@@ -67,6 +67,11 @@ impl SweepResult {
             *dir = parts[parts.len().saturating_sub(2)..].join("/");
         }
         let table = &result.table;
-        Ok(Self { differences: differences(table), verdict: verdict(table), method: method(table), ..result })
+        Ok(Self {
+            differences: differences(table),
+            verdict: verdict(table, &result.effects),
+            method: method(table),
+            ..result
+        })
     }
 }

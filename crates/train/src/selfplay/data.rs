@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use kboo_env::{Encoder, Features};
-use kboo_rules::{Actions, Game, Position, Relative, Score, Seat};
+use kboo_rules::{Actions, Game, Position, Relative, Rules, Score, Seat};
 use rayon::prelude::*;
 
 use super::played::PlayedGame;
@@ -150,10 +150,24 @@ impl SelfPlayData {
         &self.scores
     }
 
-    /// Where each game's samples begin: its start, and the actions of its random opening.
+    /// Each game's start and all its actions, and for each of its samples how many of those come before it.
     #[doc(hidden)]
-    pub fn openings(&self) -> impl Iterator<Item = (Option<Position>, &[u8])> {
-        self.games.iter().map(|game| (game.start, &game.actions[..game.opening]))
+    pub fn lines<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = (Position, &'a [u8], Vec<usize>)> {
+        self.games.iter().map(|played| {
+            let start = played.start.unwrap_or_else(|| rules.start());
+            let (mut game, mut plies) = (Game::from_position(rules, start), Vec::new());
+            for (at, &action) in played.actions.iter().enumerate() {
+                plies.extend((at >= played.opening && played.teaches(game.mover())).then_some(at));
+                game.play_action(action.into()).expect("the game has been replayed before");
+            }
+            (start, &played.actions[..], plies)
+        })
+    }
+
+    /// The scores of the games whose result is known, which leaves out forfeited ones from a file.
+    pub(crate) fn known_scores(&self) -> impl Iterator<Item = &Score> {
+        let is_known = |game: &PlayedGame| !game.values.last().is_some_and(|value| value.is_nan());
+        self.games.iter().zip(&self.scores).filter(move |(game, _)| is_known(game)).map(|(_, score)| score)
     }
 
     /// The simulations that all games took.

@@ -14,7 +14,7 @@ use kboo_run::rules_of_records;
 use kboo_util::{Error, Result};
 use serde_json::json;
 
-use super::options::Shared;
+use super::options::{Shared, resolve};
 use super::records::RecordFile;
 use super::times;
 use crate::cli::openings::{Balance, seat_advice, seats_in_tournament};
@@ -44,9 +44,12 @@ impl Schedule {
 
     /// The rules of `--game`, else of a network, else of the book.
     fn rules(&self, players: &[PlayerSpec], shared: &Shared) -> Result<Rules> {
-        let named =
-            shared.given_rules()?.map_or_else(|| PlayerSpec::rules_of(players), |rules| Ok(Some(rules)))?;
-        Ok(named.or_else(|| rules_of_records(self.openings.as_deref()?).ok()?).unwrap_or_default())
+        let named = shared
+            .given_rules()?
+            .map_or_else(|| PlayerSpec::needed_rules(players), |rules| Ok(Some(rules)))?;
+        named
+            .or_else(|| rules_of_records(self.openings.as_deref()?).ok()?)
+            .map_or_else(|| shared.rules(players), Ok)
     }
 
     /// The openings for so many games, of which a sequential test `may_stop` early.
@@ -97,7 +100,7 @@ pub fn run_match(arguments: &MatchArguments, shared: &Shared) -> Result<()> {
     let (rules, seed, schedule) =
         (&arguments.schedule.rules(&players, shared)?, shared.seed(), &arguments.schedule);
     let games = schedule.games(if arguments.sprt.is_some() { SPRT_GAMES } else { DEFAULT_GAMES });
-    let players = [players[0].resolve(rules)?, players[1].resolve(rules)?];
+    let players = [resolve(&players[0], rules)?, resolve(&players[1], rules)?];
     let openings = &schedule.openings(rules, games, arguments.sprt.is_some(), seed)?;
     let tells_times = times::matter(&players);
     let players = players.map(Player::from);

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use kboo_arena::{PlayerSpec, find_suite};
+use kboo_net::history::latest_in;
 use kboo_net::{Checkpoint, ModelFile, Origin, TensorFile};
 use kboo_rules::{Record, Rules};
 use kboo_run::folder::names::is_run;
@@ -59,10 +60,11 @@ impl Facts {
         kind: &'static str,
         rules: &Rules,
         iteration: u64,
-        Origin { seed, parent, elo }: Origin,
+        Origin { seed, parent, elo, elo_error }: Origin,
     ) -> Self {
         let (elo, elo_scale) = elo.unzip();
         Self { iteration: Some(iteration), seed, parent, elo, elo_scale, ..Self::new(kind, rules) }
+            .with("elo_error", elo_error)
     }
 }
 
@@ -91,12 +93,15 @@ fn in_words(value: &Value) -> String {
 
 fn facts_of(path: &Path) -> Result<Facts> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let file = if path.is_dir() { path.join(RESULT_FILE) } else { path.to_owned() };
     if is_run(path) {
-        of_run(path)
-    } else if path.join(RESULT_FILE).is_file() || path.ends_with(RESULT_FILE) {
-        let file = if path.is_dir() { path.join(RESULT_FILE) } else { path.to_owned() };
+        Ok(of_run(path)?
+            .with("verdict_of_its_sweep", SweepResult::read(&file).ok().map(|result| result.verdict)))
+    } else if file.is_file() && file.ends_with(RESULT_FILE) {
         let result = SweepResult::read(&file).map_err(Error::Input)?;
         Ok(Facts::new("sweep", &Rules::from_toml(&result.rules)?).with("verdict", result.verdict))
+    } else if path.is_dir() && !latest_in(path).is_file() {
+        Err(Error::Input(format!("{} is a folder, but neither a run nor a finished sweep", path.display())))
     } else if !path.is_file() || extension == "safetensors" || TensorFile::header(path).is_some() {
         of_network(path)
     } else {
@@ -141,6 +146,7 @@ fn of_run(folder: &Path) -> Result<Facts> {
         .with("elo_error", rated.elo_error.map(f64::round))
         .with("elo_iteration", rated.elo.map(|_| rated.iteration))
         .with("parent_elo", rated.parent_elo.map(f64::round))
+        .with("teacher", config.selfplay.teacher.clone())
         .with("limit", config.run.limit())
         .with("finished", metrics.progress(&config) >= 1.0)
         .with("seconds", (10.0 * metrics.seconds).round() / 10.0)

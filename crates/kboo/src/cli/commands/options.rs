@@ -126,7 +126,16 @@ pub fn check_new(flag: &str, out: &Path) -> Result<()> {
     Err(Error::Input(format!("{flag} {}: {fault}", out.display())))
 }
 
+/// A player for a game. It says so if the champion was asked for, and another plays in its place.
+pub fn resolve(spec: &PlayerSpec, rules: &Rules) -> Result<kboo_arena::Builtin> {
+    let player = spec.resolve(rules)?;
+    if let Some(notice) = spec.replacement(&player, rules) {
+        log(format_args!("Note: {notice}"));
+    }
+    Ok(player)
+}
+
 /// Each of these players for a game.
 pub fn resolve_all(players: &[PlayerSpec], rules: &Rules) -> Result<Vec<kboo_arena::Builtin>> {
-    players.iter().map(|player| player.resolve(rules)).collect()
+    players.iter().map(|player| resolve(player, rules)).collect()
 }

@@ -44,7 +44,7 @@ pub fn run(arguments: &Arguments, shared: &Shared) -> Result<()> {
         _ => shared.rules(std::slice::from_ref(&spec))?,
     };
     let scale = scale_for(rules, arguments.ladder.as_deref(), spec.path())?;
-    let builtin = spec.resolve(rules)?;
+    let builtin = super::options::resolve(&spec, rules)?;
     let player = Player::from(builtin.clone());
     let (bar, stop, seed) = (games_bar(arguments.games as usize), &stop_on_ctrl_c()?, shared.seed());
     let forfeits = AtomicUsize::new(0);

@@ -71,7 +71,7 @@ fn build(
     let (spec, tables) = (PlayerSpec::parse(player)?, &Tables::open(path)?);
     let rules = &shared
         .given_rules()?
-        .or(PlayerSpec::rules_of(std::slice::from_ref(&spec))?)
+        .or(PlayerSpec::needed_rules(std::slice::from_ref(&spec))?)
         .unwrap_or_else(|| tables.rules().clone());
     tables.check_rules(rules, &format!("in {}", path.display()))?;
     let most_seeds = tables.next_seeds().saturating_sub(1).min(rules.total_seeds());
@@ -112,7 +112,7 @@ fn build(
 }
 
 fn score(file: &Path, spec: &PlayerSpec, listed: usize, shared: &Shared) -> Result<()> {
-    let rules = shared.given_rules()?.or(PlayerSpec::rules_of(std::slice::from_ref(spec))?);
+    let rules = shared.given_rules()?.or(PlayerSpec::needed_rules(std::slice::from_ref(spec))?);
     let suite = find_suite(file, rules.as_ref())?;
     let (player, stop) = (&Player::from(spec.resolve(suite.rules())?), &stop_on_ctrl_c()?);
     let bar = progress_bar(suite.len() as u64, "{pos}/{len} positions, {eta} left {wide_msg}");

@@ -18,6 +18,8 @@ use crate::cli::terminal::{exit_status, quoted, say, say_json, stop_on_ctrl_c};
 
 /// A rating from fewer games says little.
 const FEW_GAMES: usize = 30;
+/// So does an interval that reaches further than this.
+const WIDE: f64 = 150.0;
 
 /// Trains a player for Kboo or one of its relatives by self-play.
 ///
@@ -149,9 +151,9 @@ fn run(
         say(format_args!(
             "Strength:   Elo {elo:.0} (95% interval {low:.0} to {high:.0}) on the scale {scale}, where greedy is 0"
         ));
-        if let Some(games) = metrics.elo_games.filter(|&games| games < FEW_GAMES) {
+        if let Some(games) = metrics.elo_games.filter(|&games| games < FEW_GAMES || high - low > 2.0 * WIDE) {
             say(format_args!(
-                "            That is from only {games} games; `kboo rate` plays as many as you like."
+                "            That is from only {games} games; `kboo rate` plays as many as you like, and\n            a higher `rating.share` gives a short run a curve."
             ));
         }
     }

@@ -1,5 +1,6 @@
 //! `--sweep`: each setting trained with several seeds, and all the runs played against each other.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use kboo_arena::PlayerSpec;
@@ -110,7 +111,11 @@ pub fn run(arguments: &Arguments, load: Load, json: bool, start: &Start) -> Resu
     table_of_effects(&settings, table)
         .iter()
         .for_each(|effects| say(format_args!("\nMain effects:\n{effects}")));
-    say(format_args!("\n{}\n{}", sweep::verdict(table), sweep::method(table)));
+    say(format_args!(
+        "\n{}\n{}",
+        sweep::verdict(table, &sweep::effects(&settings, table)),
+        sweep::method(table)
+    ));
     saved.map(|()| {
         log(format_args!("The report, with its figures: {}", base.run.dir.join("sweep.html").display()))
     })
@@ -146,7 +151,7 @@ fn plan(arguments: &Arguments, base: &Config, load: Load) -> Result<Plan> {
             ));
         }
         resolved.push(check_files(&config)?);
-        let name = setting.join("+").replace(|c: char| !c.is_alphanumeric() && !"._-=+".contains(c), "_");
+        let name = folder_name(&base.run.dir, setting);
         for _ in 0..*seeds {
             config.run.dir = base.run.dir.join(&name).join(format!("seed-{}", config.run.seed));
             if configs.iter().any(|other: &Config| other.run.dir == config.run.dir) {
@@ -189,6 +194,19 @@ fn plan(arguments: &Arguments, base: &Config, load: Load) -> Result<Plan> {
         }
     };
     Ok(Plan { settings: settings.iter().zip(&resolved).map(describe).collect(), configs, swept })
+}
+
+/// The name of a setting's folder in a sweep. One that has the same values in another order is used again.
+fn folder_name(sweep: &Path, setting: &[String]) -> String {
+    let name = setting.join("+").replace(|c: char| !c.is_alphanumeric() && !"._-=+".contains(c), "_");
+    let parts = |name: &str| name.split('+').map(str::to_owned).collect::<BTreeSet<_>>();
+    let found = sweep
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| entry.file_name().into_string().ok());
+    found.filter(|other| parts(other) == parts(&name)).min_by_key(|other| *other != name).unwrap_or(name)
 }
 
 /// The value of `KEY=VALUE` as the user wrote it, without quotes around it.
