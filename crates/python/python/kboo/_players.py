@@ -20,7 +20,7 @@ Openings = Sequence[Position | str] | str | os.PathLike[str]
 
 
 def own_rules(player: Player, if_needed: bool = False) -> Rules | None:
-    """The rules of a player's network, if those are known. `if_needed` leaves out one with `transfer=true`."""
+    """The rules of a player's network, if those are known. `if_needed` skips one with `transfer=true`."""
     if isinstance(player, Searcher) and player.game is not None:
         return Rules(player.game)
     network = player.evaluate if isinstance(player, Searcher) else player
