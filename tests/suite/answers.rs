@@ -122,7 +122,8 @@ fn random_play_is_level_1_and_levels_rise_without_a_network() {
                 .ok();
             let study = sandbox.run(&format!("kboo study game {file} --player rollouts,nodes=10")).ok().out;
             let is_long = |line: &&str| {
-                line.contains("level ") && line.contains("from ")
+                line.contains("level ")
+                    && line.contains("from ")
                     && line.split(" moves").next().unwrap().rsplit(' ').next().unwrap().len() > 1
             };
             assert!(study.lines().filter(is_long).all(|line| line.contains("level 1 (")), "{study}");

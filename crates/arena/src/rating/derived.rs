@@ -23,8 +23,9 @@ const JUDGE: usize = 1;
 /// The value and the depth of the first references. Each further one searches a move deeper.
 const FIRST: [(usize, u8); 5] = [(0, 1), (1, 1), (1, 2), (1, 3), (2, 3)];
 const BOOK_SIZE: usize = 1000;
-/// The work of judging each opening for the book.
-const BOOK_WORK: u64 = 100;
+/// The work of judging each opening for the book. With much less, the seats decide more games than in a match, and
+/// leads come out smaller.
+const BOOK_WORK: u64 = 2000;
 /// A step between two references gets the pairs of games that this work pays for, within these bounds.
 const STEP_WORK: u64 = 4_000_000;
 const STEP_PAIRS: [u64; 2] = [50, 400];
@@ -163,12 +164,11 @@ mod tests {
             format!("{} {elos:?}", scale.name)
         };
         assert_eq!(
-            summary("houses = 4 \n seeds = 3"),
-            "rules-6712c174 [0.0, 151.0, 249.0, 359.0, 465.0, 473.0, 533.0, 598.0, 662.0, 721.0]"
-        );
-        assert_eq!(
-            summary("preset = 'ayo' \n houses = 5"),
-            "rules-c59ad3cd [0.0, 51.0, 91.0, 216.0, 290.0, 297.0, 359.0, 416.0, 466.0, 504.0]"
+            ["houses = 4 \n seeds = 3", "preset = 'ayo' \n houses = 5"].map(summary),
+            [
+                "rules-6712c174 [0.0, 151.0, 237.0, 371.0, 451.0, 459.0, 518.0, 600.0, 655.0, 708.0]",
+                "rules-c59ad3cd [0.0, 55.0, 101.0, 252.0, 339.0, 343.0, 423.0, 490.0, 555.0, 608.0]"
+            ]
         );
     }
 

@@ -1,5 +1,6 @@
 //! Opening a device, and turning its failures into errors.
 
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, Location, catch_unwind, set_hook, take_hook};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
@@ -86,7 +87,8 @@ pub(crate) fn guarded<T>(device: &Device, work: impl FnOnce() -> T) -> Result<T>
 /// The innermost cause in a library's message, on one line.
 fn shortened(message: &str) -> String {
     let words = message.split_whitespace().collect::<Vec<_>>().join(" ");
-    words.rsplit("Caused by: ").next().unwrap_or_default().chars().take(LONGEST_CAUSE).collect()
+    let cause = words.rsplit("Caused by: ").next().unwrap_or_default();
+    cause.split(" No backtrace").next().unwrap_or_default().chars().take(LONGEST_CAUSE).collect()
 }
 
 fn failure(message: &str) -> Error {
@@ -108,12 +110,14 @@ fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     static WARNED: Once = Once::new();
     /// The calls that are under way. At other times a panic is told as usual.
     static WATCHING: AtomicUsize = AtomicUsize::new(0);
+    // Some panics of the libraries are placed at their caller, so on its own thread all count.
+    thread_local!(static IS_INSIDE: Cell<bool> = const { Cell::new(false) });
     let first = || FIRST_PANIC.lock().unwrap_or_else(PoisonError::into_inner);
     HOOKED.call_once(|| {
         let usual = take_hook();
         set_hook(Box::new(move |panic| {
             let is_theirs = |place: &Location| LIBRARIES.iter().any(|name| place.file().contains(name));
-            if WATCHING.load(SeqCst) > 0 && panic.location().is_some_and(is_theirs) {
+            if IS_INSIDE.get() || WATCHING.load(SeqCst) > 0 && panic.location().is_some_and(is_theirs) {
                 first().get_or_insert_with(|| panic.payload_as_str().unwrap_or_default().to_owned());
             } else {
                 usual(panic);
@@ -121,7 +125,9 @@ fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
         }));
     });
     WATCHING.fetch_add(1, SeqCst);
+    let was_inside = IS_INSIDE.replace(true);
     let result = catch_unwind(AssertUnwindSafe(work));
+    IS_INSIDE.set(was_inside);
     WATCHING.fetch_sub(1, SeqCst);
     // A queued task can fail by itself. That may be a program which tuning tries and rejects, or the first sign of
     // a failure that a later call will meet, so its message is kept.
