@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use kboo_rules::{Game, Rules, relay_work};
 use kboo_search::Limit;
 use kboo_util::{Error, Result, Stop, in_order};
+use rayon::prelude::*;
 
 use crate::matches::openings::distinct_openings;
 use crate::players::linear::LinearAgent;
@@ -113,9 +114,14 @@ pub(crate) fn most_even(
     let looks = KEEPS_ONE_IN * count;
     let most_work = relay_work() + 4 * work * looks as u64;
     let lead = |opening: &Opening| opening.game(rules).map_or(f32::MAX, |game| judge.lead(&game).abs());
-    let candidates =
-        candidates.take(looks).enumerate().take_while(|(at, _)| *at == 0 || relay_work() < most_work);
-    let mut judged: Vec<_> = candidates.map(|(at, opening)| (lead(&opening), at, opening)).collect();
+    let candidates = candidates.take(looks).enumerate();
+    let judged = |(at, opening): (usize, Opening)| (lead(&opening), at, opening);
+    // The work of relays is counted on this thread. Outside a pool, rayon would start its global one.
+    let mut judged: Vec<_> = if rules.options().laps == 1 && rayon::current_thread_index().is_some() {
+        candidates.collect::<Vec<_>>().into_par_iter().map(judged).collect()
+    } else {
+        candidates.take_while(|(at, _)| *at == 0 || relay_work() < most_work).map(judged).collect()
+    };
     judged.sort_by(|a, b| a.0.total_cmp(&b.0));
     judged.truncate(count.min(judged.len().div_ceil(2)));
     judged.sort_by_key(|&(_, at, _)| at);

@@ -34,7 +34,7 @@ pub(crate) const USUAL_CORES: usize = 4;
 const MOST_CORES: usize = 64;
 const SGD_RATE: f64 = 0.05;
 /// Without reference networks, a rating plays against searches that think longer.
-const SHARE_WITHOUT_REFERENCES: f64 = 0.1;
+const SHARE_WITHOUT_REFERENCES: f64 = 0.09;
 
 /// With more holes, the weights of all pairs no longer fit a core's cache.
 const MOST_HOLES_IN_PAIRS: usize = 20;
