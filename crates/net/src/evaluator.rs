@@ -227,6 +227,30 @@ mod tests {
 
     use super::*;
 
+    #[test]
+    fn every_variant_gives_the_same_bits() {
+        let (rng, rules) = (&mut derive(2, "test", &[]), Rules::default());
+        let shipped = |name| Network::load(format!("../../checkpoints/{name}.safetensors")).unwrap();
+        let mut networks: Vec<Network> = ["kboo", "toguz", "sora"].map(shipped).into();
+        networks.push(Network::load("../../tests/stored/checkpoint-3.safetensors").unwrap());
+        for hidden in [&[1][..], &[37, 200, 5], &[288, 96]] {
+            networks.push(crate::Weights::random(&rules, hidden, rng).unwrap().into());
+        }
+        for network in networks {
+            let outputs = |simd: crate::Simd| {
+                let (mut evaluator, mut logits) =
+                    (simd.evaluator(&network), vec![0.0; network.rules().action_count()]);
+                let evaluate = |state| (evaluator.evaluate(state, &mut logits), logits.clone());
+                crate::probe_states(network.rules()).iter().map(evaluate).collect::<Vec<_>>()
+            };
+            assert!(
+                crate::Simd::available()
+                    .into_iter()
+                    .all(|simd| outputs(simd) == outputs(crate::Simd::best()))
+            );
+        }
+    }
+
     /// [`LOGIT_TOLERANCE`] bounds the worst logit, which is mostly that of a move without a chance. What counts in play is
     /// the share of the prior that goes astray.
     #[test]

@@ -244,7 +244,7 @@ settings! { given;
     /// How the Elo curve is measured.
     rating: RatingSettings {
         /// The simulations spent on rating, as a share of self-play's; 0 rates nothing. Under rules that are no preset's,
-        /// the default is 0.1.
+        /// the default is 0.09.
         share: f64 = 0.06 => given.number(0.0..=1.0)?,
         /// Simulations for each move of a rating game.
         simulations: u64 = 16 => given.integer(1..=1_000_000)?,
