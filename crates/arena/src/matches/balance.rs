@@ -14,8 +14,9 @@ use crate::players::linear::LinearAgent;
 use crate::rating::derived::Derived;
 use crate::{Builtin, BuiltinAgent, Opening, champion};
 
-/// The simulations of the champion's first look and of its closer one, each with the largest value that passes it.
-const LOOKS: [(u64, f32); 2] = [(200, 0.5), (2000, 0.25)];
+/// The simulations that each of the champion's ever closer looks adds, with the largest value that passes it. In relay
+/// games most openings are decided, and fail early.
+const LOOKS: [(u64, f32); 4] = [(20, 0.7), (180, 0.45), (400, 0.33), (1600, 0.25)];
 /// The work of the linear value's look.
 const LINEAR_WORK: u64 = 4000;
 /// For more openings than these, the looks are shorter, so that all take about as long.
@@ -91,7 +92,7 @@ pub fn even_openings(
     Ok(even)
 }
 
-fn is_even(agent: &mut BuiltinAgent, game: &Game, looks: [(u64, f32); 2]) -> Result<bool> {
+fn is_even(agent: &mut BuiltinAgent, game: &Game, looks: [(u64, f32); LOOKS.len()]) -> Result<bool> {
     agent.restart(game, 0);
     for (simulations, most) in looks {
         let analysis = agent.think_until(&Limit::default().nodes(simulations))?;
