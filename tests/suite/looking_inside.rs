@@ -106,6 +106,7 @@ fn info_tells_every_kind_of_file_by_its_contents() {
 
     sandbox.copy_in("tests/stored/run-1/latest.safetensors", "old.safetensors");
     assert!(info("old.safetensors").json()["seed"].is_null());
+    assert_eq!(info("champion --game oware").json()["rules"], "oware");
     sandbox.write("cut.safetensors", &sandbox.read("old.safetensors")[..900]);
     sandbox.write("notes.txt", "Some notes of mine.");
     for path in ["cut.safetensors", "notes.txt", "nowhere"] {

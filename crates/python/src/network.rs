@@ -62,6 +62,9 @@ impl Network {
     #[pyo3(signature = (path, iteration = None))]
     fn new(py: Python, path: PathBuf, iteration: Option<Whole>) -> PyResult<Self> {
         let iteration = iteration.map(|at| at.within("iteration", 0, i64::MAX as u64)).transpose()?;
+        if kboo_run::is_champion(&path) && !path.exists() {
+            return Err(PyValueError::new_err("`champion` is no file; write `Network.champion(game)`"));
+        }
         let load =
             || iteration.map_or_else(|| Checkpoint::load(&path), |at| Checkpoint::load_iteration(&path, at));
         let network = py.detach(|| load().map(Self::from)).map_err(raise)?;

@@ -36,6 +36,8 @@ pub struct Columns {
     seen: Option<(u64, SystemTime)>,
     /// Shows whether the file is still the same: a resumed run takes lines back.
     last_line: Vec<u8>,
+    /// The place and the text of the first damaged line, which show whether it has been mended.
+    first_damaged: Option<(u64, Vec<u8>)>,
 }
 
 impl Columns {
@@ -46,15 +48,19 @@ impl Columns {
         if length > MOST_MEGABYTES << 20 {
             return Err(io::Error::other(format!("they have more than {MOST_MEGABYTES} MB")));
         }
-        let mut line = self.last_line.clone();
-        file.seek(SeekFrom::Start(self.read - line.len() as u64))?;
-        let is_overwritten = self.seen.is_some_and(|seen| seen.0 == length && seen.1 != time);
-        if is_overwritten || file.read_exact(&mut line).is_err() || line != self.last_line {
+        let mut holds = |at: u64, line: &[u8]| {
+            let mut found = vec![0; line.len()];
+            file.seek(SeekFrom::Start(at)).and_then(|_| file.read_exact(&mut found)).is_ok() && found == line
+        };
+        let is_same = self.seen.is_none_or(|seen| seen.0 != length || seen.1 == time)
+            && self.first_damaged.as_ref().is_none_or(|(at, line)| holds(*at, line))
+            && holds(self.read - self.last_line.len() as u64, &self.last_line);
+        if !is_same {
             *self = Self::default();
             file.rewind()?;
         }
         self.seen = Some((length, time));
-        let mut file = BufReader::with_capacity(1 << 18, file);
+        let (mut file, mut line) = (BufReader::with_capacity(1 << 18, file), Vec::new());
         loop {
             line.clear();
             let length = file.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? as u64;
@@ -64,6 +70,7 @@ impl Columns {
             let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
             if !text.is_empty() && self.add(text).is_none() {
                 self.damaged += 1;
+                self.first_damaged.get_or_insert_with(|| (self.read, line.clone()));
             }
             self.read += length;
             std::mem::swap(&mut self.last_line, &mut line);

@@ -100,7 +100,8 @@ export function drawPlot(frame, series, { range, smoothing, logX, logY }, size) 
         values: (_, ticks) => (labels = tickLabels(ticks)),
         size: 22,
         gap: 8,
-        space: Math.max(48, widest + 16),
+        // Round steps can double this, and a single label would not show the scale.
+        space: (_plot, _axis, _min, _max, width) => Math.max(48, Math.min(widest + 16, width / 4.1)),
         grid: { show: false },
       },
       {

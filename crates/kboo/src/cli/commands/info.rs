@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use kboo_arena::{PlayerSpec, find_suite};
+use kboo_arena::{PlayerSpec, champion_checkpoint, find_suite};
 use kboo_net::history::latest_in;
 use kboo_net::{Checkpoint, ModelFile, Origin, TensorFile};
 use kboo_rules::{Record, Rules};
 use kboo_run::folder::names::is_run;
 use kboo_run::folder::{StoredRun, rated_lines, read_newest};
 use kboo_run::sweep::{RESULT_FILE, SweepResult};
-use kboo_run::{NetworkSettings, find_rules};
+use kboo_run::{NetworkSettings, find_rules, is_champion};
 use kboo_solve::{Proof, Tables};
 use kboo_util::{Error, Result, Table, read_text};
 use serde::Serialize;
@@ -26,7 +26,7 @@ const MOST_MEGABYTES: u64 = 256;
     after_help = "Examples:\n  kboo info checkpoints/kboo.safetensors\n  kboo info checkpoints/kboo,iteration=100 --json"
 )]
 pub struct Arguments {
-    /// A checkpoint, a run, a sweep, tables, a suite, a proof, records or a config
+    /// A checkpoint, a run, a sweep, tables, a suite, a proof, records, a config or `champion`
     path: PathBuf,
 }
 
@@ -69,7 +69,7 @@ impl Facts {
 }
 
 pub fn run(Arguments { path }: &Arguments, shared: &Shared) -> Result<()> {
-    let facts = json!(facts_of(path)?);
+    let facts = json!(if is_champion(path) { of_champion(&shared.rules(&[])?) } else { facts_of(path) }?);
     if shared.json {
         say_json(facts);
         return Ok(());
@@ -109,6 +109,19 @@ fn facts_of(path: &Path) -> Result<Facts> {
     }
 }
 
+fn of_checkpoint(Checkpoint { weights, iteration, origin, .. }: Checkpoint) -> Facts {
+    Facts {
+        architecture: Some(weights.architecture().into()),
+        weights: Some(weights.architecture().weight_count(weights.rules())),
+        ..Facts::of_network("checkpoint", weights.rules(), iteration, origin)
+    }
+}
+
+fn of_champion(rules: &Rules) -> Result<Facts> {
+    let missing = || Error::Input(format!("no champion ships for {rules}"));
+    champion_checkpoint(rules).map(of_checkpoint).ok_or_else(missing)
+}
+
 fn of_network(path: &Path) -> Result<Facts> {
     let of_model = |ModelFile { encoder, iteration, tensors }| {
         let facts = Facts::of_network(
@@ -118,11 +131,6 @@ fn of_network(path: &Path) -> Result<Facts> {
             Origin::read(&tensors),
         );
         Ok(facts.with("inputs", encoder.inputs().name()))
-    };
-    let of_checkpoint = |Checkpoint { weights, iteration, origin, .. }| Facts {
-        architecture: Some(weights.architecture().into()),
-        weights: Some(weights.architecture().weight_count(weights.rules())),
-        ..Facts::of_network("checkpoint", weights.rules(), iteration, origin)
     };
     PlayerSpec::load_checkpoint(path)
         .map(of_checkpoint)

@@ -49,6 +49,6 @@ pub fn show(opinions: &[Opinion], results: &Results, of_turns: &[Results], board
         });
         [hole.to_string()].into_iter().chain(own).chain([proven(results, action)]).collect()
     };
-    say("\nEach player's value and prior of each move, with a star at its choice:");
+    say("\nEach player's value and prior of each move, with * at its choice and ? where it did not look:");
     say(table(&["move"], &mut moves.into_iter().map(row)));
 }
