@@ -51,7 +51,7 @@ fn add_wanted(sums: &mut [f32], left: Left, right: &[f32], columns: usize, wante
 }
 
 /// The widest instructions at hand whose registers divide the columns.
-fn instructions(columns: usize) -> Arch {
+fn instructions(#[cfg_attr(not(target_arch = "x86_64"), expect(unused))] columns: usize) -> Arch {
     match Arch::new() {
         #[cfg(target_arch = "x86_64")]
         Arch::V4(avx512) if !columns.is_multiple_of(2 * VECTOR) => Arch::V3(*avx512),
