@@ -8,6 +8,6 @@ macro_rules! shipped {
     };
 }
 
-/// Each preset's name, and its champion. Levels 11 and 12 play by these, so a replaced one must be kept for them.
+/// Each preset's name, and its champion.
 pub static CHAMPIONS: &[(&str, &[u8])] =
     shipped!("kboo", "oware", "kalah", "nam-nam", "ayo", "gabata", "gabata-houses", "sora", "toguz");
