@@ -20,6 +20,7 @@ pub struct Sandbox(tempfile::TempDir);
 pub struct Ran {
     pub status: Option<i32>,
     pub out: String,
+    /// Standard error, without the lines of progress that only a slow machine would print.
     pub err: String,
 }
 
@@ -93,7 +94,12 @@ impl Sandbox {
 impl From<std::process::Output> for Ran {
     fn from(output: std::process::Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { status: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+        let is_heartbeat = |line: &str| {
+            let seconds = line.strip_prefix("After ").and_then(|rest| rest.split_once(" s: "));
+            seconds.is_some_and(|(seconds, _)| seconds.parse::<u64>().is_ok())
+        };
+        let err = text(output.stderr).split_inclusive('\n').filter(|line| !is_heartbeat(line)).collect();
+        Self { status: output.status.code(), out: text(output.stdout), err }
     }
 }
 
