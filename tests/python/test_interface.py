@@ -73,6 +73,22 @@ def test_tables_can_be_pickled(tmp_path):
         assert copy.deepcopy(tables) is tables
 
 
+def test_pickled_positions_share_their_rules_and_each_keeps_its_own():
+    games = ["kboo", "kboo", kboo.Rules("kboo", inputs="rich"), {"seeds": 3}, "oware", "kboo"]
+    positions = [kboo.Position(game, moves="A") for game in games]
+    again = pickle.loads(pickle.dumps(positions))
+    assert again == positions
+    assert [(p.rules.table, p.rules.inputs) for p in again] == [
+        (p.rules.table, p.rules.inputs) for p in positions
+    ]
+    assert len(pickle.dumps([kboo.Position() for _ in range(100)])) < 100 * 64
+
+
+def test_what_never_changes_is_its_own_copy():
+    for value in [CHAMPION, CHAMPION.rules, ENDING]:
+        assert copy.deepcopy(value) is value
+
+
 def test_a_match_is_the_same_on_any_number_of_threads():
     one, three = (kboo.match(CHAMPION, "rollouts,nodes=50", games=6, seed=1, threads=n) for n in (1, 3))
     assert one == three

@@ -237,6 +237,11 @@ impl Network {
         format!("<kboo.Network {hidden:?}{extras} of {}, iteration {iteration}>", weights.rules())
     }
 
+    /// It never changes, so a copy is the same object.
+    fn __deepcopy__(this: Py<Self>, _memo: &Bound<PyAny>) -> Py<Self> {
+        this
+    }
+
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Vec<u8>,))> {
         Ok((py.get_type::<Self>().getattr("_from_bytes")?, (self.checkpoint.to_bytes(),)))
     }

@@ -7,7 +7,7 @@ use kboo_rules::{Game, Hole, Seat, letters};
 use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyType};
+use pyo3::types::{PyDict, PyTuple};
 
 use crate::arguments::Whole;
 use crate::arrays::{Row, mask, observation};
@@ -216,7 +216,13 @@ impl Position {
         hasher.finish()
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Rules, String, String)) {
-        (py.get_type::<Self>(), (self.rules(), self.rules.get().position_text(&self.start), self.moves()))
+    /// It never changes, so a copy is the same object.
+    fn __deepcopy__(this: Py<Self>, _memo: &Bound<PyAny>) -> Py<Self> {
+        this
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let arguments = (self.rules.shared(py)?, self.rules.get().position_text(&self.start), self.moves());
+        (py.get_type::<Self>(), arguments).into_pyobject(py)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use kboo_env::{Encoder, Inputs};
 use kboo_run::find_rules;
@@ -53,6 +54,21 @@ impl Rules {
 
     pub fn get(&self) -> &kboo_rules::Rules {
         self.0.rules()
+    }
+
+    /// These rules as the object of the last call, if that had the same. A pickle of many positions then holds them once.
+    pub fn shared(&self, py: Python) -> PyResult<Py<Self>> {
+        static LAST: Mutex<Option<Py<Rules>>> = Mutex::new(None);
+        let is_same = |other: &Self| {
+            self.get().options() == other.get().options()
+                && (self.get().preset_name(), self.inputs()) == (other.get().preset_name(), other.inputs())
+        };
+        // Python may switch threads while it makes an object, so the lock is not held then.
+        let last = LAST.lock().expect("nothing panics under it").take();
+        let same = last.filter(|last| is_same(last.get()));
+        let object = same.map_or_else(|| Py::new(py, self.clone()), Ok)?;
+        *LAST.lock().expect("nothing panics under it") = Some(object.clone_ref(py));
+        Ok(object)
     }
 }
 
@@ -150,6 +166,11 @@ impl Rules {
         let mut hasher = DefaultHasher::new();
         (self.get().hole_count(), self.get().total_seeds()).hash(&mut hasher);
         hasher.finish()
+    }
+
+    /// They never change, so a copy is the same object.
+    fn __deepcopy__(this: Py<Self>, _memo: &Bound<PyAny>) -> Py<Self> {
+        this
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
