@@ -262,7 +262,7 @@ fn a_timed_run_fits_what_is_left_open_to_its_cores() {
         (games, batch, rate),
         "its weights do not depend on threads"
     );
-    assert_eq!(of(&["run.threads=1", "learner.optimizer=sgd"]), (games, batch, 0.05));
+    assert_eq!(of(&["run.threads=1", "learner.optimizer=sgd"]), (games, batch, 0.03));
     assert!(of(&["run.threads=1024"]).1 <= 16_384);
 }
 

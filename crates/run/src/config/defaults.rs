@@ -32,7 +32,8 @@ pub(crate) const LEADING_KEYS: [&str; 3] = ["run.cores", "learner.batch", "learn
 pub(crate) const USUAL_CORES: usize = 4;
 /// No default grows beyond that for this many cores, whose batch is the largest allowed.
 const MOST_CORES: usize = 64;
-const SGD_RATE: f64 = 0.05;
+/// At 0.05, the default network of some seeds never learns its policy.
+const SGD_RATE: f64 = 0.03;
 /// Without reference networks, a rating plays against searches that think longer.
 const SHARE_WITHOUT_REFERENCES: f64 = 0.09;
 

@@ -229,7 +229,7 @@ settings! { given;
         optimizer: OptimizerName = OptimizerName::Muon => given.choice(OptimizerName::NAMED)?,
         /// How the rate falls until the run's limit.
         schedule: ScheduleName = ScheduleName::Linear => given.choice(ScheduleName::NAMED)?,
-        /// The rate at the start: by default 0.004, or 0.05 under `sgd`. Where more cores make the batch larger, the default
+        /// The rate at the start: by default 0.004, or 0.03 under `sgd`. Where more cores make the batch larger, the default
         /// grows with the root of the batch.
         learning_rate: f64 = 0.004 => given.number(0.0..=1e30)?,
         /// The iterations over which the rate climbs from 0. By default, as many as have gone into `run.init_from`.
