@@ -18,10 +18,10 @@ def sweeps(records: Path) -> list[list[str]]:
     """The options of each sweep."""
     return [
         ["--sweep", "network.blocks=0,1,4"],
-        ["--sweep", "network.value=scalar,wdl"],
+        ["--sweep", "network.value=lead,scalar,wdl"],
         ["--sweep", "network.margin=false,true"],
         ["--sweep", "selfplay.reward=shaped,win,margin"],
-        ["--sweep", "learner.optimizer=muon,adamw,sgd", "--sweep", "learner.learning_rate=0.004,0.05"],
+        ["--sweep", "learner.optimizer=muon,adamw,sgd", "--sweep", "learner.learning_rate=0.004,0.03"],
         ["--sweep", "learner.schedule=linear,cosine,step,constant"],
         ["--sweep", "selfplay.gumbel_target=plain,paper", "--sweep", "selfplay.gumbel_scale=0.3,0.1"],
         ["--sweep", "selfplay.tree_reuse=true,false"],
@@ -29,7 +29,6 @@ def sweeps(records: Path) -> list[list[str]]:
         ["--sweep", "selfplay.first_play=position,zero"],
         ["--sweep", 'selfplay.opponent=self,league,greedy,"champion,nodes=16"'],
         ["--sweep", "game.start=false,2-2-2-2-2-2-2-2-2-2-2-2-12-12-S"],
-        ["--sweep", "run.init_from=false,champion", "--set", "network.hidden=[512,64,32]"],
         ["--sweep", f"replay.records=false,{records}"],
     ]
 
