@@ -2,7 +2,7 @@
 
     python scripts/calibrate_levels.py kboo oware [--games 200]
 
-Run it whenever a shipped network changes: build, run this, and build again.
+Run it when a preset gets its plain network: build, run this, and build again.
 """
 
 import bisect

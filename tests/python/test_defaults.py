@@ -98,8 +98,9 @@ def test_a_function_is_never_taken_for_a_network_of_kboo():
 
 @pytest.mark.parametrize("game", [None, "kboo", kboo.Rules("kboo")])
 def test_self_play_shows_what_its_network_reads(game):
-    network = kboo.Network.champion("kboo", inputs="rich")
-    assert kboo.self_play(network, 1, game=game).observations.shape[1] == network.layers[0][0].shape[0] == 508
+    network = kboo.Network.champion("kboo")
+    size = network.layers[0][0].shape[0]
+    assert kboo.self_play(network, 1, game=game).observations.shape[1] == size == 2476
     assert kboo.self_play(network, 1, game=game, inputs="plain").observations.shape[1] == 388
 
 

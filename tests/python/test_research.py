@@ -79,14 +79,14 @@ def test_a_vector_environment_asks_its_opponent_once_for_all_games(mode, game):
 
 
 def test_functions_that_read_different_observations_meet_and_are_scored():
-    rich, plain = (kboo.Searcher(as_function(each), 0, game=each.rules) for each in (CHAMPION, PLAIN))
+    pairs, plain = (kboo.Searcher(as_function(each), 0, game=each.rules) for each in (CHAMPION, PLAIN))
     wanted = kboo.match(kboo.Searcher(CHAMPION, 0), kboo.Searcher(PLAIN, 0), games=40, seed=1)
-    assert kboo.match(rich, plain, games=40, seed=1) == wanted
-    score = kboo.score_suite("kboo", rich)
+    assert kboo.match(pairs, plain, games=40, seed=1) == wanted
+    score = kboo.score_suite("kboo", pairs)
     assert score == kboo.score_suite("kboo", kboo.Searcher(as_function(CHAMPION), 0), game=CHAMPION.rules)
     assert score.errors == len(score.mistakes) == sum(rate.errors for rate in score.by_seeds.values())
     position = kboo.Position(text=score.mistakes[0].position)
-    assert position.letter(rich(position)) == score.mistakes[0].played not in score.mistakes[0].best
+    assert position.letter(pairs(position)) == score.mistakes[0].played not in score.mistakes[0].best
 
 
 def test_random_openings_are_balanced_unless_that_is_turned_off():

@@ -64,13 +64,15 @@ def test_the_numpy_example_runs_a_rich_network(run):
 
 
 @pytest.mark.parametrize("game", kboo.presets())
-def test_the_champion_reads_the_rich_observation_unless_asked(game):
-    for asked, inputs in [(None, "rich"), ("plain", "plain")]:
+def test_the_champion_reads_its_own_observation_unless_asked(game):
+    own = "pairs" if game == "kboo" else "rich"
+    for asked, inputs in [(None, own), (own, own), ("plain", "plain")]:
         first_weight = kboo.Network.champion(game, asked).layers[0][0]
         assert first_weight.shape[0] == kboo.Rules(game, inputs).observation_size
 
 
-def test_the_rich_champion_is_the_player_of_that_name():
-    rich = kboo.Network.champion("kboo", inputs="rich")
-    assert rich.layers[0][0].shape[0] > kboo.Rules("kboo").observation_size
-    assert kboo.score_suite("kboo", kboo.Searcher(rich, 8)) == kboo.score_suite("kboo", "champion,nodes=8")
+def test_the_champion_is_the_player_of_that_name():
+    searcher = kboo.Searcher(kboo.Network.champion("kboo"), 8)
+    assert kboo.score_suite("kboo", searcher) == kboo.score_suite("kboo", "champion,nodes=8")
+    with pytest.raises(ValueError, match="read `pairs` and `plain`, not `rich`"):
+        kboo.Network.champion("kboo", inputs="rich")

@@ -182,8 +182,8 @@ fn export_refuses_what_has_no_network_and_never_overwrites_a_checkpoint() {
 #[test]
 fn a_start_from_a_network_goes_by_the_observation_that_it_reads() {
     let sandbox = sandbox();
-    sandbox.copy_in("checkpoints/kboo.safetensors", "rich");
-    let changed = format!("{TRAIN} --set game.capture=facing --set run.init_from=champion");
+    sandbox.copy_in("checkpoints/oware.safetensors", "rich");
+    let changed = format!("{TRAIN} --set game.preset=oware --set game.seeds=3 --set run.init_from=champion");
     sandbox.run(&changed).ok();
     assert_has(&sandbox.text("run/config.toml"), &["inputs = \"rich\""]);
     // That observation has more fields in this game, for which the network gets inputs of weight 0.

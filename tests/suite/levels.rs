@@ -171,7 +171,7 @@ fn settings_that_a_level_cannot_take_are_refused() {
 }
 
 #[test]
-fn the_rich_champions_beat_the_networks_of_the_levels() {
+fn the_champions_beat_the_networks_of_the_levels() {
     for game in Rules::preset_names() {
         let sandbox = Sandbox::new();
         sandbox.copy_in(&format!("crates/arena/references/{game}/strong.safetensors"), "plain");

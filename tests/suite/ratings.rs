@@ -148,15 +148,14 @@ fn the_held_out_loss_shows_overfitting() {
 fn repeated_games_are_no_evidence_in_a_tournament() {
     let sandbox = Sandbox::new();
     sandbox.write("one.txt", "4-4-4-4-4-4-4-4-4-4-4-4-0-0-S");
-    let rows = sandbox
-        .run("kboo tournament champion,nodes=200 champion,nodes=0 --openings one.txt --games 400 --json")
-        .json();
+    sandbox.copy_in("crates/arena/references/kboo/strong.safetensors", "plain");
+    let players = "plain,nodes=200 plain,nodes=0";
+    let rows =
+        sandbox.run(&format!("kboo tournament {players} --openings one.txt --games 400 --json")).json();
     assert!(rows[0]["score"] == 1.0 && number(&rows[0], "elo_low") < 0.0, "{rows}");
 
     let lowest = [40, 41].map(|games| {
-        let words = format!(
-            "kboo match champion,nodes=200 champion,nodes=0 --openings one.txt --games {games} --json"
-        );
+        let words = format!("kboo match {players} --openings one.txt --games {games} --json");
         number(&sandbox.run(&words).json(), "score_low")
     });
     assert_eq!(lowest[0], lowest[1]);
