@@ -164,9 +164,15 @@ test(
 test(
   "a verdict says what it could not judge",
   inBrowser(async ({ page, address }) => {
-    await page.route("**/api/review", async (route) => {
-      const lines = (await (await route.fetch()).text()).trim().split("\n");
-      await route.fulfill({ body: `${lines[0]}\n${lines.at(-1)}\n` });
+    // The answer is cut inside the page, since Firefox's driver cannot send a request's body again.
+    await page.addInitScript(() => {
+      const ask = window.fetch;
+      window.fetch = async (url, options) => {
+        const response = await ask(url, options);
+        if (!String(url).endsWith("api/review")) return response;
+        const lines = (await response.text()).trim().split("\n");
+        return new Response(`${lines[0]}\n${lines.at(-1)}\n`);
+      };
     });
     await page.goto(address);
     await newGame(page, "kboo", "person", { Houses: "2", Seeds: "1" });
