@@ -72,7 +72,9 @@ def test_the_champion_reads_its_own_observation_unless_asked(game):
 
 
 def test_the_champion_is_the_player_of_that_name():
-    searcher = kboo.Searcher(kboo.Network.champion("kboo"), 8)
+    champion = kboo.Network.champion("kboo")
+    assert champion.layers[0][0].shape[0] > kboo.Rules("kboo").observation_size
+    searcher = kboo.Searcher(champion, 8)
     assert kboo.score_suite("kboo", searcher) == kboo.score_suite("kboo", "champion,nodes=8")
     with pytest.raises(ValueError, match="read `pairs` and `plain`, not `rich`"):
         kboo.Network.champion("kboo", inputs="rich")

@@ -200,7 +200,7 @@ impl RatingBudget {
 #[cfg(test)]
 mod tests {
     use kboo_arena::random_openings;
-    use kboo_net::{Checkpoint, Weights};
+    use kboo_net::Weights;
     use kboo_util::Stop;
     use kboo_util::random::derive;
 
@@ -280,7 +280,7 @@ mod tests {
     /// longer mean what they did. Keep the old behaviour in `SearchOptions::of_rungs`.
     #[test]
     fn rungs_play_as_they_always_have() {
-        let plain = Checkpoint::load("../arena/references/kboo/strong.safetensors").unwrap();
+        let plain = kboo_arena::plain_champion(&config("").rules).unwrap();
         let networks = vec![plain.weights.into(); 2];
         let rater = Rater {
             networks,

@@ -72,8 +72,9 @@
  * @property {string | null} rules
  * @property {boolean} playable
  * @property {boolean} sampled Whether it has a sample of its games.
- * @property {{ folder: string, title: string, keys: string[], setting: string, held: boolean, queue: string[] } | null}
- * sweep It is `held` while a trainer trains it or plays the tournament. The `queue` has the runs that come after it.
+ * @property {{ folder: string, title: string, keys: string[], setting: string, held: boolean, queue: string[],
+ * tournament: boolean } | null} sweep It is `held` while a trainer trains it or plays the `tournament`. The `queue` has
+ * the runs that come after it.
  * @property {RunState} state
  * @property {number | null} iteration
  * @property {number | null} progress From 0 to 1.

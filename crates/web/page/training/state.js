@@ -72,9 +72,8 @@ export function stateOf(group) {
  */
 export function finding(group) {
   const result = group.sweep?.result;
-  // A run whose limit was raised is held a moment before it stops looking finished.
-  const hasQueue = runsOf(group).some((run) => run.sweep?.queue.length);
-  if (hasEnded(group) && isHeld(group) && !hasQueue) return "Its networks are playing their tournament.";
+  const isPlaying = runsOf(group).some((run) => run.sweep?.tournament);
+  if (isPlaying && hasEnded(group)) return "Its networks are playing their tournament.";
   const next = "The sweep's command plays a tournament after the last run.";
   if (!result) return group.sweep?.problem ?? `No result yet. ${next}`;
   if (isOutdated(group)) return `Its networks have trained on since their last tournament. ${next}`;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use kboo_run::sweep::{QUEUE_FILE, Queue, RESULT_FILE, SweepResult};
+use kboo_run::sweep::{QUEUE_FILE, Queue, RESULT_FILE, Stage, SweepResult};
 use serde::Serialize;
 
 use super::file_cache::FileCache;
@@ -22,6 +22,8 @@ pub struct Membership {
     held: bool,
     /// If it does, the runs that the sweep will train after this one.
     queue: Vec<String>,
+    /// Whether it holds the run for the tournament.
+    tournament: bool,
 }
 
 impl Membership {
@@ -44,14 +46,16 @@ impl Membership {
             _ => format!("{key}={value}"),
         };
         let held = is_held(runs, run) == Some(true);
-        let queue = held.then(|| runs.file(&folder, QUEUE_FILE).ok()).flatten();
+        let stage =
+            held.then(|| runs.file(&folder, QUEUE_FILE).ok()).flatten().map(|file| Queue::read(&file));
         Some(Self {
             title: runs.title(&folder),
             folder,
             keys: values.iter().map(|&(key, _)| key.to_owned()).collect(),
             setting: values.into_iter().map(told).collect::<Vec<_>>().join(" "),
             held,
-            queue: queue.map(|file| Queue::read(&file)).unwrap_or_default(),
+            tournament: stage == Some(Stage::Tournament),
+            queue: if let Some(Stage::Training(runs)) = stage { runs } else { Vec::new() },
         })
     }
 }

@@ -70,6 +70,7 @@ pub fn run(arguments: &Arguments, load: Load, json: bool, start: &Start) -> Resu
     // Nothing is left to save, so from here the first Ctrl-C acts as the second.
     start.stop.request();
     end_on_termination()?;
+    let _queue = Queue::tournament(&base.run.dir);
     // By these locks the browser app tells a tournament under way from one that was killed.
     let _locks: Vec<_> = configs.iter().filter_map(|config| hold_run(&config.run.dir)).collect();
     let standings = thread_pool(base.run.threads)?.install(|| play_all(arguments, &base, &configs))?;
@@ -244,7 +245,7 @@ fn train_all(
             Ok((Outcome::Finished, metrics))
         } else {
             check_same_files(configs, swept)?;
-            let _queue = Queue::write(folder, turns.clone().skip(number).map(|at| &*configs[at].run.dir));
+            let _queue = Queue::training(folder, turns.clone().skip(number).map(|at| &*configs[at].run.dir));
             start.train(config)
         };
         ends[at] = match trained {
