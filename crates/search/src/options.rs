@@ -36,11 +36,13 @@ impl Default for SearchOptions {
     fn default() -> Self {
         Self {
             is_graph: true,
-            exploration: 0.32,
-            fpu_spread: 0.28,
-            growth: 0.1,
-            caution: Some(0.6),
-            ..Self::of_rungs()
+            exploration: 0.44,
+            priors: Priors::CubeRoot,
+            fpu_reduction: 0.085,
+            fpu_spread: 0.29,
+            growth: 0.065,
+            caution: Some(0.78),
+            ..Self::plain()
         }
     }
 }
@@ -51,7 +53,7 @@ impl SearchOptions {
     pub fn of_rungs() -> Self {
         Self {
             exploration: 0.42,
-            priors: Priors::Flattened,
+            priors: Priors::SquareRoot,
             fpu_spread: 0.32,
             growth: 0.07,
             caution: Some(0.85),

@@ -18,6 +18,7 @@ pub struct Queue(PathBuf);
 pub enum Stage {
     /// A run is training, and these come after it, each as `SETTING/seed-N`.
     Training(Vec<String>),
+    /// The runs are playing each other.
     Tournament,
 }
 
@@ -40,6 +41,7 @@ impl Queue {
         Self(file)
     }
 
+    /// What such a file says.
     pub fn read(file: &Path) -> Stage {
         match read_text(file, 1).unwrap_or_default().as_str() {
             TOURNAMENT => Stage::Tournament,

@@ -3,15 +3,14 @@
 use wide::{f32x8, i32x8};
 
 use crate::tree::Node;
-use crate::tree::edges::Edges;
-use crate::tree::vectors::{blend, greatest, sum};
+use crate::tree::edges::{Edges, node_visits};
+use crate::tree::vectors::{blend, cube_roots, greatest, sum};
 
 /// Below every value.
 const UNTRIED: f32 = -2.0;
-/// An edge counts half if it is `1 / LEAN` below the best.
-const LEAN: f32 = 2.0;
-/// A node's own evaluation counts as this many visits.
-const OWN_WEIGHT: f32 = 1.8;
+/// A node's *lean* is this, times the cube root of its visits. An edge counts half if it is `1 / lean` below the best,
+/// and the node's own evaluation counts as `lean` visits.
+const LEAN: f32 = 0.85;
 
 /// The mean of a node's evaluation and of its edges' values. An edge counts by its visits, but the less the further
 /// it is below the best, since most visits of a bad move only showed that it is bad. A proven node has its best value.
@@ -24,11 +23,12 @@ pub(super) fn mean(node: &Node, edges: &[Edges]) -> f32 {
     if node.unproven == 0 {
         return best;
     }
-    // An edge weighs `visits / (1 + LEAN × (best - value))`. All weights are kept at `LEAN` times that.
+    let lean = LEAN * cube_roots(f32x8::splat(node_visits(edges) as f32));
     let (mut weights, mut weighted) = (-f32x8::ZERO, -f32x8::ZERO);
     for edges in edges {
-        let own = i32x8::from(edges.visits).round_float() / (best + (LEAN.recip() - tried(edges)));
-        (weights, weighted) = (weights + own, weighted + own * tried(edges));
+        let weight = i32x8::from(edges.visits).round_float() / (1.0 + lean * (best - tried(edges)));
+        (weights, weighted) = (weights + weight, weighted + weight * tried(edges));
     }
-    (LEAN * OWN_WEIGHT * node.value + sum(weighted)) / (LEAN * OWN_WEIGHT + sum(weights))
+    let own = lean.to_array()[0];
+    (own * node.value + sum(weighted)) / (own + sum(weights))
 }

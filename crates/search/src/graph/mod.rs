@@ -17,6 +17,7 @@
 //! Where that would not do, positions between two catches get a private node for each path, as in a tree.
 
 mod backup;
+mod guide;
 mod nodes;
 mod threads;
 
@@ -24,6 +25,7 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use kboo_rules::{Position, State};
 
+use self::guide::Guide;
 pub(crate) use self::nodes::{Nodes, Owned};
 use crate::Evaluator;
 use crate::context::Context;
@@ -47,6 +49,8 @@ struct Step {
     node: usize,
     action: usize,
     link: Link,
+    /// That of `node`.
+    guide: Guide,
     /// The edge's value when the batch began.
     value: f32,
     /// The simulations of the batch that are done, and those that are left.
@@ -100,8 +104,10 @@ impl<N: Nodes> Walker<'_, N> {
                 root,
                 #[inline(always)]
                 |node, edges| {
-                    node.choice = first.map_or_else(|| options.select(edges), |first| first as u8);
-                    Self::enter(self.context, root, node, edges, most)
+                    let guide = Guide::at_root(self.context, node);
+                    node.choice =
+                        first.map_or_else(|| guide.choose(options, node, edges), |first| first as u8);
+                    Self::enter(self.context, root, node, edges, guide, most)
                 },
             );
             self.walk.path.push(step);
@@ -144,7 +150,14 @@ impl<N: Nodes> Walker<'_, N> {
 
     /// Begins a batch of at most `most` simulations through a node's choice.
     #[inline(always)]
-    fn enter(context: &Context, number: usize, node: &mut Node, edges: &mut [Edges], most: u32) -> Step {
+    fn enter(
+        context: &Context,
+        number: usize,
+        node: &mut Node,
+        edges: &mut [Edges],
+        guide: Guide,
+        most: u32,
+    ) -> Step {
         let action = usize::from(node.choice);
         let (own, lane) = (&mut edges[if N::IS_NARROW { 0 } else { action / LANES }], action % LANES);
         let (link, value, visits) = (own.links[lane], own.values[lane], own.visits[lane] as u32);
@@ -153,16 +166,16 @@ impl<N: Nodes> Walker<'_, N> {
             // A virtual loss turns other threads away, until the edge's true value comes back.
             own.values[lane] =
                 (value - VIRTUAL_LOSS * left as f32 / (visits + left) as f32).max(LOWEST_VALUE);
-            node.choice = context.options.select(edges);
+            node.choice = guide.choose(&context.options, node, edges);
         }
-        Step { node: number, action, link, value, done: 0, left }
+        Step { node: number, action, link, guide, value, done: 0, left }
     }
 
     /// Follows the choices to the end of the graph. Doing so twice gives the same leaf.
     #[inline(always)]
     fn descend(&mut self) -> Leaf {
         loop {
-            let Step { link, value, left, .. } = *self.last();
+            let Step { link, guide, value, left, .. } = *self.last();
             if link.is_proven() {
                 return Leaf::Known(value, link);
             }
@@ -180,7 +193,7 @@ impl<N: Nodes> Walker<'_, N> {
                     Parents::Played => Found::Played,
                     _ if node.unproven == 0 => Found::Proven(node.mean),
                     Parents::Many if path.iter().any(|step| step.node == child) => Found::Cycle,
-                    _ => Found::Open(Self::enter(context, child, node, edges, left)),
+                    _ => Found::Open(Self::enter(context, child, node, edges, guide.across(link), left)),
                 },
             );
             match found {
@@ -244,17 +257,17 @@ impl<N: Nodes> Walker<'_, N> {
         let (key, options) = (state.key(), &self.context.options);
         let (logits, value, guess) = self.context.evaluate::<true>(state, evaluator, self.stray_value);
         let child = self.nodes.add(&Node::new(state, value, parents), key, &logits, guess);
+        let Step { node: parent, guide, .. } = *self.last();
+        let link =
+            Link::to(child, self.nodes.with(parent, |parent, _| parent.state.mover()) == state.mover());
         self.nodes.with(
             child,
             #[inline(always)]
-            |node, edges| node.choice = options.select(edges),
+            |node, edges| node.choice = guide.across(link).choose(options, node, edges),
         );
         if parents == Parents::One {
             self.nodes.index().insert(key, child);
         }
-        let parent = self.last().node;
-        let link =
-            Link::to(child, self.nodes.with(parent, |parent, _| parent.state.mover()) == state.mover());
         (link.flip_view(value), link)
     }
 
@@ -262,7 +275,7 @@ impl<N: Nodes> Walker<'_, N> {
     #[inline(always)]
     fn back_up(&mut self, mut value: f32, is_ending: bool) {
         let (context, path) = (self.context, &mut self.walk.path);
-        while let Some(Step { node: number, action, link, done, .. }) = path.pop() {
+        while let Some(Step { node: number, action, link, guide, done, .. }) = path.pop() {
             let mut above = path.last_mut();
             let left = above.as_mut().map_or(0, |step| {
                 (step.done, step.left) = (step.done + done, step.left - done);
@@ -282,11 +295,12 @@ impl<N: Nodes> Walker<'_, N> {
                         own.links[lane] = link;
                         node.unproven &= !(u32::from(link.is_proven()) << action);
                     }
-                    node.choice = context.options.select(edges);
                     if left > 0 && node.unproven != 0 && !is_ending {
-                        return Continue(Self::enter(context, number, node, edges, left));
+                        node.choice = guide.choose(&context.options, node, edges);
+                        return Continue(Self::enter(context, number, node, edges, guide, left));
                     }
                     node.mean = backup::mean(node, edges);
+                    node.choice = guide.choose(&context.options, node, edges);
                     Break((node.mean, node.unproven == 0))
                 },
             );

@@ -4,22 +4,35 @@ use bytemuck::cast;
 use kboo_util::exps;
 use wide::{f32x8, i32x8};
 
-use super::vectors::{LANES, blend, greatest, mask_of, only, sum, total};
+use super::vectors::{LANES, blend, cube_roots, greatest, mask_of, only, sum, total};
 use crate::MAX_ACTIONS;
 
 /// The value of an illegal action: no bonus lifts it to that of a legal one.
 const ILLEGAL: f32 = -1e20;
 /// The lowest logit, and the negative of the highest.
 const LOWEST: f32 = -1e4;
-/// Under [`Priors::Flattened`], a smaller prior counts as this one.
-const LEAST_PRIOR: f32 = 4e-4;
 
 /// How a prior enters PUCT's bonus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Priors {
     AsGiven,
-    /// By its square root, and no less than that of [`LEAST_PRIOR`]. So every move is tried sooner or later.
-    Flattened,
+    /// By its square root, with a floor, so that every move is tried sooner or later.
+    SquareRoot,
+    /// By its cube root, with such a floor. The bonus also falls more slowly over a move's first visits.
+    CubeRoot,
+}
+
+impl Priors {
+    /// The bonus of each move, before it is multiplied by c_puct √N.
+    #[inline(always)]
+    fn bonus(self, edges: &Edges) -> f32x8 {
+        let (priors, visits) = (f32x8::from(edges.priors), i32x8::from(edges.visits));
+        match self {
+            Self::AsGiven => priors / (visits + 1).round_float(),
+            Self::SquareRoot => priors.fast_max(f32x8::splat(4e-4)).sqrt() / (visits + 1).round_float(),
+            Self::CubeRoot => cube_roots(priors.fast_max(f32x8::splat(2e-5))) / (visits.round_float() + 1.45),
+        }
+    }
 }
 
 /// Where an edge leads: a node's number, and what is known without looking at the node.
@@ -162,11 +175,7 @@ pub(crate) fn select(node: &[Edges], exploration: f32, priors: Priors) -> usize 
     const ACTION: i32 = MAX_ACTIONS as i32 - 1;
     let (mut best, mut actions) = (f32x8::ZERO, i32x8::from([0, 1, 2, 3, 4, 5, 6, 7]));
     for edges in node {
-        let weights = match priors {
-            Priors::AsGiven => f32x8::from(edges.priors),
-            Priors::Flattened => f32x8::from(edges.priors).fast_max(f32x8::splat(LEAST_PRIOR)).sqrt(),
-        };
-        let bonus = exploration * (weights / (i32x8::from(edges.visits) + 1).round_float());
+        let bonus = exploration * priors.bonus(edges);
         // Adding 3 keeps scores clear of zero, where those bits would make slow subnormal numbers.
         let scores: i32x8 = cast((f32x8::from(edges.values) + 3.0) + bonus);
         best = cast::<_, f32x8>(scores & i32x8::splat(!ACTION) | actions).fast_max(best);

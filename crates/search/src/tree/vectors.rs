@@ -64,3 +64,23 @@ pub(crate) fn total(numbers: i32x8) -> i32 {
     let two = four + four.shuffle_consts::<2, 3, 0, 1>();
     (two + two.shuffle_consts::<1, 0, 3, 2>()).to_array()[0]
 }
+
+/// The cube roots of positive numbers, within 7%. A float's bits rise nearly as its logarithm does.
+#[inline(always)]
+pub(crate) fn cube_roots(numbers: f32x8) -> f32x8 {
+    let one = i32x8::splat(1f32.to_bits() as i32);
+    cast(((cast::<_, i32x8>(numbers) - one).round_float() * (1.0 / 3.0)).fast_round_int() + one)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cube_roots_are_within_seven_percent() {
+        for number in (-200..300).map(|step| (step as f32 / 10.0).exp2()) {
+            let root = cube_roots(f32x8::splat(number)).to_array()[0];
+            assert!((root / number.cbrt() - 1.0).abs() < 0.07, "{number}");
+        }
+    }
+}

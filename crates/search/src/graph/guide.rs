@@ -1,0 +1,69 @@
+//! How widely a node of a graph explores.
+
+use crate::SearchOptions;
+use crate::context::Context;
+use crate::tree::Node;
+use crate::tree::edges::{Edges, Link, node_visits, select};
+
+// Each of these is the number of times that c_puct is halved for one unit of what it names.
+/// How far a node's value is above the root's, for the node's mover. One who is better off than at the root has refuted
+/// the line and needs no second way to do so, much as in alpha-beta search. One who is worse off must try every move.
+const PER_GAIN: f32 = 3.25;
+/// The square of a node's value. Near a win or a loss, the values of the moves lie closer together.
+const PER_SQUARE: f32 = 1.0;
+/// The share of the seeds that is on the board at the root.
+const PER_SEEDS: f32 = 0.75;
+
+/// A gain counts only up to this size.
+const LARGEST_GAIN: f32 = 0.5;
+
+/// What a node must know of the root to choose a move.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Guide {
+    /// The root's value for the node's mover.
+    root_value: f32,
+    /// The halvings of c_puct that hold at every node.
+    halvings: f32,
+}
+
+impl Guide {
+    #[inline(always)]
+    pub fn at_root(context: &Context, root: &Node) -> Self {
+        let share = root.state.position().seeds_on_board() as f32 / context.game.rules().total_seeds() as f32;
+        Self { root_value: root.mean, halvings: PER_SEEDS * share }
+    }
+
+    /// The guide for the node at the far end of a link.
+    #[inline(always)]
+    pub fn across(self, link: Link) -> Self {
+        Self { root_value: link.flip_view(self.root_value), ..self }
+    }
+
+    /// The action that PUCT takes at a node.
+    #[inline(always)]
+    pub fn choose(self, options: &SearchOptions, node: &Node, edges: &[Edges]) -> u8 {
+        let gain = (node.mean - self.root_value).clamp(-LARGEST_GAIN, LARGEST_GAIN);
+        let halvings = self.halvings + PER_GAIN * gain + PER_SQUARE * node.mean * node.mean;
+        select(edges, options.exploration_term(node_visits(edges)) * halved(halvings), options.priors) as u8
+    }
+}
+
+/// Nearly 2 to the power of `-times`, for fewer than 100 times either way. It is exact for whole numbers.
+#[inline(always)]
+fn halved(times: f32) -> f32 {
+    // From 512 on, the lowest 23 bits of a float count in steps of 2⁻¹⁴. The shift makes an exponent of their whole part.
+    f32::from_bits((512.0 + 127.0 - times).to_bits() << 9)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn halving_is_within_seven_percent() {
+        assert_eq!([-2.0, 0.0, 3.0].map(halved), [4.0, 1.0, 0.125]);
+        for times in (-300..400).map(|step| step as f32 / 100.0) {
+            assert!((halved(times) * times.exp2() - 1.0).abs() < 0.07, "{times}");
+        }
+    }
+}
