@@ -13,7 +13,10 @@ const PER_GAIN: f32 = 3.25;
 const PER_SQUARE: f32 = 1.0;
 /// The share of the seeds that is on the board at the root.
 const PER_SEEDS: f32 = 0.75;
+/// The actions beyond [`USUAL_ACTIONS`], as a share of all. The cube roots of more priors add up to more.
+const PER_ACTIONS: f32 = 1.3;
 
+const USUAL_ACTIONS: f32 = 6.0;
 /// A gain counts only up to this size.
 const LARGEST_GAIN: f32 = 0.5;
 
@@ -29,8 +32,10 @@ pub(super) struct Guide {
 impl Guide {
     #[inline(always)]
     pub fn at_root(context: &Context, root: &Node) -> Self {
-        let share = root.state.position().seeds_on_board() as f32 / context.game.rules().total_seeds() as f32;
-        Self { root_value: root.mean, halvings: PER_SEEDS * share }
+        let rules = context.game.rules();
+        let seeds = root.state.position().seeds_on_board() as f32 / rules.total_seeds() as f32;
+        let actions = (1.0 - USUAL_ACTIONS / rules.action_count() as f32).max(0.0);
+        Self { root_value: root.mean, halvings: PER_SEEDS * seeds + PER_ACTIONS * actions }
     }
 
     /// The guide for the node at the far end of a link.
@@ -57,7 +62,30 @@ fn halved(times: f32) -> f32 {
 
 #[cfg(test)]
 mod tests {
+    use kboo_rules::{Game, Rules};
+
     use super::*;
+    use crate::tree::Parents;
+
+    #[test]
+    fn a_second_move_is_tried_sooner_where_the_mover_is_worse_off_than_at_the_root() {
+        let node = Node::new(Game::new(&Rules::default()).state(), 0.0, Parents::One);
+        let mut edges = Edges::NONE;
+        edges.priors[..2].copy_from_slice(&[0.9, 0.1]);
+        edges.values[..2].copy_from_slice(&[0.0, -0.4]);
+        let visits_until_second = |guide: Guide| {
+            let mut edges = edges;
+            (1..10_000).find(|&visits| {
+                edges.visits[0] = visits;
+                guide.choose(&SearchOptions::default(), &node, &[edges]) == 1
+            })
+        };
+        let worse_off = Guide { root_value: 0.3, halvings: 0.0 };
+        let [failing, even, refuting] =
+            [worse_off, Guide { root_value: 0.0, ..worse_off }, worse_off.across(Link::to(0, false))]
+                .map(|guide| visits_until_second(guide).unwrap());
+        assert!(failing < even && even < refuting, "{failing} {even} {refuting}");
+    }
 
     #[test]
     fn halving_is_within_seven_percent() {
