@@ -2,7 +2,7 @@
 
 use kboo_rules::Reward;
 
-use crate::tree::edges::{Edges, Priors, node_visits, select};
+use crate::tree::edges::Priors;
 
 /// The constants of a [`Search`](crate::Search).
 ///
@@ -92,14 +92,8 @@ impl SearchOptions {
         term * (1.0 + self.growth * doublings)
     }
 
-    /// The action that PUCT takes at a node of these edges.
-    #[inline(always)]
-    pub(crate) fn select(&self, edges: &[Edges]) -> u8 {
-        select(edges, self.exploration_term(node_visits(edges)), self.priors) as u8
-    }
-
     /// The weight of the prior against the values found, from 0 to 100: PUCT's constant, c_puct.
-    /// At 0 the priors still decide between moves of equal value.
+    /// The tuned search scales it from node to node. At 0 the priors still decide between moves of equal value.
     pub fn exploration(self, exploration: f32) -> Self {
         Self {
             exploration: if exploration >= LEAST_EXPLORATION {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use kboo_util::read_text;
 
-/// A file in the sweep's folder that is there only while the sweep is at work. It has the name of a run to come in each
-/// line, or else says that the tournament is on.
+/// A file in the sweep's folder with the name of a run to come in each line, or else the word that the tournament is on.
+/// An interrupted sweep can leave it behind, so it counts only while one of the runs is held.
 pub const QUEUE_FILE: &str = ".sweep-queue";
 const TOURNAMENT: &str = "tournament\n";
 

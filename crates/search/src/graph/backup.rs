@@ -6,7 +6,7 @@ use crate::tree::Node;
 use crate::tree::edges::{Edges, node_visits};
 use crate::tree::vectors::{blend, cube_roots, greatest, sum};
 
-/// Below every value.
+/// Below the value of any position.
 const UNTRIED: f32 = -2.0;
 /// A node's *lean* is this, times the cube root of its visits. An edge counts half if it is `1 / lean` below the best,
 /// and the node's own evaluation counts as `lean` visits.

@@ -4,6 +4,7 @@ use crate::SearchOptions;
 use crate::context::Context;
 use crate::tree::Node;
 use crate::tree::edges::{Edges, Link, node_visits, select};
+use crate::tree::vectors::LANES;
 
 // Each of these is the number of times that c_puct is halved for one unit of what it names.
 /// How far a node's value is above the root's, for the node's mover. One who is better off than at the root has refuted
@@ -13,17 +14,20 @@ const PER_GAIN: f32 = 3.25;
 const PER_SQUARE: f32 = 1.0;
 /// The share of the seeds that is on the board at the root.
 const PER_SEEDS: f32 = 0.75;
-/// The actions beyond [`USUAL_ACTIONS`], as a share of all. The cube roots of more priors add up to more.
+/// The actions beyond [`USUAL_ACTIONS`], as a share of all. The cube roots of more priors add up to more, which would
+/// otherwise spread the search too thin.
 const PER_ACTIONS: f32 = 1.3;
 
 const USUAL_ACTIONS: f32 = 6.0;
 /// A gain counts only up to this size.
 const LARGEST_GAIN: f32 = 0.5;
+/// From so many visits on, the root tries each move that it has left out, so that an analysis has a value for all.
+const VISITS_TO_TRY_ALL: i32 = 256;
 
 /// What a node must know of the root to choose a move.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Guide {
-    /// The root's value for the node's mover.
+    /// The root's value, as the mover of the guided node sees it.
     root_value: f32,
     /// The halvings of c_puct that hold at every node.
     halvings: f32,
@@ -42,6 +46,15 @@ impl Guide {
     #[inline(always)]
     pub fn across(self, link: Link) -> Self {
         Self { root_value: link.flip_view(self.root_value), ..self }
+    }
+
+    /// The action that the root takes.
+    #[inline(always)]
+    pub fn choose_at_root(self, options: &SearchOptions, root: &Node, edges: &[Edges]) -> u8 {
+        let is_untried = |&action: &usize| edges[action / LANES].visits[action % LANES] == 0;
+        let is_due = node_visits(edges) >= VISITS_TO_TRY_ALL;
+        let untried = is_due.then(|| root.state.legal().find(is_untried)).flatten();
+        untried.map_or_else(|| self.choose(options, root, edges), |action| action as u8)
     }
 
     /// The action that PUCT takes at a node.

@@ -106,7 +106,7 @@ impl<N: Nodes> Walker<'_, N> {
                 |node, edges| {
                     let guide = Guide::at_root(self.context, node);
                     node.choice =
-                        first.map_or_else(|| guide.choose(options, node, edges), |first| first as u8);
+                        first.map_or_else(|| guide.choose_at_root(options, node, edges), |first| first as u8);
                     Self::enter(self.context, root, node, edges, guide, most)
                 },
             );

@@ -11,7 +11,7 @@ use rand::Rng;
 use rand_distr::{Distribution, Gamma};
 
 use crate::tree::Tree;
-use crate::tree::edges::Edges;
+use crate::tree::edges::{Edges, node_visits, select};
 use crate::tree::vectors::LANES;
 use crate::{MAX_ACTIONS, Policy, SearchOptions};
 
@@ -40,14 +40,16 @@ impl<'a> Root<'a> {
         visits
     }
 
-    /// The action that PUCT would choose if the `kept` visits had told their values, but did not count.
+    /// The action that PUCT would choose if the `kept` visits had told their values, but did not count. In a graph
+    /// too, c_puct is that of the options, unscaled.
     pub(crate) fn choice_without(&self, kept: &Visits) -> usize {
         let own = self.tree.edges_of(self.node);
         let mut edges: [Edges; MAX_ACTIONS / LANES] = [own[0]; _];
         for ((edges, own), kept) in edges.iter_mut().zip(own).zip(kept.as_chunks::<LANES>().0) {
             *edges = Edges { visits: std::array::from_fn(|lane| own.visits[lane] - kept[lane]), ..*own };
         }
-        self.options.select(&edges[..own.len()]).into()
+        let edges = &edges[..own.len()];
+        select(edges, self.options.exploration_term(node_visits(edges)), self.options.priors)
     }
 
     /// [`Root::visit_shares`] without the `kept` visits.

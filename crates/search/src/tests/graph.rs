@@ -158,3 +158,21 @@ fn under_a_limit_of_nodes_the_threads_play_no_part() {
     };
     assert_eq!(search(1), search(3));
 }
+
+#[test]
+fn every_move_of_the_root_is_tried_however_unlikely() {
+    struct Sure;
+    impl Evaluator for Sure {
+        fn evaluate(&mut self, state: &State, logits: &mut [f32]) -> f32 {
+            logits.fill(0.0);
+            logits[state.legal().next().unwrap()] = 30.0;
+            if state.mover() == Seat::South { 0.9 } else { -0.9 }
+        }
+    }
+    let mut search = Search::new(&Game::new(&Rules::preset("toguz").unwrap()), SearchOptions::default());
+    let mut untried_after = |nodes| {
+        let analysis = search.try_run(&mut Sure, &Limit::default().nodes(nodes)).unwrap().unwrap();
+        analysis.moves.iter().filter(|found| found.visits == 0).count()
+    };
+    assert_eq!([untried_after(200), untried_after(200)], [8, 0]);
+}

@@ -18,7 +18,7 @@ pub(crate) enum Priors {
     AsGiven,
     /// By its square root, with a floor, so that every move is tried sooner or later.
     SquareRoot,
-    /// By its cube root, with such a floor. The bonus also falls more slowly over a move's first visits.
+    /// By its cube root, with such a floor. It is divided by `1.45 + visits`, and so falls more slowly at first.
     CubeRoot,
 }
 
@@ -168,7 +168,8 @@ pub(crate) fn fill_edges(edges: &mut [Edges], logits: &[[f32; LANES]], legal: u3
     }
 }
 
-/// PUCT: the action with the highest `value + exploration × prior / (1 + visits)`, where `exploration` is c_puct √N.
+/// PUCT: the action with the highest `value + exploration × bonus`, where `exploration` is c_puct √N, and the bonus is
+/// `prior / (1 + visits)` or another of the [`Priors`].
 #[inline(always)]
 pub(crate) fn select(node: &[Edges], exploration: f32, priors: Priors) -> usize {
     // Each score carries its action in its five lowest bits, so one maximum finds both.
